@@ -1,0 +1,114 @@
+package io.espalier.cli;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.espalier.core.Shape;
+import io.espalier.kit.BadInputException;
+import io.espalier.kit.Model;
+import io.espalier.kit.Models;
+import io.espalier.kit.tlc.Tlc;
+import io.espalier.kit.tlc.Verdict;
+import io.espalier.kit.tlc.Verdict.Result;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import org.checkerframework.checker.nullness.qual.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "check", sortOptions = false, description = "Model-check the spec with TLC.")
+final class CheckCommand extends Subcommand {
+    @Parameters(paramLabel = "MODEL", description = "Models by name, or one FILE.tla. Default: the quick models.")
+    List<String> names = new ArrayList<>();
+
+    @Option(names = "--deep", description = "Check every model, the slow ones too.")
+    boolean deep;
+
+    @Option(names = "--list", description = "Name the models without checking them.")
+    boolean list;
+
+    @Option(names = "--shape", paramLabel = "S", description = "Your own bounds: the shape. Default: radix:2.")
+    @Nullable
+    Shape shape;
+
+    @Option(names = "--nodes", paramLabel = "N", description = "Your own bounds: the nodes. Default: 3.")
+    @Nullable
+    Integer nodes;
+
+    @Option(names = "--rounds", paramLabel = "R", description = "Your own bounds: the rounds. Default: 2.")
+    @Nullable
+    Integer rounds;
+
+    @Option(names = "--config", paramLabel = "FILE", description = "For FILE.tla. Default: FILE.cfg.")
+    @Nullable
+    Path config;
+
+    @Option(names = "--tla2tools", paramLabel = "JAR", description = "Use this official TLC, not the bundled one.")
+    @Nullable
+    Path jar;
+
+    @Override
+    public Integer call() {
+        List<Model> models = chosen();
+        Tlc tlc = jar == null ? Tlc.bundled() : Tlc.official(jar);
+        ObjectNode result = object();
+        ArrayNode rows = result.putArray("models");
+        boolean surprised = false;
+        boolean broken = false;
+        for (Model model : models) {
+            ObjectNode row = rows.addObject()
+                    .put("name", model.name())
+                    .put("expected", model.meantToViolate() == null ? "holds" : "violated");
+            if (list) {
+                say(model.name());
+                continue;
+            }
+            Verdict verdict = check(tlc, model, row);
+            broken |= verdict.result() == Result.BROKEN;
+            surprised |= verdict.result() != Result.BROKEN && !verdict.isExpectedOf(model);
+        }
+        sayJson(result);
+        return surprised ? Exit.VIOLATED : broken ? Exit.NO_VERDICT : Exit.OK;
+    }
+
+    private List<Model> chosen() {
+        boolean ownBounds = shape != null || nodes != null || rounds != null;
+        boolean ownSpec = names.stream().anyMatch(name -> name.endsWith(".tla"));
+        if ((ownBounds && !names.isEmpty()) || (ownSpec && names.size() > 1) || (deep && !names.isEmpty())) {
+            throw new BadInputException("give one of: model names, one FILE.tla, your own bounds, or --deep");
+        } else if (config != null && !ownSpec) {
+            throw new BadInputException("--config needs a FILE.tla");
+        } else if (ownSpec) {
+            String file = names.get(0);
+            return List.of(Models.read(Path.of(file), config != null ? config : Path.of(file.replaceFirst("tla$", "cfg"))));
+        } else if (ownBounds) {
+            return Models.bounded(
+                    shape == null ? Shape.radix(2) : shape, nodes == null ? 3 : nodes, rounds == null ? 2 : rounds, deep);
+        } else if (!names.isEmpty()) {
+            return names.stream().map(Models::named).toList();
+        }
+        return deep || list ? Models.inTiers("quick", "full", "deep") : Models.inTiers("quick");
+    }
+
+    private Verdict check(Tlc tlc, Model model, ObjectNode row) {
+        long start = System.nanoTime();
+        Verdict verdict =
+                tlc.check(model, Runtime.getRuntime().availableProcessors(), line -> note(model.name() + ": " + line));
+        double seconds = (System.nanoTime() - start) / 1_000_000 / 1000.0;
+        String outcome = verdict.result().name().toLowerCase(Locale.ROOT);
+        row.put("states", verdict.states()).put("result", outcome).put("seconds", seconds);
+        if (verdict.result() == Result.VIOLATED) {
+            row.put("property", verdict.violated());
+            outcome = "violates " + verdict.violated() + (verdict.isExpectedOf(model) ? ", as it should" : "");
+        } else if (verdict.result() == Result.HOLDS && !verdict.isExpectedOf(model)) {
+            outcome = "holds, but should not";
+        }
+        if (!verdict.isExpectedOf(model)) {
+            note(verdict.output());
+        }
+        say(String.format(Locale.ROOT, "%-26s %,10d states %6.1f s  %s", model.name(), verdict.states(), seconds, outcome));
+        return verdict;
+    }
+}

@@ -1,0 +1,58 @@
+package io.espalier.cli;
+
+import io.espalier.core.Release;
+import io.espalier.core.Shape;
+import io.espalier.kit.BadInputException;
+import io.espalier.launch.Plan.Fault;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ScopeType;
+
+/** The espalier command. */
+@Command(
+        name = "espalier",
+        description = "Model-checked synchronisation for the daemons of a parallel job.",
+        subcommands = {ClusterCommand.class, CheckCommand.class, ValidateCommand.class, TreeCommand.class},
+        exitCodeListHeading = "%nExit status:%n",
+        exitCodeList = {"0:It holds, or it worked.", "1:A guarantee was violated.", "2:Bad input.", "3:No verdict."})
+public final class Main {
+    @CommandLine.Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            scope = ScopeType.INHERIT,
+            description = "Show this help.")
+    boolean help;
+
+    private Main() {}
+
+    public static void main(String[] arguments) {
+        System.exit(commandLine().execute(arguments));
+    }
+
+    static CommandLine commandLine() {
+        return new CommandLine(new Main())
+                .setExpandAtFiles(false)
+                .registerConverter(Shape.class, Converters.plainly(Shape::parse))
+                .registerConverter(Release.class, Converters.plainly(Release::parse))
+                .registerConverter(Duration.class, Converters.plainly(Converters::duration))
+                .registerConverter(Fault.class, Converters.plainly(Converters::fault))
+                .setParameterExceptionHandler((problem, arguments) -> {
+                    CommandLine command = problem.getCommandLine();
+                    String name = command.getCommandSpec().qualifiedName();
+                    command.getErr().println("espalier: " + problem.getMessage() + " (see '" + name + " --help')");
+                    return Exit.BAD_INPUT;
+                })
+                .setExecutionExceptionHandler((problem, command, parsed) -> {
+                    boolean badInput = problem instanceof BadInputException;
+                    if (badInput || problem instanceof IOException || problem instanceof UncheckedIOException) {
+                        command.getErr().println("espalier: " + problem.getMessage());
+                    } else {
+                        problem.printStackTrace(command.getErr());
+                    }
+                    return badInput ? Exit.BAD_INPUT : Exit.NO_VERDICT;
+                });
+    }
+}

@@ -1,0 +1,45 @@
+package io.espalier.cli;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.espalier.core.Ranks;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** What the commands share: results go to standard output, for people or as one JSON object; the rest to errors. */
+abstract class Subcommand implements Callable<Integer> {
+    @Spec
+    CommandSpec spec = CommandSpec.create();
+
+    @Option(names = "--json", description = "Print the result as one JSON object.")
+    boolean json;
+
+    final void say(String line) {
+        if (!json) {
+            spec.commandLine().getOut().println(line);
+        }
+    }
+
+    final void sayJson(ObjectNode result) {
+        if (json) {
+            spec.commandLine().getOut().println(result);
+        }
+    }
+
+    final void note(String line) {
+        spec.commandLine().getErr().println(line);
+    }
+
+    static ObjectNode object() {
+        return JsonNodeFactory.instance.objectNode();
+    }
+
+    static void addAll(ArrayNode array, Ranks ranks) {
+        for (int rank : ranks) {
+            array.add(rank);
+        }
+    }
+}

@@ -1,0 +1,173 @@
+package io.espalier.core;
+
+import java.util.Arrays;
+import java.util.NoSuchElementException;
+import java.util.PrimitiveIterator;
+import java.util.StringJoiner;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+import org.checkerframework.checker.lock.qual.GuardSatisfied;
+import org.checkerframework.checker.nullness.qual.Nullable;
+
+/** An immutable set of node or member numbers. It is kept and printed as ranges, such as {@code 0-3,7}. */
+public final class Ranks implements Iterable<Integer> {
+    private static final Ranks NONE = new Ranks(new int[0]);
+
+    /** Each range's first number and the one after its last, strictly ascending. */
+    private final int[] bounds;
+
+    private Ranks(int[] bounds) {
+        this.bounds = bounds;
+    }
+
+    /** Returns the set of these numbers, which must be from 0 to {@code Integer.MAX_VALUE - 1}. */
+    public static Ranks of(int... ranks) {
+        return ranks.length == 0 ? NONE : of(Arrays.stream(ranks));
+    }
+
+    /** Returns the set of these numbers, which may come in any order and more than once. */
+    public static Ranks of(IntStream ranks) {
+        int[] sorted = ranks.toArray();
+        Arrays.sort(sorted);
+        int[] bounds = new int[2 * sorted.length];
+        int length = 0;
+        for (int rank : sorted) {
+            if (rank < 0 || rank == Integer.MAX_VALUE) {
+                throw new IllegalArgumentException("not a rank: " + rank);
+            }
+            length = append(bounds, length, rank, rank + 1);
+        }
+        return new Ranks(Arrays.copyOf(bounds, length));
+    }
+
+    /** Returns the numbers from {@code start} up to, but without, {@code end}. */
+    public static Ranks range(int start, int end) {
+        if (start < 0 || end < start) {
+            throw new IllegalArgumentException("not a range of ranks: " + start + " up to " + end);
+        }
+        return start == end ? NONE : new Ranks(new int[] {start, end});
+    }
+
+    private static int append(int[] bounds, int length, int start, int end) {
+        if (length > 0 && start <= bounds[length - 1]) {
+            bounds[length - 1] = Math.max(bounds[length - 1], end);
+            return length;
+        }
+        bounds[length] = start;
+        bounds[length + 1] = end;
+        return length + 2;
+    }
+
+    /** Returns whether the set holds this number. */
+    public boolean contains(int rank) {
+        int found = Arrays.binarySearch(bounds, rank);
+        return found >= 0 ? found % 2 == 0 : (-found - 1) % 2 == 1;
+    }
+
+    /** Returns whether the set holds no number. */
+    public boolean isEmpty() {
+        return bounds.length == 0;
+    }
+
+    /** Returns how many numbers the set holds. */
+    public int size() {
+        int size = 0;
+        for (int i = 0; i < bounds.length; i += 2) {
+            size += bounds[i + 1] - bounds[i];
+        }
+        return size;
+    }
+
+    /** Returns the numbers that are in either set. */
+    public Ranks union(Ranks other) {
+        if (isEmpty() || other.isEmpty()) {
+            return isEmpty() ? other : this;
+        }
+        int[] theirs = other.bounds;
+        int[] merged = new int[bounds.length + theirs.length];
+        int length = 0;
+        int i = 0;
+        int j = 0;
+        while (i < bounds.length || j < theirs.length) {
+            if (j == theirs.length || (i < bounds.length && bounds[i] < theirs[j])) {
+                length = append(merged, length, bounds[i], bounds[i + 1]);
+                i += 2;
+            } else {
+                length = append(merged, length, theirs[j], theirs[j + 1]);
+                j += 2;
+            }
+        }
+        return new Ranks(Arrays.copyOf(merged, length));
+    }
+
+    /** Returns the numbers that are in this set and not in the other. */
+    public Ranks minus(Ranks other) {
+        return other.isEmpty() ? this : filter(rank -> !other.contains(rank));
+    }
+
+    /** Returns the numbers that pass the test. */
+    public Ranks filter(IntPredicate test) {
+        return isEmpty() ? this : of(stream().filter(test));
+    }
+
+    /** Returns the numbers in ascending order. */
+    public IntStream stream() {
+        return IntStream.range(0, bounds.length / 2).flatMap(i -> IntStream.range(bounds[2 * i], bounds[2 * i + 1]));
+    }
+
+    @Override
+    public PrimitiveIterator.OfInt iterator() {
+        return new Cursor(bounds);
+    }
+
+    @Override
+    @SuppressWarnings("lock:instanceof.pattern.unsafe") // Immutable, so no lock guards it.
+    public boolean equals(@GuardSatisfied Ranks this, @GuardSatisfied @Nullable Object other) {
+        return other instanceof Ranks ranks && Arrays.equals(bounds, ranks.bounds);
+    }
+
+    @Override
+    public int hashCode(@GuardSatisfied Ranks this) {
+        return Arrays.hashCode(bounds);
+    }
+
+    @Override
+    @SuppressWarnings("lock:method.guarantee.violated") // The joiner that changes is local.
+    public String toString(@GuardSatisfied Ranks this) {
+        StringJoiner text = new StringJoiner(",").setEmptyValue("none");
+        for (int i = 0; i < bounds.length; i += 2) {
+            int last = bounds[i + 1] - 1;
+            text.add(bounds[i] == last ? "" + last : bounds[i] + "-" + last);
+        }
+        return text.toString();
+    }
+
+    /** Every fence iterates over a few small sets, for which a stream's iterator costs too much. */
+    private static final class Cursor implements PrimitiveIterator.OfInt {
+        private final int[] bounds;
+        private int range;
+        private int offset;
+
+        Cursor(int[] bounds) {
+            this.bounds = bounds;
+        }
+
+        @Override
+        public boolean hasNext(@GuardSatisfied Cursor this) {
+            return range < bounds.length;
+        }
+
+        @Override
+        public int nextInt() {
+            if (!hasNext()) {
+                throw new NoSuchElementException();
+            }
+            int rank = bounds[range] + offset++;
+            if (rank + 1 == bounds[range + 1]) {
+                range += 2;
+                offset = 0;
+            }
+            return rank;
+        }
+    }
+}

@@ -1,0 +1,66 @@
+package io.espalier.core;
+
+import java.util.Objects;
+import java.util.stream.IntStream;
+
+/**
+ * A tree over the nodes 0 to {@code size() - 1}. Node 0 is the root, and a parent is always smaller than its children.
+ * The trees of a {@link Shape} are computed by formula, so one of a million nodes takes no more memory than one of two.
+ */
+public abstract class Tree {
+    /** The root's number. */
+    public static final int ROOT = 0;
+
+    private final int size;
+
+    Tree(int size) {
+        if (size < 1) {
+            throw new IllegalArgumentException("a tree needs at least 1 node, not " + size);
+        }
+        this.size = size;
+    }
+
+    /** Returns the tree in which node {@code n} has {@code parents[n]} as its parent. The root's entry is -1. */
+    public static Tree ofParents(int... parents) {
+        return new ListedTree(parents.clone());
+    }
+
+    /** Returns the number of nodes. */
+    public final int size() {
+        return size;
+    }
+
+    /** Returns the node's parent, or -1 for the root. */
+    public final int parent(int node) {
+        return Objects.checkIndex(node, size) == ROOT ? -1 : parentOf(node);
+    }
+
+    /** Returns the node's children. */
+    public final Ranks children(int node) {
+        return Ranks.of(childrenOf(Objects.checkIndex(node, size)));
+    }
+
+    /** Returns whether {@code node} is a descendant of {@code ancestor}. No node is below itself. */
+    public final boolean isBelow(int node, int ancestor) {
+        return Objects.checkIndex(node, size) > Objects.checkIndex(ancestor, size) && descends(node, ancestor);
+    }
+
+    abstract int parentOf(int node);
+
+    abstract IntStream childrenOf(int node);
+
+    /** As {@link #isBelow}, given that {@code node} is the greater. */
+    boolean descends(int node, int ancestor) {
+        int up = node;
+        while (up > ancestor) {
+            up = parentOf(up);
+        }
+        return up == ancestor;
+    }
+
+    /** Returns {@code first}, {@code first + step} and so on: at most {@code count} numbers, all of them nodes. */
+    final IntStream stride(long first, long step, int count) {
+        long fitting = first >= size ? 0 : (size - 1 - first) / step + 1;
+        return IntStream.range(0, (int) Math.min(count, fitting)).map(i -> (int) (first + i * step));
+    }
+}

@@ -1,0 +1,12 @@
+package io.espalier.core.fence;
+
+import io.espalier.core.machine.Effect;
+
+/** The fence's own effects. */
+public sealed interface FenceEffect extends Effect {
+    /** End the member's call. */
+    record Tell(int member, long round, Outcome outcome) implements FenceEffect {}
+
+    /** Start the timer that ends in {@link FenceInput.Conclude}. Only the root asks for it. */
+    record Inquire(long round) implements FenceEffect {}
+}

@@ -1,0 +1,29 @@
+package io.espalier.core.fence;
+
+import io.espalier.core.Ranks;
+import io.espalier.core.machine.Input;
+import io.espalier.core.machine.Payload;
+
+/** The fence's own inputs. Timers and cancels name their round, because they can come after the call has ended. */
+public sealed interface FenceInput extends Input {
+    /** A member of this node calls. It must have no call waiting. */
+    record Enter(int member, Payload payload) implements FenceInput {}
+
+    /** The call's deadline has passed. */
+    record Deadline(int member, long round) implements FenceInput {}
+
+    /** The grace period after the deadline has passed too. */
+    record Expire(int member, long round) implements FenceInput {}
+
+    /** The caller waits no longer. */
+    record Cancel(int member, long round) implements FenceInput {}
+
+    /** The root has waited long enough for answers to its inquiry. */
+    record Conclude(long round) implements FenceInput {}
+
+    /** A new epoch has begun, with these nodes lost. */
+    record Adopt(Ranks lost) implements FenceInput {}
+
+    /** This node has left, was declared lost, or has lost the root. */
+    record End() implements FenceInput {}
+}

@@ -1,0 +1,384 @@
+package io.espalier.core.fence;
+
+import io.espalier.core.Ranks;
+import io.espalier.core.Tree;
+import io.espalier.core.fence.FenceMessage.Contribution;
+import io.espalier.core.fence.FenceMessage.Decision;
+import io.espalier.core.fence.FenceMessage.Poll;
+import io.espalier.core.fence.FenceMessage.Report;
+import io.espalier.core.fence.FenceMessage.Upward;
+import io.espalier.core.fence.Verdict.Cause;
+import io.espalier.core.machine.Effect;
+import io.espalier.core.machine.Input;
+import io.espalier.core.machine.Layout;
+import io.espalier.core.machine.Machine;
+import io.espalier.core.machine.Message;
+import io.espalier.core.machine.Payload;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+
+/** One group's fence at one node. Each method is the operator of the same name in the spec's {@code FenceNode}. */
+public final class TreeFence extends Machine {
+    private final transient Layout layout;
+    private final transient Roster roster;
+    private final transient long limitBytes;
+
+    private final int self;
+    private final Map<Integer, Call> calls = new TreeMap<>();
+    private Place place;
+    private boolean ended;
+    private News news = News.NONE;
+    private Tally tally = new Tally(1);
+
+    /** A round whose payloads together exceed {@code limitBytes} is aborted. */
+    public TreeFence(int self, Layout layout, Roster roster, long limitBytes) {
+        this.self = self;
+        this.layout = layout;
+        this.roster = roster;
+        this.limitBytes = limitBytes;
+        this.place = Place.of(self, Ranks.of(), layout, roster);
+        for (int member : roster.membersOn(self)) {
+            calls.put(member, new Call());
+        }
+    }
+
+    /** Returns the round of the member's latest call, or 0. */
+    public long roundOf(int member) {
+        return call(member).round;
+    }
+
+    /** Returns the round being gathered. */
+    public long openRound() {
+        return tally.round;
+    }
+
+    /** Returns whether this node has seen a round begin whose decision it has not seen. */
+    public boolean isUnderWay() {
+        return !ended
+                && !news.isFinal()
+                && (!tally.entered.isEmpty()
+                        || !tally.got.isEmpty()
+                        || tally.isAlarmed()
+                        || news.decided() < tally.round - 1);
+    }
+
+    public Progress progress() {
+        Ranks done = census().entered;
+        Ranks awaited = roster.membersOn(layout.below(Ranks.of(self))).minus(done);
+        return new Progress(tally.round, phase(), done, awaited);
+    }
+
+    private Progress.Phase phase() {
+        if (ended || news.isFinal()) {
+            return Progress.Phase.ENDED;
+        } else if (!isUnderWay()) {
+            return Progress.Phase.IDLE;
+        } else if (tally.isAlarmed()) {
+            return Progress.Phase.ABORTING;
+        }
+        return isWhole() ? Progress.Phase.AWAITING_DECISION : Progress.Phase.GATHERING;
+    }
+
+    // Inputs
+
+    @Override
+    protected void handle(Input input) {
+        if (input instanceof FenceInput.Enter enter) {
+            onEnter(enter.member(), enter.payload());
+        } else if (ended) {
+            return;
+        } else if (input instanceof Input.Receive receive) {
+            onReceive(receive.from(), receive.message());
+        } else if (input instanceof Input.Tick) {
+            onTick();
+        } else if (input instanceof FenceInput.Deadline deadline) {
+            onDeadline(call(deadline.member()), deadline.round());
+        } else if (input instanceof FenceInput.Expire expire) {
+            onExpire(expire.member(), expire.round());
+        } else if (input instanceof FenceInput.Cancel cancel) {
+            onCancel(cancel.member(), cancel.round());
+        } else if (input instanceof FenceInput.Conclude conclude) {
+            onConclude(conclude.round());
+        } else if (input instanceof FenceInput.Adopt adopt) {
+            onAdopt(adopt.lost());
+        } else if (input instanceof FenceInput.End) {
+            onEnd();
+        } else {
+            throw foreign(input);
+        }
+        advance();
+    }
+
+    private void onEnter(int member, Payload payload) {
+        Call call = call(member);
+        if (call.isWaiting()) {
+            throw new IllegalStateException("member " + member + " is still waiting in round " + call.round);
+        }
+        call.round++;
+        call.phase = Call.Phase.WAITING;
+        call.payload = payload;
+        tellDecided();
+        if (ended && call.isWaiting()) {
+            tell(member, new Outcome.Unknown());
+        }
+    }
+
+    private static void onDeadline(Call call, long round) {
+        if (call.round == round && call.isWaiting()) {
+            call.phase = Call.Phase.OVERDUE;
+        }
+    }
+
+    private void onExpire(int member, long round) {
+        Call call = call(member);
+        if (call.round == round && call.phase == Call.Phase.OVERDUE) {
+            tell(member, new Outcome.Unknown());
+        }
+    }
+
+    private void onCancel(int member, long round) {
+        Call call = call(member);
+        if (call.round == round && call.isWaiting()) {
+            call.cancelled.add(round);
+            // The payload may be on its way already, so the round can still complete for the others.
+            tell(member, new Outcome.Unknown());
+        }
+    }
+
+    private void onConclude(long round) {
+        if (self == Tree.ROOT && round == tally.round && tally.overdue) {
+            abort(Cause.DEADLINE);
+        }
+    }
+
+    private void onTick() {
+        if (isUnderWay()) {
+            if (self != Tree.ROOT) {
+                send(place.parent(), report());
+            }
+            pollChildren();
+        }
+    }
+
+    private void onReceive(int from, Message message) {
+        if (message instanceof Upward upward) {
+            fromBelow(from, upward);
+        } else if (!layout.tree().isBelow(self, from)) {
+            emit(new Effect.Refuse(from));
+        } else if (message instanceof Poll poll) {
+            onPoll(poll);
+        } else if (message instanceof Decision decision) {
+            onDecision(decision);
+        } else {
+            throw foreign(message);
+        }
+    }
+
+    private void fromBelow(int from, Upward message) {
+        if (!place.children().contains(from) || (self == Tree.ROOT && message.round() > tally.round)) {
+            emit(new Effect.Refuse(from));
+            return;
+        }
+        if (message.decided() < news.decided()) {
+            send(from, news.toDecision(message.decided()));
+        }
+        // A message may outlive its round. Counting it would release the next one early.
+        if (message.round() < tally.round || news.isFinal()) {
+            return;
+        }
+        open(message.round());
+        if (message instanceof Contribution contribution) {
+            onContribution(from, contribution);
+        } else {
+            onReport(from, (Report) message);
+        }
+    }
+
+    private void onContribution(int from, Contribution contribution) {
+        if (!tally.overflow && tally.got.add(from)) {
+            tally.data.addAll(contribution.data());
+        }
+    }
+
+    private void onReport(int from, Report report) {
+        boolean contributionWentMissing = report.whole() && !tally.got.contains(from) && !tally.overflow;
+        tally.merge(report);
+        if (contributionWentMissing) {
+            send(from, new Poll(tally.round, tally.overdue));
+        }
+    }
+
+    private void onPoll(Poll poll) {
+        if (poll.round() >= tally.round && !news.isFinal()) {
+            open(poll.round());
+            tally.overdue |= poll.overdue();
+            tally.forgetSending();
+        }
+    }
+
+    private void onDecision(Decision decision) {
+        boolean needsData = news.decided() < decision.completed();
+        // News without data that this node lacks is of no use. Its next report fetches the whole.
+        if (decision.round() > news.decided() && (decision.withData() || !needsData)) {
+            Data data = needsData ? decision.data() : news.data();
+            learn(new News(decision.round(), decision.completed(), data, decision.verdict()));
+        }
+    }
+
+    private void onAdopt(Ranks lost) {
+        int oldParent = place.parent();
+        place = Place.of(self, lost, layout, roster);
+        tally.got.removeIf(lost::contains);
+        if (place.parent() != oldParent) {
+            tally.forgetSending();
+        }
+    }
+
+    private void onEnd() {
+        ended = true;
+        calls.forEach((member, call) -> {
+            if (call.isWaiting()) {
+                tell(member, new Outcome.Unknown());
+            }
+        });
+    }
+
+    // What follows each input
+
+    private void advance() {
+        while (!ended && !news.isFinal()) {
+            calls.forEach(tally::count);
+            tally.overflow |= tally.data.bytes() > limitBytes;
+            if (self != Tree.ROOT) {
+                inquire();
+                forward();
+                raiseAlarm();
+                return;
+            }
+            if (!decide()) {
+                inquire();
+                return;
+            }
+        }
+    }
+
+    /** Decides the open round, if that is possible now. */
+    private boolean decide() {
+        if (!Census.lostHosts(place.lost(), roster).isEmpty()) {
+            abort(Cause.LOST);
+        } else if (!tally.cancelled.isEmpty()) {
+            abort(Cause.CANCEL);
+        } else if (tally.overflow) {
+            abort(Cause.LIMIT);
+        } else if (isWhole()) {
+            learn(new News(tally.round, tally.round, tally.data.toData(), Verdict.NONE));
+        } else if (tally.overdue && census().isConclusive()) {
+            abort(Cause.DEADLINE);
+        } else {
+            return false;
+        }
+        return true;
+    }
+
+    private void inquire() {
+        if (tally.overdue && !tally.polled) {
+            tally.polled = true;
+            pollChildren();
+            if (self == Tree.ROOT) {
+                emit(new FenceEffect.Inquire(tally.round));
+            }
+        }
+    }
+
+    private void pollChildren() {
+        if (tally.overdue) {
+            send(place.children().minus(tally.got()), new Poll(tally.round, true));
+        }
+    }
+
+    private void forward() {
+        if (isWhole() && !tally.sent) {
+            tally.sent = true;
+            send(place.parent(), new Contribution(tally.round, news.decided(), tally.data.toData()));
+        }
+    }
+
+    private void raiseAlarm() {
+        if (tally.isAlarmed()) {
+            Report report = report();
+            if (!Objects.equals(report, tally.reported)) {
+                tally.reported = report;
+                send(place.parent(), report);
+            }
+        }
+    }
+
+    // Decisions
+
+    private void abort(Cause cause) {
+        learn(new News(tally.round, news.completed(), news.data(), census().verdict(cause)));
+    }
+
+    private void learn(News latest) {
+        send(place.audience(), latest.toDecision(news.decided()));
+        news = latest;
+        open(latest.decided() + 1);
+        tellDecided();
+    }
+
+    /** Any message for a later round proves that all before it are decided, so one tally is enough. */
+    private void open(long round) {
+        if (round > tally.round) {
+            tally = new Tally(round);
+        }
+    }
+
+    private void tellDecided() {
+        calls.forEach((member, call) -> {
+            if (call.isWaiting() && (call.round <= news.decided() || news.isFinal())) {
+                tell(member, news.outcomeOf(call.round));
+            }
+        });
+    }
+
+    private void tell(int member, Outcome outcome) {
+        Call call = call(member);
+        call.phase = Call.Phase.IDLE;
+        call.payload = Payload.EMPTY;
+        emit(new FenceEffect.Tell(member, call.round, outcome));
+    }
+
+    // What the node knows
+
+    private boolean isWhole() {
+        return tally.local.size() == calls.size()
+                && tally.got.size() == place.children().size()
+                && !tally.overflow;
+    }
+
+    private Report report() {
+        Census census = census();
+        return new Report(
+                tally.round,
+                news.decided(),
+                isWhole(),
+                tally.overdue,
+                tally.overflow,
+                census.entered,
+                tally.cancelled,
+                census.heard);
+    }
+
+    private Census census() {
+        return new Census(self, tally, place.lost(), layout, roster);
+    }
+
+    private Call call(int member) {
+        Call call = calls.get(member);
+        if (call == null) {
+            throw new IllegalArgumentException("member " + member + " is not on node " + self);
+        }
+        return call;
+    }
+}

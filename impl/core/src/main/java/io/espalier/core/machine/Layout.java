@@ -1,0 +1,54 @@
+package io.espalier.core.machine;
+
+import io.espalier.core.Ranks;
+import io.espalier.core.Release;
+import io.espalier.core.Tree;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+
+/** The tree as the protocols see it, with each survivor adopted by its nearest surviving ancestor. Spec: Tree. */
+public record Layout(Tree tree, Release release) {
+    /** Returns the node's nearest ancestor that is not lost, or -1 for the root. */
+    public int parent(int node, Ranks lost) {
+        int up = tree.parent(node);
+        while (up > Tree.ROOT && lost.contains(up)) {
+            up = tree.parent(up);
+        }
+        return up;
+    }
+
+    /** Returns the survivors whose {@link #parent} is this node. */
+    public Ranks children(int node, Ranks lost) {
+        return descend(tree.children(node), lost::contains).minus(lost);
+    }
+
+    /** Returns those to whom the node passes on news from the root. */
+    public Ranks audience(int node, Ranks lost) {
+        if (release.equals(Release.TREE)) {
+            return children(node, lost);
+        }
+        return node == Tree.ROOT ? Ranks.range(1, tree.size()).minus(lost) : Ranks.of();
+    }
+
+    /** Returns these nodes and all below them, lost or not. */
+    public Ranks below(Ranks tops) {
+        return descend(tops, node -> true);
+    }
+
+    // A loop, because a chain may be deeper than the stack.
+    private Ranks descend(Ranks tops, IntPredicate goesOn) {
+        IntStream.Builder found = IntStream.builder();
+        Deque<Integer> pending = new ArrayDeque<>();
+        tops.forEach(pending::add);
+        while (!pending.isEmpty()) {
+            int node = pending.remove();
+            found.add(node);
+            if (goesOn.test(node)) {
+                tree.children(node).forEach(pending::add);
+            }
+        }
+        return Ranks.of(found.build());
+    }
+}

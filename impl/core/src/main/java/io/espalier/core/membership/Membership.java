@@ -1,0 +1,156 @@
+package io.espalier.core.membership;
+
+import static io.espalier.core.Tree.ROOT;
+
+import io.espalier.core.Ranks;
+import io.espalier.core.machine.Input;
+import io.espalier.core.machine.Layout;
+import io.espalier.core.machine.Machine;
+import io.espalier.core.machine.Message;
+import io.espalier.core.membership.MembershipMessage.Beat;
+import io.espalier.core.membership.MembershipMessage.Suspicion;
+import io.espalier.core.membership.MembershipMessage.View;
+
+/** Who is lost, as one node knows it. Each method is the operator of that name in the spec's {@code MembershipNode}. */
+public final class Membership extends Machine {
+    private final transient Layout layout;
+
+    private final int self;
+    private long epoch;
+    private Ranks lost = Ranks.of();
+    private Ranks suspects = Ranks.of();
+    private boolean ended;
+
+    public Membership(int self, Layout layout) {
+        this.self = self;
+        this.layout = layout;
+    }
+
+    public long epoch() {
+        return epoch;
+    }
+
+    public Ranks lost() {
+        return lost;
+    }
+
+    /** Returns the peers whose silence is to become a {@link MembershipInput.Suspect}. */
+    public Ranks watched() {
+        if (ended) {
+            return Ranks.of();
+        }
+        Ranks watched = neighbours().minus(suspects);
+        return suspects.contains(layout.parent(self, lost)) ? watched.union(Ranks.of(ROOT)) : watched;
+    }
+
+    private Ranks neighbours() {
+        Ranks children = layout.children(self, lost);
+        return self == ROOT ? children : children.union(Ranks.of(layout.parent(self, lost)));
+    }
+
+    @Override
+    protected void handle(Input input) {
+        if (ended) {
+            return;
+        }
+        if (input instanceof Input.Receive receive) {
+            onReceive(receive.from(), receive.message());
+        } else if (input instanceof Input.Tick) {
+            onTick();
+        } else if (input instanceof MembershipInput.Suspect suspect) {
+            onSuspect(suspect.peer());
+        } else if (input instanceof MembershipInput.Leave) {
+            onLeave();
+        } else {
+            throw foreign(input);
+        }
+    }
+
+    private void onTick() {
+        send(neighbours(), new Beat(epoch));
+        if (!suspects.isEmpty()) {
+            send(ROOT, new Suspicion(suspects));
+        }
+    }
+
+    private void onSuspect(int peer) {
+        // Nobody can declare the root lost, so a node that cannot hear it goes itself.
+        if (peer == ROOT) {
+            onLeave();
+        } else {
+            accuse(Ranks.of(peer));
+        }
+    }
+
+    private void onLeave() {
+        if (self == ROOT) {
+            install(epoch + 1, lost.union(Ranks.of(ROOT)));
+        } else {
+            send(neighbours(), new Suspicion(Ranks.of(self)));
+            end();
+        }
+    }
+
+    private void onReceive(int from, Message message) {
+        if (message instanceof View view) {
+            if (self != ROOT && view.epoch() > epoch) {
+                install(view.epoch(), view.lost());
+            }
+        } else if (message instanceof Beat beat) {
+            if (beat.epoch() < epoch) {
+                send(from, new View(epoch, lost));
+            } else if (beat.epoch() > epoch) {
+                // The sender may be a new neighbour that this node has yet to hear of.
+                send(from, new Beat(epoch));
+            }
+        } else if (message instanceof Suspicion suspicion) {
+            onSuspicion(from, suspicion.nodes());
+        } else {
+            throw foreign(message);
+        }
+    }
+
+    private void onSuspicion(int from, Ranks nodes) {
+        // A lost node's word counts for nothing: after a thaw it would suspect everyone.
+        if (!lost.contains(from)) {
+            accuse(nodes);
+        }
+        if (self == ROOT && !nodes.contains(from)) {
+            send(from, new View(epoch, lost));
+        }
+    }
+
+    private void accuse(Ranks nodes) {
+        Ranks fresh = nodes.minus(lost.union(suspects).union(Ranks.of(ROOT, self)));
+        if (fresh.isEmpty()) {
+            return;
+        }
+        if (self == ROOT) {
+            install(epoch + 1, lost.union(fresh));
+        } else {
+            suspects = suspects.union(fresh);
+            send(ROOT, new Suspicion(suspects));
+        }
+    }
+
+    private void install(long newEpoch, Ranks newLost) {
+        epoch = newEpoch;
+        lost = newLost;
+        suspects = suspects.minus(lost);
+        if (self != ROOT && lost.contains(self)) {
+            end();
+            return;
+        }
+        send(layout.audience(self, lost), new View(epoch, lost));
+        if (lost.contains(ROOT)) {
+            end();
+        } else {
+            emit(new MembershipEffect.Adopt(lost));
+        }
+    }
+
+    private void end() {
+        ended = true;
+        emit(new MembershipEffect.End());
+    }
+}

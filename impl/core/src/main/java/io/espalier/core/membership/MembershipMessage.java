@@ -1,0 +1,16 @@
+package io.espalier.core.membership;
+
+import io.espalier.core.Ranks;
+import io.espalier.core.machine.Message;
+
+/** The messages by which nodes keep track of who is lost. */
+public sealed interface MembershipMessage extends Message {
+    /** A sign of life, to each neighbour at each tick. */
+    record Beat(long epoch) implements MembershipMessage {}
+
+    /** The sender cannot hear these nodes. A node that names itself is leaving. */
+    record Suspicion(Ranks nodes) implements MembershipMessage {}
+
+    /** All nodes that are lost as of this epoch. With the root among them, the tree has ended. */
+    record View(long epoch, Ranks lost) implements MembershipMessage {}
+}

@@ -1,0 +1,20 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>io.espalier</groupId>
+    <artifactId>espalier-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+    <relativePath>../../pom.xml</relativePath>
+  </parent>
+
+  <artifactId>espalier-launch</artifactId>
+  <description>Starts and supervises the processes of a tree.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.espalier</groupId>
+      <artifactId>espalier-node</artifactId>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,4 @@
+/** Starts and supervises the processes of a tree. It has no public API: the espalier command is its interface. */
+module io.espalier.launch {
+    requires io.espalier.node;
+}

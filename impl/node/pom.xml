@@ -1,0 +1,24 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>io.espalier</groupId>
+    <artifactId>espalier-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+    <relativePath>../../pom.xml</relativePath>
+  </parent>
+
+  <artifactId>espalier-node</artifactId>
+  <description>A thread-safe barrier and allgather, over TCP or in memory.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.espalier</groupId>
+      <artifactId>espalier-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-handler</artifactId>
+    </dependency>
+  </dependencies>
+</project>

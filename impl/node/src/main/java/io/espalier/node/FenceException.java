@@ -1,0 +1,18 @@
+package io.espalier.node;
+
+/** A fence gave no result. It is a {@link FenceAbortedException} or a {@link FenceUnknownException}. */
+public abstract class FenceException extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    private final long round;
+
+    FenceException(long round, String what) {
+        super("fence 'world' round " + round + " " + what);
+        this.round = round;
+    }
+
+    /** Returns the round that the call entered. The next call enters the one after. */
+    public final long round() {
+        return round;
+    }
+}

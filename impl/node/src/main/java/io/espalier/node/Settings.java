@@ -1,0 +1,19 @@
+package io.espalier.node;
+
+import io.espalier.core.daemon.Setup;
+import java.time.Duration;
+
+/** What a node was built with. {@link NodeBuilder} says what each means. */
+record Settings(
+        int id,
+        Setup setup,
+        int payloadLimit,
+        Duration grace,
+        Duration heartbeat,
+        Duration lossTimeout,
+        Duration closeTimeout) {
+    /** Returns how many heartbeats pass in this time, and at least one. */
+    long ticksIn(Duration time) {
+        return Math.max(1, time.dividedBy(heartbeat));
+    }
+}

@@ -1,0 +1,194 @@
+package io.espalier.node.tcp;
+
+import static java.lang.System.Logger.Level.DEBUG;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import io.espalier.node.wire.Frame;
+import io.espalier.node.wire.FrameReader;
+import io.espalier.node.wire.FrameWriter;
+import io.espalier.node.wire.Handshake;
+import io.espalier.node.wire.Wire;
+import io.espalier.node.wire.WireException;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.SimpleChannelInboundHandler;
+import io.netty.channel.socket.SocketChannel;
+import io.netty.handler.codec.DecoderException;
+import io.netty.handler.codec.LengthFieldBasedFrameDecoder;
+import io.netty.handler.timeout.IdleStateEvent;
+import io.netty.handler.timeout.IdleStateHandler;
+import java.net.InetAddress;
+import java.time.Duration;
+import java.util.concurrent.Future;
+import org.checkerframework.checker.nullness.qual.Nullable;
+
+/** One TCP connection, from handshake to close. Whatever goes wrong on it closes it and nothing else. */
+final class Connection extends SimpleChannelInboundHandler<ByteBuf> {
+    private static final System.Logger LOG = System.getLogger(TcpTransport.class.getName());
+
+    /** Neighbours beat, so this retires only connections such as the one by which a node joined. */
+    private static final Duration IDLE = Duration.ofMinutes(1);
+
+    private final TcpTransport transport;
+    private final TcpSettings settings;
+    private final SocketChannel channel;
+    private final boolean dialled;
+    private int peer;
+    private boolean introduced;
+    private boolean finishing;
+    private @Nullable String failure;
+    private @Nullable Future<?> handshakeTimer;
+
+    private Connection(TcpTransport transport, TcpSettings settings, SocketChannel channel, int peer) {
+        this.transport = transport;
+        this.settings = settings;
+        this.channel = channel;
+        this.peer = peer;
+        this.dialled = peer != Handshake.ANYONE;
+    }
+
+    static void install(TcpTransport transport, TcpSettings settings, SocketChannel channel, int peer) {
+        int size = settings.setup().size();
+        int frameLimit = Wire.frameLimit(size, settings.setup().resultLimit());
+        Connection connection = new Connection(transport, settings, channel, peer);
+        channel.pipeline()
+                .addLast(
+                        new IdleStateHandler(true, 0, 0, IDLE.toNanos(), NANOSECONDS),
+                        new Handshake(settings.secret(), size, settings.self(), peer),
+                        connection.new ByteWatch(),
+                        new LengthFieldBasedFrameDecoder(frameLimit, 0, Wire.LENGTH_BYTES, 0, Wire.LENGTH_BYTES),
+                        connection);
+    }
+
+    int peer() {
+        return peer;
+    }
+
+    boolean wasDialled() {
+        return dialled;
+    }
+
+    InetAddress remoteHost() {
+        return channel.remoteAddress().getAddress();
+    }
+
+    /** False while the peer reads more slowly than this node writes. */
+    boolean isWritable() {
+        return channel.isWritable() && !finishing;
+    }
+
+    void write(Frame frame) {
+        write(FrameWriter.write(frame, channel.alloc().ioBuffer()));
+    }
+
+    void write(ByteBuf bytes) {
+        var unused = channel.writeAndFlush(bytes, channel.voidPromise());
+    }
+
+    /**
+     * Ends the output after what was written, and goes on reading until the peer closes too. Closing at once would
+     * answer the peer's next byte with a reset, which destroys what it has not read yet.
+     */
+    void finish() {
+        if (!finishing) {
+            finishing = true;
+            var unused = channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(written -> channel.shutdownOutput());
+        }
+    }
+
+    void fail(String why) {
+        if (failure == null) {
+            failure = why;
+            LOG.log(DEBUG, () -> "node " + settings.self() + " closes " + channel + ": " + why);
+        }
+        var unused = channel.close();
+    }
+
+    @Override
+    public void channelActive(ChannelHandlerContext context) {
+        handshakeTimer = channel.eventLoop()
+                .schedule(
+                        () -> fail("no handshake within " + settings.handshakeTimeout().toMillis() + " ms"),
+                        settings.handshakeTimeout().toNanos(),
+                        NANOSECONDS);
+        transport.onConnected(this);
+    }
+
+    @Override
+    public void userEventTriggered(ChannelHandlerContext context, Object event) {
+        if (event instanceof Handshake.Proven proven) {
+            peer = proven.peer();
+            write(transport.intro());
+        } else if (event instanceof IdleStateEvent) {
+            fail("the connection was idle");
+        }
+    }
+
+    @Override
+    protected void channelRead0(ChannelHandlerContext context, ByteBuf bytes) {
+        if (failure != null) {
+            return;
+        }
+        Frame frame = FrameReader.read(bytes, settings.setup().size());
+        if (frame instanceof Frame.Refusal refusal) {
+            fail("refused: " + refusal.reason());
+        } else if (introduced == frame instanceof Frame.Intro) {
+            throw new WireException("the first frame, and no other, must be an intro");
+        } else if (frame instanceof Frame.Intro intro) {
+            onIntro(intro);
+        } else {
+            transport.onFrame(this, frame);
+        }
+    }
+
+    private void onIntro(Frame.Intro intro) {
+        String objection = transport.objectionTo(peer, intro);
+        if (objection != null) {
+            failure = objection;
+            write(new Frame.Refusal(objection));
+            finish();
+            return;
+        }
+        introduced = true;
+        stopHandshakeTimer();
+        transport.onIntroduced(this, intro);
+    }
+
+    @Override
+    public void channelWritabilityChanged(ChannelHandlerContext context) {
+        if (introduced && channel.isWritable()) {
+            // Netty reports this from inside a write, where another write would jump the queue.
+            channel.eventLoop().execute(() -> transport.onWritable(this));
+        }
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext context, Throwable problem) {
+        Throwable cause = problem.getCause();
+        fail(TcpTransport.describe(problem instanceof DecoderException && cause != null ? cause : problem));
+    }
+
+    @Override
+    public void channelInactive(ChannelHandlerContext context) {
+        stopHandshakeTimer();
+        transport.onClosed(this, introduced, failure == null ? "the other end closed the connection" : failure);
+    }
+
+    private void stopHandshakeTimer() {
+        if (handshakeTimer != null) {
+            handshakeTimer.cancel(false);
+        }
+    }
+
+    private final class ByteWatch extends ChannelInboundHandlerAdapter {
+        @Override
+        public void channelRead(ChannelHandlerContext context, Object bytes) {
+            if (introduced) {
+                transport.onBytes(peer);
+            }
+            context.fireChannelRead(bytes);
+        }
+    }
+}

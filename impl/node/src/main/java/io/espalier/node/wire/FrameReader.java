@@ -1,0 +1,156 @@
+package io.espalier.node.wire;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.espalier.core.Ranks;
+import io.espalier.core.daemon.Envelope;
+import io.espalier.core.fence.Data;
+import io.espalier.core.fence.FenceMessage;
+import io.espalier.core.fence.Verdict;
+import io.espalier.core.machine.Message;
+import io.espalier.core.machine.Payload;
+import io.espalier.core.membership.MembershipMessage;
+import io.netty.buffer.ByteBuf;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Turns bytes into a frame. Nothing is allocated on the word of a count: only for bytes that are really there. */
+public final class FrameReader {
+    private final ByteBuf in;
+    private final int size;
+
+    private FrameReader(ByteBuf in, int size) {
+        this.in = in;
+        this.size = size;
+    }
+
+    /**
+     * Reads the whole of {@code in}, which holds one frame without its length, from a tree of {@code size} nodes.
+     *
+     * @throws WireException if it is malformed in any way
+     */
+    public static Frame read(ByteBuf in, int size) {
+        try {
+            Frame frame = new FrameReader(in, size).frame();
+            require(!in.isReadable(), "bytes after its end");
+            return frame;
+        } catch (IndexOutOfBoundsException e) {
+            throw malformed("cut short");
+        }
+    }
+
+    private Frame frame() {
+        int version = in.readUnsignedByte();
+        require(version == Wire.VERSION, "wire version " + version);
+        int type = in.readUnsignedByte();
+        return switch (type) {
+            case Wire.INTRO -> new Frame.Intro(in.readLong(), address(), text());
+            case Wire.REFUSAL -> new Frame.Refusal(text());
+            case Wire.LOOKUP -> new Frame.Lookup(rank());
+            case Wire.LOCATION -> new Frame.Location(rank(), address());
+            default -> {
+                long group = number();
+                long round = number();
+                yield new Frame.Post(new Envelope(group, number(), message(type, round)));
+            }
+        };
+    }
+
+    private Message message(int type, long round) {
+        return switch (type) {
+            case Wire.CONTRIBUTION -> new FenceMessage.Contribution(round, number(), data());
+            case Wire.REPORT ->
+                new FenceMessage.Report(round, number(), flag(), flag(), flag(), ranks(), ranks(), ranks());
+            case Wire.POLL -> new FenceMessage.Poll(round, flag());
+            case Wire.DECISION -> new FenceMessage.Decision(round, number(), verdict(), flag(), data());
+            case Wire.BEAT -> new MembershipMessage.Beat(number());
+            case Wire.SUSPICION -> new MembershipMessage.Suspicion(ranks());
+            case Wire.VIEW -> new MembershipMessage.View(number(), ranks());
+            default -> throw malformed("unknown type " + type);
+        };
+    }
+
+    private Verdict verdict() {
+        int cause = in.readUnsignedByte();
+        require(cause < Wire.CAUSES.size(), "unknown cause");
+        return new Verdict(Wire.CAUSES.get(cause), ranks(), ranks(), ranks(), ranks(), ranks());
+    }
+
+    private Data data() {
+        List<Data.Entry> entries = new ArrayList<>();
+        int previous = -1;
+        for (long left = in.readUnsignedInt(); left > 0; left--) {
+            int member = rank();
+            byte[] payload = bytes(in.readInt());
+            require(member > previous && payload.length > 0, "payloads out of order or empty");
+            entries.add(new Data.Entry(member, Payload.wrap(payload)));
+            previous = member;
+        }
+        return new Data(entries);
+    }
+
+    private Ranks ranks() {
+        IntStream.Builder ranks = IntStream.builder();
+        int earliest = 0;
+        for (long left = in.readUnsignedInt(); left > 0; left--) {
+            int first = rank();
+            int last = rank();
+            require(earliest <= first && first <= last, "ranges out of order");
+            IntStream.rangeClosed(first, last).forEach(ranks);
+            earliest = last + 2;
+        }
+        return Ranks.of(ranks.build());
+    }
+
+    private int rank() {
+        int rank = in.readInt();
+        require(rank >= 0 && rank < size, "a rank outside the tree");
+        return rank;
+    }
+
+    private long number() {
+        long number = in.readLong();
+        require(number >= 0, "a negative number");
+        return number;
+    }
+
+    private boolean flag() {
+        int flag = in.readUnsignedByte();
+        require(flag <= 1, "a flag other than 0 or 1");
+        return flag == 1;
+    }
+
+    private InetSocketAddress address() {
+        try {
+            InetAddress host = InetAddress.getByAddress(bytes(in.readUnsignedByte()));
+            return new InetSocketAddress(host, in.readUnsignedShort());
+        } catch (UnknownHostException e) {
+            throw malformed("an address of neither 4 nor 16 bytes");
+        }
+    }
+
+    private String text() {
+        return new String(bytes(in.readUnsignedShort()), UTF_8);
+    }
+
+    private byte[] bytes(int length) {
+        require(length >= 0 && length <= in.readableBytes(), "cut short");
+        byte[] bytes = new byte[length];
+        in.readBytes(bytes);
+        return bytes;
+    }
+
+    private static void require(boolean condition, String otherwise) {
+        if (!condition) {
+            throw malformed(otherwise);
+        }
+    }
+
+    private static WireException malformed(String why) {
+        return new WireException("malformed frame: " + why);
+    }
+}

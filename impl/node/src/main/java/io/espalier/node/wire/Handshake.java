@@ -1,0 +1,141 @@
+package io.espalier.node.wire;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.handler.codec.ByteToMessageDecoder;
+import java.nio.ByteBuffer;
+import java.security.GeneralSecurityException;
+import java.security.MessageDigest;
+import java.security.SecureRandom;
+import java.util.List;
+import javax.crypto.Mac;
+import javax.crypto.spec.SecretKeySpec;
+
+/**
+ * Both ends prove the secret, over both identities and a fresh nonce from each. Only then does this handler leave the
+ * pipeline and let bytes through. The dialler proves first, so a stranger who dials gets nothing to guess against.
+ */
+public final class Handshake extends ByteToMessageDecoder {
+    /** Stands for the peer of an accepted connection, who is not known until it says. */
+    public static final int ANYONE = -1;
+
+    private static final int MAGIC = 0x4553504C; // "ESPL"
+    private static final int NONCE_BYTES = 32;
+    private static final int PROOF_BYTES = 32;
+    private static final int PREAMBLE_BYTES = 5;
+    private static final int HELLO_BYTES = PREAMBLE_BYTES + Integer.BYTES + NONCE_BYTES;
+    private static final SecureRandom RANDOM = new SecureRandom();
+
+    private final SecretKeySpec secret;
+    private final int size;
+    private final int self;
+    private final boolean dialling;
+    private final byte[] ownHello;
+    private byte[] peerHello = new byte[0];
+    private int peer;
+    private boolean failed;
+
+    /** The event that tells later handlers who is at the other end. */
+    public record Proven(int peer) {}
+
+    /** {@code peer} is the node that was dialled, or {@link #ANYONE}. */
+    public Handshake(SecretKeySpec secret, int size, int self, int peer) {
+        byte[] nonce = new byte[NONCE_BYTES];
+        RANDOM.nextBytes(nonce);
+        this.secret = secret;
+        this.size = size;
+        this.self = self;
+        this.peer = peer;
+        this.dialling = peer != ANYONE;
+        this.ownHello = ByteBuffer.allocate(HELLO_BYTES)
+                .putInt(MAGIC)
+                .put((byte) Wire.VERSION)
+                .putInt(self)
+                .put(nonce)
+                .array();
+    }
+
+    public static SecretKeySpec key(byte[] secret) {
+        return new SecretKeySpec(secret, "HmacSHA256");
+    }
+
+    // Both ends speak at once, so that each can name the other's version even if it differs.
+    @Override
+    public void channelActive(ChannelHandlerContext context) {
+        write(context, ownHello);
+        context.fireChannelActive();
+    }
+
+    @Override
+    protected void decode(ChannelHandlerContext context, ByteBuf in, List<Object> out) {
+        if (failed) {
+            in.skipBytes(in.readableBytes());
+        } else if (peerHello.length == 0) {
+            readHello(context, in);
+        } else if (in.readableBytes() >= PROOF_BYTES) {
+            byte[] proof = ByteBufUtil.getBytes(in.readSlice(PROOF_BYTES));
+            require(MessageDigest.isEqual(proof, proof(!dialling)), "node " + peer + " has another secret");
+            if (!dialling) {
+                write(context, proof(false));
+            }
+            context.fireUserEventTriggered(new Proven(peer));
+            context.pipeline().remove(this);
+        }
+    }
+
+    private void readHello(ChannelHandlerContext context, ByteBuf in) {
+        if (in.readableBytes() < PREAMBLE_BYTES) {
+            return;
+        }
+        int version = in.getUnsignedByte(in.readerIndex() + Integer.BYTES);
+        require(in.getInt(in.readerIndex()) == MAGIC, "the other end is not an Espalier node");
+        require(version == Wire.VERSION, "the other end has wire version " + version + ", not " + Wire.VERSION);
+        if (in.readableBytes() < HELLO_BYTES) {
+            return;
+        }
+        int claimed = in.getInt(in.readerIndex() + PREAMBLE_BYTES);
+        require(claimed >= 0 && claimed < size && claimed != self, "the other end cannot be node " + claimed);
+        require(!dialling || claimed == peer, "node " + claimed + " answered in place of node " + peer);
+        peer = claimed;
+        peerHello = ByteBufUtil.getBytes(in.readSlice(HELLO_BYTES));
+        if (dialling) {
+            write(context, proof(true));
+        }
+    }
+
+    /** Says why the other end has probably hung up, since it does not tell strangers. */
+    @Override
+    protected void decodeLast(ChannelHandlerContext context, ByteBuf in, List<Object> out) {
+        require(
+                failed || !dialling || peerHello.length == 0,
+                "node " + peer + " hung up in the handshake: it has another secret, or too small a size for this id");
+    }
+
+    /** The role is part of the proof, so that one cannot be played back as the other. */
+    private byte[] proof(boolean ofDialler) {
+        try {
+            Mac mac = Mac.getInstance(secret.getAlgorithm());
+            mac.init(secret);
+            mac.update((ofDialler ? "dial" : "accept").getBytes(US_ASCII));
+            mac.update(dialling ? ownHello : peerHello);
+            return mac.doFinal(dialling ? peerHello : ownHello);
+        } catch (GeneralSecurityException e) {
+            throw new AssertionError("every JDK has HmacSHA256", e);
+        }
+    }
+
+    private void require(boolean condition, String otherwise) {
+        if (!condition) {
+            failed = true;
+            throw new WireException(otherwise);
+        }
+    }
+
+    private static void write(ChannelHandlerContext context, byte[] bytes) {
+        var unused = context.writeAndFlush(Unpooled.wrappedBuffer(bytes), context.voidPromise());
+    }
+}

@@ -1,0 +1,11 @@
+/** A barrier and allgather between processes. Start at {@link io.espalier.node.Node}. */
+module io.espalier.node {
+    requires transitive io.espalier.core;
+    requires io.netty.buffer;
+    requires io.netty.codec;
+    requires io.netty.common;
+    requires io.netty.handler;
+    requires io.netty.transport;
+
+    exports io.espalier.node;
+}

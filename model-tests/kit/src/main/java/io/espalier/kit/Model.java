@@ -1,0 +1,76 @@
+package io.espalier.kit;
+
+import io.espalier.core.machine.Layout;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.checkerframework.checker.nullness.qual.Nullable;
+
+/**
+ * Something for TLC to check.
+ *
+ * @param files the text of every module, by file name
+ * @param config the text of the .cfg file
+ * @param meantToViolate the invariant that a witness passes by violating
+ * @param walks how many random walks to take, or 0 to visit every state
+ */
+public record Model(
+        String name,
+        String module,
+        Map<String, String> files,
+        String config,
+        @Nullable String meantToViolate,
+        int walks) {
+
+    /** Returns this model with a constant changed, as in {@code Size=4} or {@code Home<-Uneven}. */
+    public Model with(String assignment) {
+        String constant = assignment.split("=|<-", 2)[0];
+        Matcher line = Pattern.compile("(?m)^ +" + Pattern.quote(constant) + " *(=|<-).*$")
+                .matcher(config);
+        if (!line.find()) {
+            throw new IllegalArgumentException(name + " has no constant " + constant);
+        }
+        String spaced = assignment.replaceFirst("=|<-", " $0 ");
+        return withConfig(line.replaceFirst(Matcher.quoteReplacement("    " + spaced)));
+    }
+
+    /** Returns this model for one tree in one release mode. */
+    public Model on(Layout layout) {
+        String parents = IntStream.range(1, layout.tree().size())
+                .mapToObj(node -> Integer.toString(layout.tree().parent(node)))
+                .collect(Collectors.joining(", "));
+        String text = "---- MODULE OneLayout ----\nEXTENDS " + module + "\nTheLayout == {[parent |-> <<" + parents
+                + ">>, release |-> \"" + layout.release() + "\"]}\n====\n";
+        return new Model(name, "OneLayout", withFile("OneLayout.tla", text).files(), config, meantToViolate, walks)
+                .with("Size=" + layout.tree().size())
+                .with("Layouts<-TheLayout");
+    }
+
+    /** Returns this model with one invariant or property to check, in place of all it had. */
+    public Model checking(String keyword, String only) {
+        return withConfig(config.replaceAll("(?m)^(INVARIANTS|PROPERTIES) .*\n", "") + keyword + " " + only + "\n");
+    }
+
+    public Model withFile(String file, String text) {
+        Map<String, String> changed = new HashMap<>(files);
+        changed.put(file, text);
+        return new Model(name, module, changed, config, meantToViolate, walks);
+    }
+
+    private Model withConfig(String changed) {
+        return new Model(name, module, files, changed, meantToViolate, walks);
+    }
+
+    /** Returns what a constant is set to. */
+    public String constant(String constant) {
+        return config.lines()
+                .map(String::strip)
+                .filter(line -> line.startsWith(constant + " "))
+                .map(line -> line.substring(line.lastIndexOf(' ') + 1))
+                .findFirst()
+                .orElseThrow();
+    }
+}

@@ -1,0 +1,97 @@
+package io.espalier.kit.tlc;
+
+import io.espalier.kit.BadInputException;
+import io.espalier.kit.Model;
+import java.io.BufferedReader;
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URISyntaxException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.security.CodeSource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.checkerframework.checker.nullness.qual.Nullable;
+
+/** Runs TLC as a child process, because it keeps static state and leaves threads behind. */
+final class ChildTlc implements Tlc {
+    private static final int WALK_DEPTH = 150;
+
+    private final @Nullable Path officialJar;
+
+    ChildTlc(@Nullable Path officialJar) {
+        if (officialJar != null && !officialJar.toFile().isFile()) {
+            throw new BadInputException(officialJar + ": no such file");
+        }
+        this.officialJar = officialJar;
+    }
+
+    @Override
+    public Verdict check(Model model, int workers, Consumer<String> progress) {
+        try (Workspace workspace = Workspace.of(model)) {
+            Process process = new ProcessBuilder(command(model, workers, workspace.folder()))
+                    .directory(workspace.folder().toFile())
+                    .redirectErrorStream(true)
+                    .start();
+            StringBuilder output = new StringBuilder();
+            int reports = 0;
+            try (BufferedReader lines = process.inputReader(StandardCharsets.UTF_8)) {
+                for (String line = lines.readLine(); line != null; line = lines.readLine()) {
+                    output.append(line).append('\n');
+                    // The first comes after three seconds, however short the run; the others once a minute.
+                    if (line.startsWith("Progress") && line.contains("s/min") && reports++ > 0) {
+                        progress.accept(line.substring(line.lastIndexOf(": ") + 2));
+                    }
+                }
+                return TlcOutput.read(model, process.onExit().join().exitValue(), output.toString());
+            } finally {
+                process.destroyForcibly();
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private List<String> command(Model model, int workers, Path folder) {
+        Path tlc = officialJar != null ? officialJar.toAbsolutePath() : locationOf(tlc2.TLC.class);
+        List<String> command = new ArrayList<>(List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-XX:+UseParallelGC",
+                "-Dfile.encoding=UTF-8",
+                // TLC unpacks its standard modules there, where two runs would overwrite each other's.
+                "-Djava.io.tmpdir=" + folder,
+                // Memo is compiled against the bundled TLC's internals.
+                "-D" + Memo.DISABLED + "=" + (officialJar != null),
+                "-cp",
+                tlc + File.pathSeparator + locationOf(TlcMain.class),
+                TlcMain.class.getName(),
+                "-config",
+                Workspace.CONFIG + ".cfg",
+                "-workers",
+                Integer.toString(model.walks() > 0 ? 1 : workers)));
+        if (model.walks() > 0) {
+            command.addAll(List.of("-seed", "1", "-depth", "" + WALK_DEPTH, "-simulate", "num=" + model.walks()));
+        }
+        command.add(model.module());
+        return command;
+    }
+
+    private static Path locationOf(Class<?> type) {
+        CodeSource source = type.getProtectionDomain().getCodeSource();
+        if (source == null) {
+            throw new IllegalStateException("cannot tell where " + type + " was loaded from");
+        }
+        try {
+            return Path.of(source.getLocation().toURI());
+        } catch (URISyntaxException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    @Override
+    public Evaluator load(Model model) {
+        return LoadedModel.load(model);
+    }
+}

@@ -1,0 +1,28 @@
+package io.espalier.kit.tlc;
+
+import io.espalier.kit.Model;
+import java.nio.file.Path;
+import java.util.function.Consumer;
+
+/** All that Espalier asks of TLC. Nothing outside this package names a class of TLC's. */
+public interface Tlc {
+    /**
+     * Model-checks in a JVM of its own.
+     *
+     * @param workers with one, the order of the search and so its counts are repeatable
+     * @throws io.espalier.kit.BadInputException if TLC cannot parse the model
+     */
+    Verdict check(Model model, int workers, Consumer<String> progress);
+
+    /** Loads a model into this JVM, always with the bundled TLC. Blocks while another is loaded. */
+    Evaluator load(Model model);
+
+    static Tlc bundled() {
+        return new ChildTlc(null);
+    }
+
+    /** Checks with an official tla2tools.jar. */
+    static Tlc official(Path jar) {
+        return new ChildTlc(jar);
+    }
+}

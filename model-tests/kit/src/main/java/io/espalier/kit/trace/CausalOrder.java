@@ -1,0 +1,46 @@
+package io.espalier.kit.trace;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** Interleaves the nodes' events so that no message arrives before it is sent. Traces need no clock. */
+final class CausalOrder {
+    private CausalOrder() {}
+
+    /** If a message was never sent, the order ends with an event that receives one, which the spec then rejects. */
+    static List<Event> of(List<Event> events) {
+        Map<Integer, Deque<Event>> byNode = new TreeMap<>();
+        for (Event event : events) {
+            byNode.computeIfAbsent(event.node(), node -> new ArrayDeque<>()).add(event);
+        }
+        List<Event> order = new ArrayList<>();
+        Set<Object> sent = new HashSet<>();
+        for (int before = -1; order.size() > before; ) {
+            before = order.size();
+            for (Deque<Event> pending : byNode.values()) {
+                while (!pending.isEmpty()
+                        && pending.getFirst().received().map(sent::contains).orElse(true)) {
+                    Event event = pending.removeFirst();
+                    sent.addAll(event.sent());
+                    order.add(event);
+                }
+            }
+        }
+        // Of the nodes that are stuck, most only wait for the one whose message is in nobody's trace.
+        events.forEach(event -> sent.addAll(event.sent()));
+        byNode.values().stream()
+                .filter(pending -> !pending.isEmpty())
+                .map(Deque::getFirst)
+                .min((a, b) -> Boolean.compare(
+                        sent.contains(a.received().orElseThrow()),
+                        sent.contains(b.received().orElseThrow())))
+                .ifPresent(order::add);
+        return order;
+    }
+}

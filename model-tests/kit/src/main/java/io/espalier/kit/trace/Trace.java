@@ -1,0 +1,132 @@
+package io.espalier.kit.trace;
+
+import com.fasterxml.jackson.core.JacksonException;
+import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import io.espalier.core.Release;
+import io.espalier.core.Shape;
+import io.espalier.core.daemon.Setup;
+import io.espalier.core.daemon.TraceFormat;
+import io.espalier.kit.BadInputException;
+import io.espalier.kit.Term;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.checkerframework.checker.nullness.qual.Nullable;
+
+/** The steps of one run, read from the format of docs/traces.md. Each node's events are in its own order. */
+public record Trace(Setup setup, List<Event> events) {
+    /** The spec's tree operators take quadratic time, so a larger trace would never be judged. */
+    public static final int MOST_NODES = 256;
+
+    /** @throws BadInputException naming the file and line */
+    public static Trace read(List<Path> files) {
+        Reader reader = new Reader();
+        files.forEach(reader::read);
+        if (reader.setup == null || reader.events.isEmpty()) {
+            throw new BadInputException(files.get(0) + ": the trace has no events");
+        }
+        return new Trace(reader.setup, reader.events);
+    }
+
+    private static final class Reader {
+        private static final JsonMapper JSON = JsonMapper.builder()
+                .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+                .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+                .build();
+
+        private final List<Event> events = new ArrayList<>();
+        private @Nullable Setup setup;
+
+        void read(Path file) {
+            long number = 0;
+            try (BufferedReader lines = Files.newBufferedReader(file)) {
+                for (String line = lines.readLine(); line != null; line = lines.readLine()) {
+                    number++;
+                    String text = line.replace("\uFEFF", "");
+                    if (!text.isBlank()) {
+                        take(file, number, JSON.readTree(text));
+                    }
+                }
+            } catch (JacksonException e) {
+                throw new BadInputException(file + ":" + number + ": not a whole line of JSON: " + e.getOriginalMessage());
+            } catch (BadInputException | IllegalArgumentException e) {
+                throw new BadInputException(file + ":" + number + ": " + e.getMessage());
+            } catch (NoSuchFileException e) {
+                throw new BadInputException(file + ": no such file");
+            } catch (CharacterCodingException e) {
+                throw new BadInputException(file + ": not UTF-8 text");
+            } catch (IOException e) {
+                throw new BadInputException(file + ": " + e.getMessage());
+            }
+        }
+
+        private void take(Path file, long number, JsonNode json) {
+            Term line = new Term(toTerm(json));
+            Setup known = setup;
+            if (json.has("format")) {
+                Setup header = header(line);
+                require(known == null || known.equals(header), "this header differs from the first");
+                setup = header;
+            } else if (known == null) {
+                throw new BadInputException("a trace starts with a header whose format is " + TraceFormat.NAME);
+            } else {
+                Event event = Event.of(file, number, line);
+                require(event.node() >= 0 && event.node() < known.size(), "there is no node " + event.node());
+                require(line.get("group").number() == 0, "there is no such group");
+                require(TraceValidator.MODULES.containsKey(event.protocol()), "there is no such protocol");
+                events.add(event);
+            }
+        }
+
+        private static Setup header(Term header) {
+            require(header.get("format").text().equals(TraceFormat.NAME), "the format is not " + TraceFormat.NAME);
+            int version = header.get("version").number();
+            require(version == TraceFormat.VERSION, "this release cannot read trace version " + version);
+            int size = header.get("size").number();
+            require(size >= 1 && size <= MOST_NODES, "the size must be from 1 to " + MOST_NODES);
+            int limit = header.get("limit").number();
+            require(limit >= 0, "the limit is negative");
+            return new Setup(
+                    size,
+                    Shape.parse(header.get("shape").text()),
+                    Release.parse(header.get("release").text()),
+                    limit);
+        }
+
+        private static Object toTerm(JsonNode json) {
+            if (json.isObject()) {
+                Map<String, Object> fields = new LinkedHashMap<>();
+                json.properties().forEach(field -> fields.put(field.getKey(), toTerm(field.getValue())));
+                return fields;
+            } else if (json.isArray()) {
+                Set<Object> elements = new LinkedHashSet<>();
+                json.forEach(element -> elements.add(toTerm(element)));
+                return elements;
+            } else if (json.isBoolean()) {
+                return json.booleanValue();
+            } else if (json.isTextual()) {
+                return json.textValue();
+            }
+            require(json.isInt(), json + " is not a whole number below 2^31");
+            return json.longValue();
+        }
+
+        private static void require(boolean condition, String otherwise) {
+            if (!condition) {
+                throw new BadInputException(otherwise);
+            }
+        }
+    }
+}

@@ -1,0 +1,52 @@
+--------------------------- MODULE MembershipModel --------------------------
+(* Membership made finite, with its fairness and its liveness properties.    *)
+EXTENDS Membership
+
+CONSTANTS Failures,  \* how many nodes may crash, leave or be wrongly suspected
+          Drops,     \* how often a node's connections may drop
+          Ticks      \* whether the heartbeat timer runs
+
+VARIABLES failures, drops
+modelVars == <<vars, failures, drops>>
+
+Gone == crashed \cup Ended
+
+Protocol ==
+    /\ UNCHANGED <<failures, drops>>
+    /\ \/ \E packet \in net : Receive(packet)
+       \/ Ticks /\ \E n \in Node : Tick(n)
+       \/ \E n \in Node : \E peer \in Watched(node[n]) : peer \in Gone /\ Suspect(n, peer)
+
+Failing ==
+    /\ failures < Failures /\ failures' = failures + 1 /\ UNCHANGED drops
+    /\ \E n \in Node \ Gone : Crash(n) \/ Leave(n) \/ \E peer \in Node \ Gone : Suspect(n, peer)
+
+\* A lost node is sent no beats, so it may suspect anyone. This is not fair: it has to be told as well.
+Doubting ==
+    /\ UNCHANGED <<failures, drops>>
+    /\ \E n \in Declared : \E peer \in Node \ Gone : n \in node[peer].lost /\ Suspect(n, peer)
+
+Dropping == drops < Drops /\ drops' = drops + 1 /\ UNCHANGED failures /\ \E n \in Node : Drop(n)
+
+Bounded == Protocol \/ Failing \/ Doubting \/ Dropping
+ModelInit == Init /\ failures = 0 /\ drops = 0
+Safety == ModelInit /\ [][Bounded]_modelVars
+
+\* As in FenceModel: states that differ only in messages that can do nothing more count as one.
+IsSpent(packet) ==
+    packet.to \in Gone \/ (packet.message.kind = "view" /\ packet.message.epoch <= node[packet.to].epoch)
+
+Essence == <<layout, node, {packet \in net : ~IsSpent(packet)}, crashed, history, accused, failures, drops>>
+
+Progress == Safety /\ WF_Essence(Protocol)
+
+\* While the root lives, every node that is gone is declared lost, and every survivor hears of it.
+LossIsLearned ==
+    <>[](Root \notin Gone => Gone \subseteq Declared /\ \A n \in Node \ Gone : node[n].lost = Declared)
+
+\* A node that was only slow finds out that it is out.
+LostIsTold == <>[](Declared \subseteq Gone)
+
+\* Losing the root ends the tree at every node.
+RootLossEndsAll == <>[](Root \in Gone => Gone = Node)
+=============================================================================

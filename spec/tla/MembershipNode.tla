@@ -1,0 +1,78 @@
+--------------------------- MODULE MembershipNode ---------------------------
+(* The rules by which one node helps to keep track of who is lost. Java has  *)
+(* the same rules under the same names, in class Membership.                 *)
+(*                                                                           *)
+(* Neighbours exchange beats. A node that stops hearing a neighbour suspects *)
+(* it and tells the root, directly, because the way up may be what broke.    *)
+(* The root declares the loss and starts a new epoch, whose view travels     *)
+(* like a release. Whoever beats with an old epoch is sent the view again.   *)
+EXTENDS Tree
+
+NewNode(n) == [self |-> n, epoch |-> 0, lost |-> {}, suspects |-> {}, ended |-> FALSE, effects |-> {}]
+
+Neighbours(s) == Children(s.self, s.lost) \cup (IF s.self = Root THEN {} ELSE {Parent(s.self, s.lost)})
+
+(* Whose silence becomes a "suspect" input. How long to wait is the driver's   *)
+(* choice. A node that suspects its parent expects the root to answer.        *)
+Watched(s) ==
+    IF s.ended THEN {}
+    ELSE (Neighbours(s) \ s.suspects) \cup (IF Parent(s.self, s.lost) \in s.suspects THEN {Root} ELSE {})
+
+Beat(s) == [kind |-> "beat", epoch |-> s.epoch]
+Suspicion(nodes) == [kind |-> "suspicion", nodes |-> nodes]
+View(s) == [kind |-> "view", epoch |-> s.epoch, lost |-> s.lost]
+
+Emit(s, effects) == [s EXCEPT !.effects = @ \cup effects]
+Send(s, nodes, message) == Emit(s, {[kind |-> "send", to |-> n, message |-> message] : n \in nodes})
+
+(* The effects "adopt" and "end" become inputs to the node's other protocols:  *)
+(* "adopt" at once, and "end" when what is still on its way has arrived.      *)
+End(s) == Emit([s EXCEPT !.ended = TRUE], {[kind |-> "end"]})
+
+Install(s, epoch, lost) ==
+    LET next == [s EXCEPT !.epoch = epoch, !.lost = lost, !.suspects = @ \ lost]
+        told == Send(next, Audience(s.self, lost), View(next))
+    IN IF s.self \in lost /\ s.self # Root THEN End(next)
+       ELSE IF Root \in lost THEN End(told)
+       ELSE Emit(told, {[kind |-> "adopt", lost |-> lost]})
+
+Accuse(s, nodes) ==
+    LET fresh == ((nodes \ s.lost) \ s.suspects) \ {Root, s.self} IN
+    IF fresh = {} THEN s
+    ELSE IF s.self = Root THEN Install(s, s.epoch + 1, s.lost \cup fresh)
+    ELSE Send([s EXCEPT !.suspects = @ \cup fresh], {Root}, Suspicion(s.suspects \cup fresh))
+
+\* The root leaves by declaring itself lost. Others accuse themselves, which spares their neighbours the wait.
+OnLeave(s) ==
+    IF s.self = Root THEN Install(s, s.epoch + 1, s.lost \cup {Root})
+    ELSE End(Send(s, Neighbours(s), Suspicion({s.self})))
+
+\* Nobody can declare the root lost, so a node that cannot hear it goes itself.
+OnSuspect(s, peer) == IF peer = Root /\ s.self # Root THEN OnLeave(s) ELSE Accuse(s, {peer})
+
+OnTick(s) ==
+    Send(Send(s, Neighbours(s), Beat(s)), IF s.suspects = {} THEN {} ELSE {Root}, Suspicion(s.suspects))
+
+OnReceive(s, from, message) ==
+    CASE message.kind = "view" ->
+            IF s.self # Root /\ message.epoch > s.epoch THEN Install(s, message.epoch, message.lost) ELSE s
+      [] message.kind = "beat" ->
+            IF message.epoch < s.epoch THEN Send(s, {from}, View(s))
+            \* The sender may be a new neighbour that this node has yet to hear of.
+            ELSE IF message.epoch > s.epoch THEN Send(s, {from}, Beat(s))
+            ELSE s
+      [] message.kind = "suspicion" ->
+            \* A lost node's word counts for nothing: after a thaw it would suspect everyone.
+            LET next == IF from \in s.lost THEN s ELSE Accuse(s, message.nodes) IN
+            IF s.self = Root /\ from \notin message.nodes THEN Send(next, {from}, View(next)) ELSE next
+
+Handle(s, input) ==
+    IF s.ended THEN s
+    ELSE CASE input.kind = "tick"    -> OnTick(s)
+           [] input.kind = "suspect" -> OnSuspect(s, input.peer)
+           [] input.kind = "leave"   -> OnLeave(s)
+           [] input.kind = "receive" -> OnReceive(s, input.from, input.message)
+
+React(s, input) ==
+    LET after == Handle(s, input) IN [state |-> [after EXCEPT !.effects = {}], effects |-> after.effects]
+=============================================================================

@@ -1,0 +1,14 @@
+--------------------------- MODULE MembershipTrace --------------------------
+(* Takes the action of Membership that a line of a trace names.              *)
+EXTENDS Membership, Trace
+
+TraceInit == Init /\ event = {} /\ recorded = {}
+
+TraceNext ==
+    /\ UNCHANGED event
+    /\ CASE event.input.kind = "receive" -> Receive(Arriving)
+         [] event.input.kind = "tick"    -> Tick(event.node)
+         [] event.input.kind = "suspect" -> Suspect(event.node, event.input.peer)
+         [] event.input.kind = "leave"   -> Leave(event.node)
+         [] OTHER -> FALSE
+=============================================================================
