@@ -143,11 +143,13 @@
             <useModulePath>false</useModulePath>
             <systemPropertyVariables>
               <espalier.root>${maven.multiModuleProjectDirectory}</espalier.root>
+              <espalier.maven>${maven.home}/bin/mvn</espalier.maven>
+              <espalier.repository>${settings.localRepository}</espalier.repository>
             </systemPropertyVariables>
             <properties>
               <configurationParameters>
                 junit.jupiter.execution.timeout.default = 10m
-                jqwik.reporting.onlyFailures = true
+                jqwik.reporting.onlyfailures = true
                 jqwik.database =
               </configurationParameters>
             </properties>
@@ -174,7 +176,8 @@
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
                 <arg>-Xplugin:ErrorProne</arg>
-                <arg>-Xlint:all,-processing</arg>
+                <!-- The checkers write annotations into classes that their own module does not export. -->
+                <arg>-Xlint:all,-processing,-classfile</arg>
                 <arg>-Werror</arg>
                 <arg>-Xmaxwarns</arg>
                 <arg>500</arg>

@@ -86,8 +86,8 @@ Remains(packet) ==
        ELSE {packet}
 
 \* Likewise, a node that has stopped does nothing more with its tally.
-Alive(n) == IF n \in crashed THEN <<node[n].ended, node[n].place.lost>>
-            ELSE IF node[n].ended THEN <<node[n].news, node[n].place.lost>> ELSE node[n]
+Alive(n) == IF n \in crashed THEN [ended |-> node[n].ended, lost |-> node[n].place.lost]
+            ELSE IF node[n].ended THEN [news |-> node[n].news, lost |-> node[n].place.lost] ELSE node[n]
 
 Essence ==
     <<layout, IF Failures = 0 THEN node ELSE [n \in Node |-> Alive(n)],

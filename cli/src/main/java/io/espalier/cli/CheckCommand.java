@@ -82,10 +82,14 @@ final class CheckCommand extends Subcommand {
             throw new BadInputException("--config needs a FILE.tla");
         } else if (ownSpec) {
             String file = names.get(0);
-            return List.of(Models.read(Path.of(file), config != null ? config : Path.of(file.replaceFirst("tla$", "cfg"))));
+            return List.of(
+                    Models.read(Path.of(file), config != null ? config : Path.of(file.replaceFirst("tla$", "cfg"))));
         } else if (ownBounds) {
             return Models.bounded(
-                    shape == null ? Shape.radix(2) : shape, nodes == null ? 3 : nodes, rounds == null ? 2 : rounds, deep);
+                    shape == null ? Shape.radix(2) : shape,
+                    nodes == null ? 3 : nodes,
+                    rounds == null ? 2 : rounds,
+                    deep);
         } else if (!names.isEmpty()) {
             return names.stream().map(Models::named).toList();
         }
@@ -96,7 +100,7 @@ final class CheckCommand extends Subcommand {
         long start = System.nanoTime();
         Verdict verdict =
                 tlc.check(model, Runtime.getRuntime().availableProcessors(), line -> note(model.name() + ": " + line));
-        double seconds = (System.nanoTime() - start) / 1_000_000 / 1000.0;
+        double seconds = Math.round((System.nanoTime() - start) / 1e6) / 1000.0;
         String outcome = verdict.result().name().toLowerCase(Locale.ROOT);
         row.put("states", verdict.states()).put("result", outcome).put("seconds", seconds);
         if (verdict.result() == Result.VIOLATED) {
@@ -108,7 +112,8 @@ final class CheckCommand extends Subcommand {
         if (!verdict.isExpectedOf(model)) {
             note(verdict.output());
         }
-        say(String.format(Locale.ROOT, "%-26s %,10d states %6.1f s  %s", model.name(), verdict.states(), seconds, outcome));
+        say(String.format(
+                Locale.ROOT, "%-26s %,10d states %6.1f s  %s", model.name(), verdict.states(), seconds, outcome));
         return verdict;
     }
 }

@@ -22,7 +22,8 @@ final class ValidateCommand extends Subcommand {
         Optional<Rejection> found = TraceValidator.validate(trace);
         if (found.isEmpty()) {
             say("The spec accepts all " + trace.events().size() + " steps.");
-            sayJson(object().put("verdict", "valid").put("events", trace.events().size()));
+            sayJson(object().put("verdict", "valid")
+                    .put("events", trace.events().size()));
             return Exit.OK;
         }
         Rejection rejection = found.get();

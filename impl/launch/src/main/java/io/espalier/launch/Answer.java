@@ -26,6 +26,8 @@ public record Answer(String outcome, Ranks blamed, Ranks unheard, long micros, S
     }
 
     private static Ranks ranks(String list) {
-        return list.isEmpty() ? Ranks.of() : Ranks.of(Arrays.stream(list.split(" ")).mapToInt(Integer::parseInt));
+        return list.isEmpty()
+                ? Ranks.of()
+                : Ranks.of(Arrays.stream(list.split(" ")).mapToInt(Integer::parseInt));
     }
 }

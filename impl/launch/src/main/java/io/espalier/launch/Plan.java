@@ -7,7 +7,13 @@ import org.checkerframework.checker.nullness.qual.Nullable;
 
 /** What a {@link LocalCluster} is to do. */
 public record Plan(
-        int nodes, Shape shape, Release release, int rounds, int bytes, Duration timeout, @Nullable Fault fault) {
+        int nodes,
+        Shape shape,
+        Release release,
+        int rounds,
+        int bytes,
+        Duration timeout,
+        @Nullable Fault fault) {
     private static final int MOST_NODES = 128;
     private static final int MOST_ROUNDS = 10_000;
     private static final int MOST_BYTES = 64 << 20;
@@ -26,7 +32,7 @@ public record Plan(
         }
     }
 
-    /** @throws IllegalArgumentException if the plan cannot be carried out */
+    /** Throws {@link IllegalArgumentException} if the plan cannot be carried out. */
     public void check() {
         require(nodes >= 1 && nodes <= MOST_NODES, "the number of nodes must be from 1 to " + MOST_NODES);
         require(rounds >= 1 && rounds <= MOST_ROUNDS, "the number of rounds must be from 1 to " + MOST_ROUNDS);

@@ -50,7 +50,10 @@ final class WorkerProcess {
                 Integer.toString(plan.bytes()),
                 trace.toString());
         WorkerProcess worker = new WorkerProcess(
-                id, new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT).start());
+                id,
+                new ProcessBuilder(command)
+                        .redirectError(ProcessBuilder.Redirect.INHERIT)
+                        .start());
         Thread reader = new Thread(worker::readLines, "espalier-worker-" + id);
         reader.setDaemon(true);
         reader.start();
@@ -92,7 +95,10 @@ final class WorkerProcess {
 
     void freeze() throws IOException, InterruptedException {
         // The JDK sends no signal but TERM and KILL, and not every system has a kill program outside the shell.
-        if (new ProcessBuilder("sh", "-c", "kill -STOP " + process.pid()).start().waitFor() != 0) {
+        if (new ProcessBuilder("sh", "-c", "kill -STOP " + process.pid())
+                        .start()
+                        .waitFor()
+                != 0) {
             throw new IOException("cannot stop the process of node " + id);
         }
     }

@@ -2,23 +2,10 @@ package io.espalier.node;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import io.espalier.core.Release;
-import io.espalier.core.Shape;
-import io.espalier.core.Tree;
 import io.espalier.core.daemon.Envelope;
-import io.espalier.core.daemon.Setup;
 import io.espalier.core.machine.Payload;
-import io.espalier.node.tcp.TcpSettings;
-import io.espalier.node.tcp.TcpTransport;
 import io.espalier.node.transport.Transport;
-import io.espalier.node.wire.Handshake;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.net.DatagramSocket;
-import java.net.InetSocketAddress;
-import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -26,6 +13,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.checkerframework.checker.lock.qual.GuardSatisfied;
 import org.checkerframework.checker.lock.qual.GuardedBy;
 import org.checkerframework.checker.nullness.qual.Nullable;
 
@@ -47,7 +35,16 @@ public final class Node implements AutoCloseable {
     private final ExecutorService callbacks;
 
     private final Object lock = new Object();
-    private final @GuardedBy("lock") Driver driver;
+    private final @GuardedBy("lock") State state;
+
+    /** The Lock Checker guards the reading of a field, so every way to the driver is checked. */
+    private static final class State {
+        final Driver driver;
+
+        State(Driver driver) {
+            this.driver = driver;
+        }
+    }
 
     Node(Settings settings, Transport transport, @Nullable TraceFile trace) {
         String name = "espalier-" + settings.id();
@@ -56,7 +53,7 @@ public final class Node implements AutoCloseable {
         this.timers = new ScheduledThreadPoolExecutor(1, Threads.named(name + "-timers"));
         this.timers.setRemoveOnCancelPolicy(true);
         this.callbacks = Executors.newSingleThreadExecutor(Threads.named(name + "-callbacks"));
-        this.driver = new Driver(settings, transport, callbacks, trace);
+        this.state = new State(new Driver(settings, transport, callbacks, trace));
     }
 
     /** Returns a builder for node {@code id} of {@code size}. Ids count from 0, and node 0 is the root. */
@@ -102,9 +99,9 @@ public final class Node implements AutoCloseable {
             throw new IllegalArgumentException("the timeout is negative: " + timeout);
         }
         synchronized (lock) {
-            long round = driver.nextRound();
+            long round = state.driver.nextRound();
             CompletableFuture<T> future = new FenceFuture<>(() -> withDriver(locked -> locked.cancel(round)));
-            driver.enter(payload, timeout, future, result);
+            state.driver.enter(payload, timeout, future, result);
             return future;
         }
     }
@@ -112,7 +109,7 @@ public final class Node implements AutoCloseable {
     /** Returns how far the open round has come, and who is awaited. */
     public FenceStatus status() {
         synchronized (lock) {
-            return driver.status();
+            return state.driver.status();
         }
     }
 
@@ -122,9 +119,9 @@ public final class Node implements AutoCloseable {
      * NodeBuilder#closeTimeout close timeout}.
      */
     @Override
-    public void close() {
+    public void close(@GuardSatisfied Node this) {
         synchronized (lock) {
-            driver.close();
+            state.driver.close();
         }
         timers.shutdownNow();
         callbacks.shutdown();
@@ -133,7 +130,7 @@ public final class Node implements AutoCloseable {
 
     void start() {
         synchronized (lock) {
-            driver.setTimers(this::schedule);
+            state.driver.setTimers(this::schedule);
         }
         transport.start(new Transport.Listener() {
             @Override
@@ -156,8 +153,7 @@ public final class Node implements AutoCloseable {
 
     private void withDriver(Consumer<Driver> task) {
         synchronized (lock) {
-            driver.run(task);
+            state.driver.run(task);
         }
     }
-
 }

@@ -1,13 +1,9 @@
 package io.espalier.node;
 
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
-
 import io.espalier.core.Release;
 import io.espalier.core.Shape;
 import io.espalier.core.Tree;
-import io.espalier.core.daemon.Envelope;
 import io.espalier.core.daemon.Setup;
-import io.espalier.core.machine.Payload;
 import io.espalier.node.tcp.TcpSettings;
 import io.espalier.node.tcp.TcpTransport;
 import io.espalier.node.transport.Transport;
@@ -19,208 +15,199 @@ import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Objects;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
-import java.util.function.Consumer;
-import java.util.function.Function;
-import org.checkerframework.checker.lock.qual.GuardedBy;
 import org.checkerframework.checker.nullness.qual.Nullable;
 
-    /** The settings of a node, from {@link Node#builder}. Over TCP, {@link #root} and {@link #secret} are required. */
-    public final class NodeBuilder {
-        private static final int SHORTEST_SECRET = 16;
-        private static final int HIGHEST_LIMIT = 1 << 30;
-        private static final Duration HANDSHAKE_TIMEOUT = Duration.ofSeconds(10);
+/** The settings of a node, from {@link Node#builder}. Over TCP, {@link #root} and {@link #secret} are required. */
+public final class NodeBuilder {
+    private static final int SHORTEST_SECRET = 16;
+    private static final int HIGHEST_LIMIT = 1 << 30;
+    private static final Duration HANDSHAKE_TIMEOUT = Duration.ofSeconds(10);
 
-        private final int id;
-        private final int size;
-        private @Nullable InetSocketAddress root;
-        private @Nullable InetSocketAddress listen;
-        private byte @Nullable [] secret;
-        private @Nullable InMemoryNetwork network;
-        private @Nullable Path trace;
-        private Shape shape = Shape.radix(64);
-        private Release release = Release.TREE;
-        private int payloadLimit = 64 << 20;
-        private int resultLimit = 512 << 20;
-        private Duration grace = Duration.ofSeconds(2);
-        private Duration heartbeat = Duration.ofMillis(250);
-        private Duration lossTimeout = Duration.ofSeconds(10);
-        private Duration closeTimeout = Duration.ofSeconds(5);
+    private final int id;
+    private final int size;
+    private @Nullable InetSocketAddress root;
+    private @Nullable InetSocketAddress listen;
+    private byte @Nullable [] secret;
+    private @Nullable InMemoryNetwork network;
+    private @Nullable Path trace;
+    private Shape shape = Shape.radix(64);
+    private Release release = Release.TREE;
+    private int payloadLimit = 64 << 20;
+    private int resultLimit = 512 << 20;
+    private Duration grace = Duration.ofSeconds(2);
+    private Duration heartbeat = Duration.ofMillis(250);
+    private Duration lossTimeout = Duration.ofSeconds(10);
+    private Duration closeTimeout = Duration.ofSeconds(5);
 
-        NodeBuilder(int id, int size) {
-            if (id < 0 || id >= size) {
-                throw new IllegalArgumentException("there is no node " + id + " among " + size + "; ids count from 0");
+    NodeBuilder(int id, int size) {
+        if (id < 0 || id >= size) {
+            throw new IllegalArgumentException("there is no node " + id + " among " + size + "; ids count from 0");
+        }
+        this.id = id;
+        this.size = size;
+    }
+
+    /** Sets where node 0 listens. All other addresses are discovered through it. */
+    public NodeBuilder root(InetSocketAddress address) {
+        if (resolved(address).getPort() == 0) {
+            throw new IllegalArgumentException("the root needs a port that the others know, not 0");
+        }
+        this.root = address;
+        return this;
+    }
+
+    /** Sets the secret that all nodes share: at least 16 bytes, best random ones. It is never sent. */
+    public NodeBuilder secret(byte[] bytes) {
+        if (bytes.length < SHORTEST_SECRET) {
+            throw new IllegalArgumentException(
+                    "the secret needs at least " + SHORTEST_SECRET + " bytes, not " + bytes.length);
+        }
+        this.secret = bytes.clone();
+        return this;
+    }
+
+    /**
+     * Sets where this node listens; port 0 is any free port. By default the root listens on its {@link #root}
+     * address, and any other node on the interface that leads there: loopback, unless the root is elsewhere.
+     */
+    public NodeBuilder listen(InetSocketAddress address) {
+        this.listen = resolved(address);
+        return this;
+    }
+
+    /** Joins this network in place of TCP. */
+    public NodeBuilder network(InMemoryNetwork inMemory) {
+        this.network = Objects.requireNonNull(inMemory);
+        return this;
+    }
+
+    /** Sets the shape of the tree, which all nodes must agree on. The default is {@code radix:64}. */
+    public NodeBuilder shape(Shape treeShape) {
+        this.shape = Objects.requireNonNull(treeShape);
+        return this;
+    }
+
+    /** Sets how decisions travel, which all nodes must agree on. The default is {@link Release#TREE}. */
+    public NodeBuilder release(Release mode) {
+        this.release = Objects.requireNonNull(mode);
+        return this;
+    }
+
+    /** Sets the largest payload that a call accepts. The default is 64 MiB, and the most 1 GiB. */
+    public NodeBuilder payloadLimit(int bytes) {
+        this.payloadLimit = limit("payload", bytes);
+        return this;
+    }
+
+    /**
+     * Sets the most bytes that all payloads of a round may hold; a round with more is aborted. All nodes must agree
+     * on it. The default is 512 MiB, and the most 1 GiB.
+     */
+    public NodeBuilder resultLimit(int bytes) {
+        this.resultLimit = limit("result", bytes);
+        return this;
+    }
+
+    /**
+     * Sets how long a call waits past its timeout for the root's decision. The root spends up to half of its own
+     * grace period on finding out who is to blame, so give all nodes the same. The default is 2 s.
+     */
+    public NodeBuilder grace(Duration time) {
+        this.grace = positive("grace period", time);
+        return this;
+    }
+
+    /** Sets how often the node shows that it lives and repeats what may be lost. The default is 250 ms. */
+    public NodeBuilder heartbeat(Duration interval) {
+        this.heartbeat = positive("heartbeat", interval);
+        return this;
+    }
+
+    /**
+     * Sets how long a neighbour may be silent before it is put out of the tree for good. It must cover the longest
+     * pause of a healthy process, and at least four heartbeats. The default is 10 s.
+     */
+    public NodeBuilder lossTimeout(Duration time) {
+        this.lossTimeout = positive("loss timeout", time);
+        return this;
+    }
+
+    /** Sets how long {@link Node#close} waits for slow readers. The default is 5 s. */
+    public NodeBuilder closeTimeout(Duration time) {
+        this.closeTimeout = positive("close timeout", time);
+        return this;
+    }
+
+    /** Records every protocol step in this file, which is replaced. Payloads over 8 bytes appear only as digests. */
+    public NodeBuilder trace(Path file) {
+        this.trace = Objects.requireNonNull(file);
+        return this;
+    }
+
+    /**
+     * Starts the node, without waiting for any other: they may start in any order.
+     *
+     * @throws IllegalStateException if the settings are incomplete or contradict each other
+     * @throws UncheckedIOException if the node cannot listen, or cannot write its trace
+     */
+    public Node start() {
+        if (lossTimeout.compareTo(heartbeat.multipliedBy(4)) < 0) {
+            throw new IllegalStateException("the loss timeout must be at least four heartbeats");
+        }
+        Setup setup = new Setup(size, shape, release, resultLimit);
+        Settings settings = new Settings(id, setup, payloadLimit, grace, heartbeat, lossTimeout, closeTimeout);
+        TraceFile traceFile = trace == null ? null : new TraceFile(trace, setup);
+        try {
+            Transport transport = network != null ? network.join(id, setup) : tcp(setup);
+            Node node = new Node(settings, transport, traceFile);
+            node.start();
+            return node;
+        } catch (RuntimeException e) {
+            if (traceFile != null) {
+                traceFile.close();
             }
-            this.id = id;
-            this.size = size;
-        }
-
-        /** Sets where node 0 listens. All other addresses are discovered through it. */
-        public NodeBuilder root(InetSocketAddress address) {
-            if (resolved(address).getPort() == 0) {
-                throw new IllegalArgumentException("the root needs a port that the others know, not 0");
-            }
-            this.root = address;
-            return this;
-        }
-
-        /** Sets the secret that all nodes share: at least 16 bytes, best random ones. It is never sent. */
-        public NodeBuilder secret(byte[] bytes) {
-            if (bytes.length < SHORTEST_SECRET) {
-                throw new IllegalArgumentException(
-                        "the secret needs at least " + SHORTEST_SECRET + " bytes, not " + bytes.length);
-            }
-            this.secret = bytes.clone();
-            return this;
-        }
-
-        /**
-         * Sets where this node listens; port 0 is any free port. By default the root listens on its {@link #root}
-         * address, and any other node on the interface that leads there: loopback, unless the root is elsewhere.
-         */
-        public NodeBuilder listen(InetSocketAddress address) {
-            this.listen = resolved(address);
-            return this;
-        }
-
-        /** Joins this network in place of TCP. */
-        public NodeBuilder network(InMemoryNetwork inMemory) {
-            this.network = Objects.requireNonNull(inMemory);
-            return this;
-        }
-
-        /** Sets the shape of the tree, which all nodes must agree on. The default is {@code radix:64}. */
-        public NodeBuilder shape(Shape treeShape) {
-            this.shape = Objects.requireNonNull(treeShape);
-            return this;
-        }
-
-        /** Sets how decisions travel, which all nodes must agree on. The default is {@link Release#TREE}. */
-        public NodeBuilder release(Release mode) {
-            this.release = Objects.requireNonNull(mode);
-            return this;
-        }
-
-        /** Sets the largest payload that a call accepts. The default is 64 MiB, and the most 1 GiB. */
-        public NodeBuilder payloadLimit(int bytes) {
-            this.payloadLimit = limit("payload", bytes);
-            return this;
-        }
-
-        /**
-         * Sets the most bytes that all payloads of a round may hold; a round with more is aborted. All nodes must agree
-         * on it. The default is 512 MiB, and the most 1 GiB.
-         */
-        public NodeBuilder resultLimit(int bytes) {
-            this.resultLimit = limit("result", bytes);
-            return this;
-        }
-
-        /**
-         * Sets how long a call waits past its timeout for the root's decision. The root spends up to half of its own
-         * grace period on finding out who is to blame, so give all nodes the same. The default is 2 s.
-         */
-        public NodeBuilder grace(Duration time) {
-            this.grace = positive("grace period", time);
-            return this;
-        }
-
-        /** Sets how often the node shows that it lives and repeats what may be lost. The default is 250 ms. */
-        public NodeBuilder heartbeat(Duration interval) {
-            this.heartbeat = positive("heartbeat", interval);
-            return this;
-        }
-
-        /**
-         * Sets how long a neighbour may be silent before it is put out of the tree for good. It must cover the longest
-         * pause of a healthy process, and at least four heartbeats. The default is 10 s.
-         */
-        public NodeBuilder lossTimeout(Duration time) {
-            this.lossTimeout = positive("loss timeout", time);
-            return this;
-        }
-
-        /** Sets how long {@link Node#close} waits for slow readers. The default is 5 s. */
-        public NodeBuilder closeTimeout(Duration time) {
-            this.closeTimeout = positive("close timeout", time);
-            return this;
-        }
-
-        /** Records every protocol step in this file, which is replaced. Payloads over 8 bytes appear only as digests. */
-        public NodeBuilder trace(Path file) {
-            this.trace = Objects.requireNonNull(file);
-            return this;
-        }
-
-        /**
-         * Starts the node, without waiting for any other: they may start in any order.
-         *
-         * @throws IllegalStateException if the settings are incomplete or contradict each other
-         * @throws UncheckedIOException if the node cannot listen, or cannot write its trace
-         */
-        public Node start() {
-            if (lossTimeout.compareTo(heartbeat.multipliedBy(4)) < 0) {
-                throw new IllegalStateException("the loss timeout must be at least four heartbeats");
-            }
-            Setup setup = new Setup(size, shape, release, resultLimit);
-            Settings settings = new Settings(id, setup, payloadLimit, grace, heartbeat, lossTimeout, closeTimeout);
-            TraceFile traceFile = trace == null ? null : new TraceFile(trace, setup);
-            try {
-                Transport transport = network != null ? network.join(id, setup) : tcp(setup);
-                Node node = new Node(settings, transport, traceFile);
-                node.start();
-                return node;
-            } catch (RuntimeException e) {
-                if (traceFile != null) {
-                    traceFile.close();
-                }
-                throw e;
-            }
-        }
-
-        private Transport tcp(Setup setup) {
-            InetSocketAddress rootAddress = root;
-            byte[] key = secret;
-            if (rootAddress == null || key == null) {
-                throw new IllegalStateException("set the root's address and the secret, or an in-memory network");
-            }
-            InetSocketAddress own = listen != null ? listen : id == Tree.ROOT ? rootAddress : facing(rootAddress);
-            return new TcpTransport(
-                    new TcpSettings(id, setup, rootAddress, own, Handshake.key(key), HANDSHAKE_TIMEOUT));
-        }
-
-        /** Connecting a datagram socket consults the routing table and sends nothing. */
-        private static InetSocketAddress facing(InetSocketAddress root) {
-            try (DatagramSocket probe = new DatagramSocket()) {
-                probe.connect(root);
-                return new InetSocketAddress(probe.getLocalAddress(), 0);
-            } catch (IOException e) {
-                throw new UncheckedIOException("no route to the root at " + root + ": " + e.getMessage(), e);
-            }
-        }
-
-        private static InetSocketAddress resolved(InetSocketAddress address) {
-            if (address.isUnresolved()) {
-                throw new IllegalArgumentException("cannot resolve the host name '" + address.getHostString() + "'");
-            }
-            return address;
-        }
-
-        private static int limit(String what, int bytes) {
-            if (bytes < 0 || bytes > HIGHEST_LIMIT) {
-                throw new IllegalArgumentException("the " + what + " limit must be from 0 to 1 GiB, not " + bytes);
-            }
-            return bytes;
-        }
-
-        private static Duration positive(String what, Duration time) {
-            if (time.toDays() > 365 || time.compareTo(Duration.ofMillis(1)) < 0) {
-                throw new IllegalArgumentException("the " + what + " must be from 1 ms to a year, not " + time);
-            }
-            return time;
+            throw e;
         }
     }
+
+    private Transport tcp(Setup setup) {
+        InetSocketAddress rootAddress = root;
+        byte[] key = secret;
+        if (rootAddress == null || key == null) {
+            throw new IllegalStateException("set the root's address and the secret, or an in-memory network");
+        }
+        InetSocketAddress own = listen != null ? listen : id == Tree.ROOT ? rootAddress : facing(rootAddress);
+        return new TcpTransport(new TcpSettings(id, setup, rootAddress, own, Handshake.key(key), HANDSHAKE_TIMEOUT));
+    }
+
+    /** Connecting a datagram socket consults the routing table and sends nothing. */
+    private static InetSocketAddress facing(InetSocketAddress root) {
+        try (DatagramSocket probe = new DatagramSocket()) {
+            probe.connect(root);
+            return new InetSocketAddress(probe.getLocalAddress(), 0);
+        } catch (IOException e) {
+            throw new UncheckedIOException("no route to the root at " + root + ": " + e.getMessage(), e);
+        }
+    }
+
+    private static InetSocketAddress resolved(InetSocketAddress address) {
+        if (address.isUnresolved()) {
+            throw new IllegalArgumentException("cannot resolve the host name '" + address.getHostString() + "'");
+        }
+        return address;
+    }
+
+    private static int limit(String what, int bytes) {
+        if (bytes < 0 || bytes > HIGHEST_LIMIT) {
+            throw new IllegalArgumentException("the " + what + " limit must be from 0 to 1 GiB, not " + bytes);
+        }
+        return bytes;
+    }
+
+    private static Duration positive(String what, Duration time) {
+        if (time.toDays() > 365 || time.compareTo(Duration.ofMillis(1)) < 0) {
+            throw new IllegalArgumentException("the " + what + " must be from 1 ms to a year, not " + time);
+        }
+        return time;
+    }
+}

@@ -3,7 +3,6 @@ package io.espalier.kit;
 import io.espalier.core.Release;
 import io.espalier.core.Shape;
 import io.espalier.core.machine.Layout;
-import java.util.ArrayList;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
@@ -14,6 +13,7 @@ import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -48,7 +48,8 @@ public final class Models {
      */
     public static List<Model> bounded(Shape shape, int nodes, int rounds, boolean deep) {
         if (nodes < 1 || nodes > MOST_NODES || rounds < 1 || rounds > MOST_ROUNDS) {
-            throw new BadInputException("a model has 1 to " + MOST_NODES + " nodes and 1 to " + MOST_ROUNDS + " rounds");
+            throw new BadInputException(
+                    "a model has 1 to " + MOST_NODES + " nodes and 1 to " + MOST_ROUNDS + " rounds");
         }
         List<String> bases = nodes <= 3 || deep
                 ? List.of("fence-3-timeout", "fence-3-cancel", "fence-3-crash")
@@ -127,8 +128,9 @@ public final class Models {
         try {
             URI uri = catalogue.toURI();
             // Within a Maven build, the spec may be a folder and not yet a jar.
-            try (FileSystem unused = "jar".equals(uri.getScheme()) ? FileSystems.newFileSystem(uri, Map.of()) : null) {
-                return Map.copyOf(readFolder(Path.of(uri).resolveSibling("."), ""));
+            try (FileSystem jar = "jar".equals(uri.getScheme()) ? FileSystems.newFileSystem(uri, Map.of()) : null) {
+                Path file = jar == null ? Path.of(uri) : jar.provider().getPath(uri);
+                return Map.copyOf(readFolder(file.resolveSibling("."), ""));
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -30,7 +30,9 @@ public record Term(Object value) {
 
     public List<Term> elements() {
         Set<?> set = as(Set.class, "an array");
-        return set.stream().map(element -> new Term(element == null ? "" : element)).toList();
+        return set.stream()
+                .<Term>map(element -> new Term(element == null ? "" : element))
+                .toList();
     }
 
     public Ranks ranks() {

@@ -94,7 +94,9 @@ final class Connection extends SimpleChannelInboundHandler<ByteBuf> {
     void finish() {
         if (!finishing) {
             finishing = true;
-            var unused = channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(written -> channel.shutdownOutput());
+            var unused = channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(written -> {
+                var unusedToo = channel.shutdownOutput();
+            });
         }
     }
 
@@ -110,7 +112,8 @@ final class Connection extends SimpleChannelInboundHandler<ByteBuf> {
     public void channelActive(ChannelHandlerContext context) {
         handshakeTimer = channel.eventLoop()
                 .schedule(
-                        () -> fail("no handshake within " + settings.handshakeTimeout().toMillis() + " ms"),
+                        () -> fail("no handshake within "
+                                + settings.handshakeTimeout().toMillis() + " ms"),
                         settings.handshakeTimeout().toNanos(),
                         NANOSECONDS);
         transport.onConnected(this);

@@ -8,6 +8,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 import org.checkerframework.checker.nullness.qual.Nullable;
@@ -90,8 +91,10 @@ final class Link {
         Connection connection = connection();
         Outbox.Topic topic = Outbox.Topic.of(envelope);
         // A peer asks again for a large message while it is still arriving.
-        boolean stillOnItsWay =
-                connection != null && !connection.isWritable() && topic.withData() && topic.equals(lastWritten);
+        boolean stillOnItsWay = connection != null
+                && !connection.isWritable()
+                && topic.withData()
+                && Objects.equals(topic, lastWritten);
         if (!stillOnItsWay) {
             outbox.add(envelope);
         }

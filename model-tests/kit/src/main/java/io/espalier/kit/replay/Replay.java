@@ -71,7 +71,7 @@ public final class Replay {
         this.subject = subject;
     }
 
-    /** @throws Divergence at the first difference, which is one that the fewest steps lead to */
+    /** Throws {@link Divergence} at the first difference, which is one that the fewest steps lead to. */
     public static Count run(Model model, Subject subject) {
         try (Evaluator spec = Tlc.bundled().load(model)) {
             return new Replay(subject).explore(spec);
@@ -104,9 +104,12 @@ public final class Replay {
 
     private static Layout layout(Term layout, int size) {
         int[] parents = IntStream.range(0, size)
-                .map(node -> node == Tree.ROOT ? -1 : layout.get("parent").get((long) node).number())
+                .map(node -> node == Tree.ROOT
+                        ? -1
+                        : layout.get("parent").get((long) node).number())
                 .toArray();
-        return new Layout(Tree.ofParents(parents), Release.parse(layout.get("release").text()));
+        return new Layout(
+                Tree.ofParents(parents), Release.parse(layout.get("release").text()));
     }
 
     private void reach(State state, List<Past> nodes) {
@@ -154,7 +157,8 @@ public final class Replay {
 
     private static void compare(String what, int node, Past past, Object spec, Object java) {
         if (!spec.equals(Terms.of(java))) {
-            StringBuilder story = new StringBuilder("node " + node + " differs in its " + what + " after these inputs:");
+            StringBuilder story =
+                    new StringBuilder("node " + node + " differs in its " + what + " after these inputs:");
             past.inputs().forEach(input -> story.append("\n  ").append(Terms.toJson(Terms.of(input))));
             throw new Divergence(story + "\nspec: " + Terms.toJson(spec) + "\nJava: " + Terms.toJson(Terms.of(java)));
         }

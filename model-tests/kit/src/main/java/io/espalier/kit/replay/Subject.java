@@ -39,15 +39,18 @@ public interface Subject {
         private static Roster roster(Tree tree, Term initial) {
             Map<Integer, Integer> homes = new TreeMap<>();
             for (int node = 0; node < tree.size(); node++) {
-                Map<?, ?> calls = (Map<?, ?>) initial.get((long) node).get("calls").value();
+                Map<?, ?> calls =
+                        (Map<?, ?>) initial.get((long) node).get("calls").value();
                 for (Object member : calls.keySet()) {
                     homes.put(Integer.valueOf(String.valueOf(member)), node);
                 }
             }
-            boolean onePerNode = homes.entrySet().stream().allMatch(home -> home.getKey().equals(home.getValue()));
+            boolean onePerNode =
+                    homes.entrySet().stream().allMatch(home -> home.getKey().equals(home.getValue()));
             return onePerNode
                     ? Roster.onePerNode(homes.size())
-                    : Roster.of(tree, homes.values().stream().mapToInt(node -> node).toArray());
+                    : Roster.of(
+                            tree, homes.values().stream().mapToInt(node -> node).toArray());
         }
 
         @Override
@@ -55,7 +58,8 @@ public interface Subject {
             return switch (input.kind()) {
                 case "enter" -> {
                     String id = input.get("payload").get("id").text();
-                    yield new FenceInput.Enter(member(input), Payload.wrap(HexFormat.of().parseHex(id)));
+                    yield new FenceInput.Enter(
+                            member(input), Payload.wrap(HexFormat.of().parseHex(id)));
                 }
                 case "deadline" -> new FenceInput.Deadline(member(input), round(input));
                 case "expire" -> new FenceInput.Expire(member(input), round(input));

@@ -2,17 +2,18 @@ package io.espalier.kit.tlc;
 
 import java.util.List;
 import java.util.Optional;
+import org.checkerframework.checker.lock.qual.GuardSatisfied;
 
 /** A model that can be stepped through. Values go in and out as {@link io.espalier.core.machine.Terms}. */
 public interface Evaluator extends AutoCloseable {
     List<State> initialStates();
 
     @Override
-    void close();
+    void close(@GuardSatisfied Evaluator this);
 
     /** One state of the model. */
     interface State {
-        /** @throws Failure if the spec cannot be evaluated here */
+        /** Throws {@link Failure} if the spec cannot be evaluated here. */
         List<State> successors();
 
         /** Returns the value of a variable, or of {@code variable[index]}. */

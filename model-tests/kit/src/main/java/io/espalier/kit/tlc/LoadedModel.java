@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import java.util.stream.IntStream;
+import org.checkerframework.checker.lock.qual.GuardSatisfied;
 import tlc2.tool.Action;
 import tlc2.tool.EvalControl;
 import tlc2.tool.StateVec;
@@ -43,10 +44,15 @@ final class LoadedModel implements Evaluator {
             ToolIO.setMode(ToolIO.TOOL); // Otherwise it prints to standard output.
             ToolIO.reset();
             FP64.Init(0);
+            // Each name remembers its place in the last model's tables.
+            UniqueString.internTbl.toMap().values().forEach(name -> name.setLoc(-1));
             return new LoadedModel(new FastTool(model.module(), Workspace.CONFIG, new Resolver(workspace.folder())));
         } catch (RuntimeException e) {
             ONE_AT_A_TIME.release();
-            throw new IllegalStateException("TLC cannot load " + String.join("\n", ToolIO.getAllMessages()), e);
+            throw new IllegalStateException(
+                    "TLC cannot load " + model.name() + ": " + e.getMessage()
+                            + String.join("\n", ToolIO.getAllMessages()),
+                    e);
         }
     }
 
@@ -56,7 +62,7 @@ final class LoadedModel implements Evaluator {
     }
 
     @Override
-    public void close() {
+    public void close(@GuardSatisfied LoadedModel this) {
         Memo.forget();
         ONE_AT_A_TIME.release();
     }

@@ -16,23 +16,28 @@ final class TlcOutput {
     private TlcOutput() {}
 
     static Verdict read(Model model, int status, String output) {
-        if (status == SPEC_UNREADABLE || output.contains("configuration file") && status > SPEC_UNREADABLE) {
+        if (status == SPEC_UNREADABLE || (output.contains("configuration file") && status > SPEC_UNREADABLE)) {
             throw new BadInputException(model.name() + ": " + complaint(output));
         }
-        long states = number(model.walks() > 0 ? "states generated: ([\\d,]+)" : "([\\d,]+) distinct states found", output);
+        long states =
+                number(model.walks() > 0 ? "states generated: ([\\d,]+)" : "([\\d,]+) distinct states found", output);
         long transitions = number("([\\d,]+) states generated, ", output) - number("initial states: (\\d+) ", output);
         // An exit status of 0 with no state visited would be a pass that checked nothing.
         Result result = status == 0 && states > 0
                 ? Result.HOLDS
                 : status >= FIRST_VIOLATION_STATUS && status <= LAST_VIOLATION_STATUS ? Result.VIOLATED : Result.BROKEN;
-        return new Verdict(result, result == Result.VIOLATED ? violated(model, output) : "", states, transitions, output);
+        return new Verdict(
+                result, result == Result.VIOLATED ? violated(model, output) : "", states, transitions, output);
     }
 
     private static String violated(Model model, String output) {
         // TLC does not say which of several temporal properties it was.
-        return last("Error: (?:Invariant|Action property|Property|Temporal property) (\\w+) (?:is|was) violated", output)
+        return last(
+                        "Error: (?:Invariant|Action property|Property|Temporal property) (\\w+) (?:is|was) violated",
+                        output)
                 .or(() -> last("Error: (Deadlock|Assumption)", output))
-                .or(() -> last("(?m)^PROPERT\\w+ +(.*)", model.config()).map(names -> names.strip().replace(" ", " or ")))
+                .or(() -> last("(?m)^PROPERT\\w+ +(.*)", model.config())
+                        .map(names -> names.strip().replace(" ", " or ")))
                 .orElse("a property");
     }
 

@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.checkerframework.checker.lock.qual.GuardSatisfied;
 
 /** A model as files in a temporary folder, which is how TLC wants it. */
 record Workspace(Path folder) implements AutoCloseable {
@@ -27,7 +28,7 @@ record Workspace(Path folder) implements AutoCloseable {
     }
 
     @Override
-    public void close() {
+    public void close(@GuardSatisfied Workspace this) {
         try (Stream<Path> paths = Files.walk(folder)) {
             for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {
                 Files.deleteIfExists(path);

@@ -25,7 +25,10 @@ final class CausalOrder {
             before = order.size();
             for (Deque<Event> pending : byNode.values()) {
                 while (!pending.isEmpty()
-                        && pending.getFirst().received().map(sent::contains).orElse(true)) {
+                        && pending.getFirst()
+                                .received()
+                                .map(packet -> sent.contains(packet))
+                                .orElse(true)) {
                     Event event = pending.removeFirst();
                     sent.addAll(event.sent());
                     order.add(event);
@@ -36,7 +39,7 @@ final class CausalOrder {
         events.forEach(event -> sent.addAll(event.sent()));
         byNode.values().stream()
                 .filter(pending -> !pending.isEmpty())
-                .map(Deque::getFirst)
+                .map(pending -> pending.getFirst())
                 .min((a, b) -> Boolean.compare(
                         sent.contains(a.received().orElseThrow()),
                         sent.contains(b.received().orElseThrow())))

@@ -30,7 +30,7 @@ public record Trace(Setup setup, List<Event> events) {
     /** The spec's tree operators take quadratic time, so a larger trace would never be judged. */
     public static final int MOST_NODES = 256;
 
-    /** @throws BadInputException naming the file and line */
+    /** Throws a {@link BadInputException} that names the file and line. */
     public static Trace read(List<Path> files) {
         Reader reader = new Reader();
         files.forEach(reader::read);
@@ -60,7 +60,8 @@ public record Trace(Setup setup, List<Event> events) {
                     }
                 }
             } catch (JacksonException e) {
-                throw new BadInputException(file + ":" + number + ": not a whole line of JSON: " + e.getOriginalMessage());
+                throw new BadInputException(
+                        file + ":" + number + ": not a whole line of JSON: " + e.getOriginalMessage());
             } catch (BadInputException | IllegalArgumentException e) {
                 throw new BadInputException(file + ":" + number + ": " + e.getMessage());
             } catch (NoSuchFileException e) {

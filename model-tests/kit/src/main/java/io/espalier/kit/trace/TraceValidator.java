@@ -4,6 +4,7 @@ import io.espalier.core.machine.Terms;
 import io.espalier.kit.BadInputException;
 import io.espalier.kit.Model;
 import io.espalier.kit.Models;
+import io.espalier.kit.Term;
 import io.espalier.kit.tlc.Evaluator;
 import io.espalier.kit.tlc.Evaluator.State;
 import io.espalier.kit.tlc.Tlc;
@@ -28,11 +29,14 @@ public final class TraceValidator {
     public static Optional<Rejection> validate(Trace trace) {
         List<Event> order = CausalOrder.of(trace.events());
         // Membership first: the fence's steps rest on its epochs.
-        return validate(trace, order, "membership", "Membership").or(() -> validate(trace, order, "fence", "TreeFence"));
+        return validate(trace, order, "membership", "Membership")
+                .or(() -> validate(trace, order, "fence", "TreeFence"));
     }
 
     private static Optional<Rejection> validate(Trace trace, List<Event> order, String protocol, String property) {
-        List<Event> events = order.stream().filter(event -> event.protocol().equals(protocol)).toList();
+        List<Event> events = order.stream()
+                .filter(event -> event.protocol().equals(protocol))
+                .toList();
         if (events.isEmpty()) {
             return Optional.empty();
         }
@@ -40,7 +44,8 @@ public final class TraceValidator {
         String module = MODULES.getOrDefault(protocol, "");
         Model model = Models.of(protocol, module, module).on(trace.setup().layout());
         Map<Object, Integer> lastArrival = lastArrivals(events);
-        try (Evaluator spec = Tlc.bundled().load(fence ? model.with("Limit=" + trace.setup().resultLimit()) : model)) {
+        try (Evaluator spec =
+                Tlc.bundled().load(fence ? model.with("Limit=" + trace.setup().resultLimit()) : model)) {
             State state = spec.initialStates().get(0);
             for (int i = 0; i < events.size(); i++) {
                 Event event = events.get(i);
@@ -53,7 +58,7 @@ public final class TraceValidator {
                 if (!allowed.equals(event.effects().value())) {
                     return Optional.of(new Rejection(event, property, "the effects must be " + Terms.toJson(allowed)));
                 }
-                while (fence && !state.get("outbox").equals(Set.of())) {
+                while (fence && !new Term(state.get("outbox")).elements().isEmpty()) {
                     state = state.successors().get(0);
                 }
             }

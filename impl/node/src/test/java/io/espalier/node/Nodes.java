@@ -1,0 +1,107 @@
+package io.espalier.node;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.BooleanSupplier;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+
+/** Starts nodes of one tree for a test, and closes them after it. */
+final class Nodes implements AfterEachCallback {
+    /** A timeout that no passing test reaches. */
+    static final Duration LONG = Duration.ofSeconds(60);
+
+    static final byte[] SECRET = "a secret of enough bytes".getBytes(UTF_8);
+
+    enum Via {
+        MEMORY,
+        TCP
+    }
+
+    final InMemoryNetwork network = new InMemoryNetwork();
+    final InetSocketAddress root = freeAddress();
+
+    private final List<Node> started = new CopyOnWriteArrayList<>();
+
+    static InetSocketAddress freeAddress() {
+        try (ServerSocket probe = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            return new InetSocketAddress(InetAddress.getLoopbackAddress(), probe.getLocalPort());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    NodeBuilder builder(Via via, int id, int size) {
+        NodeBuilder builder = Node.builder(id, size).heartbeat(Duration.ofMillis(25));
+        return via == Via.MEMORY ? builder.network(network) : builder.root(root).secret(SECRET);
+    }
+
+    Node start(NodeBuilder builder) {
+        Node node = builder.start();
+        started.add(node);
+        return node;
+    }
+
+    List<Node> start(Via via, int size, UnaryOperator<NodeBuilder> settings) {
+        return IntStream.range(0, size)
+                .mapToObj(id -> start(settings.apply(builder(via, id, size))))
+                .toList();
+    }
+
+    /** Each node brings its id after the prefix. */
+    static List<CompletableFuture<Gathered>> gather(List<Node> nodes, String prefix, Duration timeout) {
+        return nodes.stream()
+                .map(node -> node.allgather((prefix + node.id()).getBytes(UTF_8), timeout))
+                .toList();
+    }
+
+    static void assertRoundCompletes(List<Node> nodes, String prefix) {
+        List<String> expected =
+                IntStream.range(0, nodes.size()).mapToObj(id -> prefix + id).toList();
+        gather(nodes, prefix, LONG)
+                .forEach(call -> assertThat(texts(call.join())).isEqualTo(expected));
+    }
+
+    static List<String> texts(Gathered gathered) {
+        List<String> texts = new ArrayList<>();
+        for (int member = 0; member < gathered.size(); member++) {
+            texts.add(new String(gathered.get(member), UTF_8));
+        }
+        return texts;
+    }
+
+    static <T extends FenceException> T failure(CompletableFuture<?> call, Class<T> type) {
+        Throwable thrown = catchThrowable(call::join);
+        assertThat(thrown).hasCauseInstanceOf(type);
+        return type.cast(thrown.getCause());
+    }
+
+    static void await(BooleanSupplier condition) throws InterruptedException {
+        long end = System.nanoTime() + LONG.toNanos();
+        while (!condition.getAsBoolean()) {
+            assertThat(end - System.nanoTime())
+                    .as("time left for the condition")
+                    .isPositive();
+            Thread.sleep(5);
+        }
+    }
+
+    @Override
+    public void afterEach(ExtensionContext context) {
+        started.forEach(Node::close);
+    }
+}

@@ -1,0 +1,126 @@
+package io.espalier.node.wire;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
+
+import io.espalier.core.Ranks;
+import io.espalier.core.daemon.Envelope;
+import io.espalier.core.fence.Data;
+import io.espalier.core.fence.FenceMessage;
+import io.espalier.core.fence.Verdict;
+import io.espalier.core.machine.Message;
+import io.espalier.core.machine.Payload;
+import io.espalier.core.membership.MembershipMessage;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class FrameTest {
+    private static final int SIZE = 8;
+    private static final String ZERO = "0000000000000000 ";
+
+    /** Group 0, round 2, epoch 1. */
+    private static final String FENCE = ZERO + "0000000000000002 0000000000000001 ";
+
+    private static final String ROUNDLESS = ZERO + ZERO + "0000000000000001 ";
+
+    /** The bytes follow docs/wire.md, and leave out the length. */
+    static Stream<Arguments> frames() {
+        InetSocketAddress address = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0x1234);
+        Data data = new Data(List.of(new Data.Entry(3, Payload.wrap(new byte[] {10, 11}))));
+        Ranks none = Ranks.of();
+        Verdict verdict = new Verdict(Verdict.Cause.DEADLINE, Ranks.of(1), none, none, Ranks.of(3), Ranks.of(7));
+        return Stream.of(
+                arguments(new Frame.Intro(9, address, "ab"), "0101 0000000000000009 047f000001 1234 0002 6162"),
+                arguments(new Frame.Refusal("é"), "0102 0002 c3a9"),
+                arguments(new Frame.Lookup(5), "0103 00000005"),
+                arguments(new Frame.Location(5, address), "0104 00000005 047f000001 1234"),
+                arguments(post(new MembershipMessage.Beat(1)), "0110" + ROUNDLESS + "0000000000000001"),
+                arguments(
+                        post(new MembershipMessage.Suspicion(Ranks.of(1, 2, 3, 7))),
+                        "0111" + ROUNDLESS + "00000002 00000001 00000003 00000007 00000007"),
+                arguments(post(new MembershipMessage.View(1, none)), "0112" + ROUNDLESS + "0000000000000001 00000000"),
+                arguments(
+                        post(new FenceMessage.Contribution(2, 1, data)),
+                        "0120" + FENCE + "0000000000000001 00000001 00000003 00000002 0a0b"),
+                arguments(
+                        post(new FenceMessage.Report(2, 1, true, false, true, Ranks.of(4), none, Ranks.of(5))),
+                        "0121" + FENCE + "0000000000000001 010001 00000001 00000004 00000004 00000000"
+                                + "00000001 00000005 00000005"),
+                arguments(post(new FenceMessage.Poll(2, true)), "0122" + FENCE + "01"),
+                arguments(
+                        post(new FenceMessage.Decision(2, 1, verdict, true, data)),
+                        "0123" + FENCE + "0000000000000001 01 00000001 00000001 00000001 00000000 00000000"
+                                + "00000001 00000003 00000003 00000001 00000007 00000007"
+                                + "01 00000001 00000003 00000002 0a0b"));
+    }
+
+    private static Frame post(Message message) {
+        return new Frame.Post(new Envelope(0, 1, message));
+    }
+
+    private static ByteBuf bytes(String hex) {
+        return Unpooled.wrappedBuffer(HexFormat.of().parseHex(hex.replace(" ", "")));
+    }
+
+    @ParameterizedTest
+    @MethodSource("frames")
+    void eachFrameHasItsDocumentedBytes(Frame frame, String hex) {
+        ByteBuf written = FrameWriter.write(frame, Unpooled.buffer());
+        assertThat(written.readInt()).isEqualTo(written.readableBytes());
+        assertThat(ByteBufUtil.hexDump(written)).isEqualTo(hex.replace(" ", ""));
+        assertThat(FrameReader.read(bytes(hex), SIZE)).isEqualTo(frame);
+    }
+
+    @ParameterizedTest
+    @MethodSource("frames")
+    void aFrameCutAnywhereOrPaddedIsRefused(Frame frame, String hex) {
+        for (int length = 0; length < bytes(hex).readableBytes(); length++) {
+            ByteBuf cut = bytes(hex).slice(0, length);
+            assertThatThrownBy(() -> FrameReader.read(cut, SIZE))
+                    .as("%s", frame)
+                    .hasMessageContaining("cut short");
+        }
+        assertThatThrownBy(() -> FrameReader.read(bytes(hex + "00"), SIZE)).hasMessageContaining("after its end");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "0102 ffff 61",
+                "0120" + FENCE + ZERO + "ffffffff",
+                "0120" + FENCE + ZERO + "00000001 00000000 7fffffff 00",
+                "0120" + FENCE + ZERO + "00000001 00000000 80000000",
+                "0111" + ROUNDLESS + "7fffffff 00000000 00000000",
+                "0111" + ROUNDLESS + "00000001 00000000 7ffffffe"
+            })
+    void defect11NoCountOrLengthIsBelieved(String hex) {
+        assertThatThrownBy(() -> FrameReader.read(bytes(hex), SIZE)).isInstanceOf(WireException.class);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "0203 00000005",
+                "0103 00000008",
+                "0104 00000005 037f0000 1234",
+                "017f" + FENCE,
+                "0122" + FENCE + "02",
+                "0110" + ROUNDLESS + "ffffffffffffffff",
+                "0111" + ROUNDLESS + "00000002 00000001 00000001 00000002 00000002",
+                "0120" + FENCE + ZERO + "00000002 00000001 00000001 00 00000001 00000001 00"
+            })
+    void aValueOutOfRangeIsRefused(String hex) {
+        assertThatThrownBy(() -> FrameReader.read(bytes(hex), SIZE)).isInstanceOf(WireException.class);
+    }
+}

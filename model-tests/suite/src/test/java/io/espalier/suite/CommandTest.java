@@ -1,0 +1,118 @@
+package io.espalier.suite;
+
+import static io.espalier.suite.Project.espalier;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.espalier.suite.Project.Ran;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class CommandTest {
+    private static final String COUNTER = """
+            ---- MODULE Counter ----
+            EXTENDS Integers
+            VARIABLE x
+            Init == x = 0
+            Next == x' = (x + 1) % 5
+            Small == x < 5
+            Tiny == x < 3
+            ====
+            """;
+
+    @TempDir
+    Path folder;
+
+    @Test
+    void treeGivesParentsAndChildren() {
+        assertThat(espalier("tree", "--shape", "radix:2", "--nodes", "5", "--json")
+                        .out())
+                .isEqualToIgnoringNewLines("{\"parents\":[-1,0,0,1,2],\"children\":[[1,2],[3],[4],[],[]]}");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            tree --shape ring --nodes 3        | is not a shape
+            tree --shape flat --nodes 0        | from 1 to
+            cluster --fault absent:8           | there is no node 8
+            cluster --fault melt:1             | is not a fault
+            cluster --timeout 5                | is not a duration
+            cluster --nodes 100000             | from 1 to 128
+            cluster --trace /no/such/dir/trace | /no/such/dir/trace
+            check no-such-model                | there is no model
+            check Missing.tla                  | Missing.tla: no such file
+            check --nodes 99                   | 1 to 8 nodes
+            check --tla2tools missing.jar      | missing.jar: no such file
+            validate missing.jsonl             | missing.jsonl: no such file
+            frobnicate                         | frobnicate
+            """)
+    void badInputGivesOneLineNamingTheCause(String command, String cause) {
+        Ran ran = espalier(command.split(" ", -1));
+        assertThat(ran.status()).isEqualTo(2);
+        assertThat(ran.out()).isEmpty();
+        assertThat(ran.err()).hasLineCount(1).contains(cause);
+    }
+
+    @Test
+    void aWitnessPassesByFailing() throws IOException {
+        Ran ran = espalier("check", "fence-1", "witness-early", "--json");
+        assertThat(ran.status()).isZero();
+        JsonNode models = ran.json().get("models");
+        assertThat(models.findValuesAsText("result")).containsExactly("holds", "violated");
+        assertThat(models.findValuesAsText("expected")).containsExactly("holds", "violated");
+        assertThat(models.get(0).get("states").asLong()).isPositive();
+    }
+
+    @Test
+    void checkTakesAUsersBounds() throws IOException {
+        Ran ran = espalier("check", "--shape", "binomial", "--nodes", "2", "--rounds", "1", "--json");
+        assertThat(ran.status()).as(ran.err()).isZero();
+        assertThat(ran.json().findValuesAsText("result")).isNotEmpty().containsOnly("holds");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"Small, 0, 5 states", "Tiny, 1, violates Tiny", "Missing, 2, Missing"})
+    void checkTakesAUsersSpecAsAWindowsEditorSavesIt(String invariant, int status, String said) throws IOException {
+        Path spec = Files.writeString(folder.resolve("Counter.tla"), "\uFEFF" + COUNTER.replace("\n", "\r\n"));
+        Path config =
+                Files.writeString(folder.resolve("my.cfg"), "\uFEFFINIT Init\r\nNEXT Next\r\nINVARIANT " + invariant);
+        Ran ran = espalier("check", spec.toString(), "--config", config.toString());
+        assertThat(ran.status()).as("%s", ran).isEqualTo(status);
+        assertThat(ran.out() + ran.err()).contains(said);
+    }
+
+    @Test
+    void aSpecThatDoesNotParseIsBadInputWithItsLine() throws IOException {
+        Path spec = Files.writeString(folder.resolve("Counter.tla"), COUNTER.replace("x = 0", "y = 0"));
+        Files.writeString(folder.resolve("Counter.cfg"), "INIT Init\nNEXT Next\n");
+        Ran ran = espalier("check", spec.toString());
+        assertThat(ran.status()).isEqualTo(2);
+        assertThat(ran.err()).hasLineCount(1).contains("line 4");
+    }
+
+    @Test
+    void checkRunsTheTlcThatItIsGiven() throws Exception {
+        Path real = Path.of(Class.forName("tlc2.TLC")
+                .getProtectionDomain()
+                .getCodeSource()
+                .getLocation()
+                .toURI());
+        Path copy = Files.copy(real, folder.resolve("tla2tools.jar"));
+        Ran given = espalier("check", "fence-no-timer", "--json", "--tla2tools", copy.toString());
+        Ran bundled = espalier("check", "fence-no-timer", "--json");
+        assertThat(given.json().findValue("states"))
+                .as("states without the memo")
+                .isEqualTo(bundled.json().findValue("states"));
+        assertThat(given.status()).isZero();
+
+        Path notTlc = Files.writeString(folder.resolve("other.jar"), "not a jar");
+        assertThat(espalier("check", "fence-1", "--tla2tools", notTlc.toString())
+                        .status())
+                .isEqualTo(3);
+    }
+}

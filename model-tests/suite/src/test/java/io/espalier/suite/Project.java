@@ -1,0 +1,87 @@
+package io.espalier.suite;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import io.espalier.cli.Main;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+
+/** The checkout under test, and its programs as child processes. */
+final class Project {
+    static final Path ROOT = Path.of(System.getProperty("espalier.root"));
+    static final String CLASS_PATH = System.getProperty("java.class.path");
+
+    /** CI sets this, and then runs the models that take minutes too. */
+    static final boolean FULL = Boolean.getBoolean("espalier.full");
+
+    record Ran(int status, String out, String err) {
+        JsonNode json() throws IOException {
+            return new JsonMapper().readTree(out);
+        }
+    }
+
+    private Project() {}
+
+    static Ran espalier(String... arguments) {
+        return java(CLASS_PATH, Main.class.getName(), arguments);
+    }
+
+    static Ran java(String classPath, String main, String... arguments) {
+        return run(javaCommand(classPath, main, arguments));
+    }
+
+    static List<String> javaCommand(String classPath, String main, String... arguments) {
+        String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+        List<String> command = new ArrayList<>(List.of(java, "-XX:+UseSerialGC", "-cp", classPath, main));
+        command.addAll(List.of(arguments));
+        return command;
+    }
+
+    static Ran run(List<String> command) {
+        try {
+            Path out = Files.createTempFile("espalier-test", ".out");
+            Path err = Files.createTempFile("espalier-test", ".err");
+            Process process = new ProcessBuilder(command)
+                    .redirectOutput(out.toFile())
+                    .redirectError(err.toFile())
+                    .start();
+            try {
+                assertThat(process.waitFor(9, TimeUnit.MINUTES))
+                        .as("%s ends", command)
+                        .isTrue();
+                return new Ran(process.exitValue(), Files.readString(out), Files.readString(err));
+            } finally {
+                process.destroyForcibly();
+                Files.delete(out);
+                Files.delete(err);
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        } catch (InterruptedException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    /** Returns the text with one edit, which must fit exactly one place. */
+    static String edit(String text, String original, String replacement) {
+        assertThat(text.indexOf(original))
+                .as("the one place of: %s", original)
+                .isNotNegative()
+                .isEqualTo(text.lastIndexOf(original));
+        return text.replace(original, replacement);
+    }
+
+    static List<Path> filesUnder(Path folder) throws IOException {
+        try (Stream<Path> paths = Files.walk(folder)) {
+            return paths.filter(Files::isRegularFile).toList();
+        }
+    }
+}

@@ -1,0 +1,86 @@
+package io.espalier.suite;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.espalier.kit.BadInputException;
+import io.espalier.kit.trace.Trace;
+import io.espalier.kit.trace.TraceValidator;
+import io.espalier.kit.trace.TraceValidator.Rejection;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The stored trace is in format version 1, which every release must read. It is never recorded anew. */
+class TraceTest {
+    private static final Path STORED = Project.ROOT.resolve("model-tests/suite/src/test/resources/trace-v1.jsonl");
+
+    private final List<String> lines = new ArrayList<>(Files.readAllLines(STORED));
+
+    @TempDir
+    Path folder;
+
+    TraceTest() throws IOException {}
+
+    private Path write(String text) throws IOException {
+        return Files.writeString(folder.resolve("trace.jsonl"), text);
+    }
+
+    private Optional<Rejection> judge() throws IOException {
+        return TraceValidator.validate(Trace.read(List.of(write(String.join("\n", lines)))));
+    }
+
+    private int firstWith(String text) {
+        return IntStream.range(0, lines.size())
+                .filter(i -> lines.get(i).contains(text))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    @Test
+    void aStoredTraceIsAcceptedAlsoAsAWindowsEditorSavesIt() throws IOException {
+        Trace trace = Trace.read(List.of(write("\uFEFF" + String.join("\r\n\r\n", lines))));
+        assertThat(trace.events()).hasSize(lines.size() - 1);
+        assertThat(TraceValidator.validate(trace)).isEmpty();
+    }
+
+    @Test
+    void aWrongEffectIsRejectedAtItsLine() throws IOException {
+        int index = firstWith("\"absent\":[2]");
+        lines.set(index, lines.get(index).replace("\"absent\":[2]", "\"absent\":[1]"));
+        Rejection rejection = judge().orElseThrow();
+        assertThat(rejection.event().line()).isEqualTo(index + 1);
+        assertThat(rejection.reason()).contains("\"absent\":[2]");
+    }
+
+    @Test
+    void aMessageThatNobodySentIsRejected() throws IOException {
+        lines.removeIf(line -> line.startsWith("{\"node\":2,\"protocol\":\"fence\""));
+        assertThat(judge().orElseThrow().reason()).isEqualTo("this message had not been sent");
+    }
+
+    @Test
+    void aFileThatIsNoTraceIsBadInputAndNeverAPass() throws IOException {
+        String header = lines.get(0) + "\n";
+        assertBad(write(""), "no events");
+        assertBad(write(header), "no events");
+        assertBad(write(lines.get(1)), "trace.jsonl:1: a trace starts with a header");
+        assertBad(write(header + lines.get(1).substring(0, 30)), "trace.jsonl:2: not a whole line of JSON");
+        assertBad(write(header + "{\"node\":0}"), "trace.jsonl:2: \"input\" is missing");
+        assertBad(write(header.replace("\"version\":1", "\"version\":99")), "trace version 99");
+        assertBad(Files.writeString(folder.resolve("wide"), header, StandardCharsets.UTF_16), "not UTF-8");
+    }
+
+    private static void assertBad(Path file, String cause) {
+        assertThatThrownBy(() -> Trace.read(List.of(file)))
+                .isInstanceOf(BadInputException.class)
+                .hasMessageContaining(cause);
+    }
+}
