@@ -10,4 +10,12 @@
 
   <artifactId>espalier-core</artifactId>
   <description>The protocols as state machines: no I/O, thread or clock.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
 </project>

@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>espalier-node</artifactId>
-  <description>A thread-safe barrier and allgather, over TCP or in memory.</description>
+  <description>Thread-safe fences, messages and broadcasts, over TCP or in memory.</description>
 
   <dependencies>
     <dependency>

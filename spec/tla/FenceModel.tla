@@ -1,7 +1,8 @@
 ----------------------------- MODULE FenceModel -----------------------------
 (* TreeFence made finite, with its fairness and its liveness properties.     *)
-(* Loss, duplication and reordering are unbounded in every model. The other  *)
-(* faults have budgets for the whole run, set in the .cfg files.             *)
+(* For safety, loss, duplication and reordering are unbounded. For liveness, *)
+(* only Drop loses messages. It and the other faults have budgets for the    *)
+(* whole run, set in models.txt.                                             *)
 EXTENDS TreeFence, FiniteSets, TLC
 
 CONSTANTS Rounds,
@@ -16,7 +17,6 @@ CONSTANTS Rounds,
 VARIABLE drops
 modelVars == <<vars, drops>>
 
-Chains == {l \in EveryLayout : \A n \in 1 .. Size - 1 : l.parent[n] = n - 1}
 Everyone == 0 .. Size + 1
 OnePerNode == [n \in Node |-> n]
 \* Two members on the last node and one on the root, out of node order. Other nodes relay or stand by.
@@ -65,33 +65,13 @@ Safety == ModelInit /\ [][Bounded]_modelVars
 (* properties, so TLC counts them as one. The state that it keeps is a whole  *)
 (* one: its spent messages are still delivered.                               *)
 
-IsAbsorbed(tally, from, message) ==
-    IF message.kind = "contribution" THEN from \in tally.got
-    ELSE /\ message.heard \subseteq tally.heard /\ message.entered \subseteq tally.entered
-         /\ message.cancelled \subseteq tally.cancelled
-         /\ message.overdue => tally.overdue
-         /\ message.overflow => tally.overflow
-         /\ message.whole => from \in tally.got
-
-\* A spent message from above can do nothing. One from below can still fetch the news.
-Remains(packet) ==
-    LET s == node[packet.to]
-        message == packet.message
-    IN IF s.ended \/ packet.to \in crashed THEN {}
-       ELSE IF message.kind = "decision" THEN IF message.round <= s.news.decided THEN {} ELSE {packet}
-       ELSE IF message.kind = "poll" THEN IF message.round < s.tally.round THEN {} ELSE {packet}
-       ELSE IF \/ message.round < s.tally.round
-               \/ message.round = s.tally.round /\ IsAbsorbed(s.tally, packet.from, message)
-            THEN {[packet EXCEPT !.message = [decided |-> message.decided]]}
-       ELSE {packet}
-
-\* Likewise, a node that has stopped does nothing more with its tally.
+\* A node that has stopped does nothing more with its tally.
 Alive(n) == IF n \in crashed THEN [ended |-> node[n].ended, lost |-> node[n].place.lost]
             ELSE IF node[n].ended THEN [news |-> node[n].news, lost |-> node[n].place.lost] ELSE node[n]
 
 Essence ==
     <<layout, IF Failures = 0 THEN node ELSE [n \in Node |-> Alive(n)],
-      UNION {Remains(packet) : packet \in net}, views, crashed, outbox, calls, drops>>
+      Unspent(net), views, crashed, outbox, calls, drops>>
 
 (*--------------------------------- Liveness --------------------------------*)
 (* Every step but a drop only adds knowledge, so a run has finitely many, and  *)

@@ -11,7 +11,7 @@
 (*  - News of decisions is cumulative, so the latest replaces all earlier.   *)
 (*  - A node that waits says so at each tick, and is sent what it lacks.     *)
 (*  - Before aborting for a deadline, the root asks around to find out why.  *)
-EXTENDS Tree, Payloads
+EXTENDS Tree, Steps, Payloads
 
 CONSTANTS Home,    \* Home[m]: the node of member m. A node may have several members, or none.
           Limit    \* the most bytes that a result may hold
@@ -99,9 +99,6 @@ Decision(news, known) ==
      withData |-> known < news.completed, data |-> IF known < news.completed THEN news.data ELSE {}]
 
 (*--------------------------------- Effects ---------------------------------*)
-
-Emit(s, effects) == [s EXCEPT !.effects = @ \cup effects]
-Send(s, nodes, message) == Emit(s, {[kind |-> "send", to |-> n, message |-> message] : n \in nodes})
 
 \* The message is not the sender's to send, as far as this node knows. It changes nothing.
 Refuse(s, from) == Emit(s, {[kind |-> "refuse", from |-> from]})
@@ -301,6 +298,5 @@ Handle(s, input) ==
            [] input.kind = "adopt"    -> OnAdopt(s, input.lost)
            [] input.kind = "end"      -> OnEnd(s)
 
-React(s, input) ==
-    LET after == Advance(Handle(s, input)) IN [state |-> [after EXCEPT !.effects = {}], effects |-> after.effects]
+React(s, input) == Finish(Advance(Handle(s, input)))
 =============================================================================

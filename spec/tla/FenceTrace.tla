@@ -2,8 +2,7 @@
 (* Takes the action of TreeFence that a line of a trace names.               *)
 EXTENDS TreeFence, Trace
 
-OnePerNode == [n \in Node |-> n]
-Nothing(m, round) == {}  \* Payloads come from the trace.
+NoOffer(m, round) == {}  \* Payloads come from the trace.
 
 TraceInit == Init /\ event = {} /\ recorded = {}
 
@@ -12,14 +11,14 @@ Named(n, input) ==
         isCurrent == input.round = Call(m).round /\ Call(m).phase # "idle"
     IN CASE input.kind = "receive"  -> Receive(Arriving)
          [] input.kind = "tick"     -> Tick(n)
-         [] input.kind = "enter"    -> m = n /\ Enter(m, input.payload)
+         [] input.kind = "enter"    -> Home[m] = n /\ Enter(m, input.payload)
          [] input.kind = "conclude" -> n = Root /\ Conclude(input.round)
          [] input.kind = "end"      -> End(n)
          [] input.kind = "adopt"    ->
                IF n = Root THEN Declared \subseteq input.lost /\ Declare(input.lost \ Declared)
                ELSE Adopt(n, input.lost)
          [] input.kind \in {"deadline", "expire", "cancel"} ->
-               /\ m = n
+               /\ Home[m] = n
                /\ IF ~isCurrent THEN TooLate(input.kind, m, input.round)
                   ELSE IF input.kind = "deadline" THEN Deadline(m)
                   ELSE IF input.kind = "expire" THEN Expire(m) ELSE Cancel(m)

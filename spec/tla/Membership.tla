@@ -33,7 +33,8 @@ Step(n, input, accusing) ==
           /\ node' = [node EXCEPT ![n] = after.state]
           /\ net' = Keep(net \cup {[from |-> n, to |-> e.to, message |-> e.message]
                                       : e \in {x \in after.effects : x.kind = "send"}})
-          /\ history' = IF n = Root /\ after.state.lost # Declared THEN Append(history, after.state.lost) ELSE history
+          /\ history' = IF n = Root /\ after.state.epoch # node[Root].epoch
+                         THEN Append(history, [lost |-> after.state.lost, size |-> after.state.size]) ELSE history
           /\ Observe(n, input, after.effects)
     /\ accused' = accused \cup accusing
     /\ UNCHANGED <<layout, crashed>>
@@ -48,6 +49,8 @@ Suspect(n, peer) ==
 
 Leave(n) == Step(n, [kind |-> "leave"], {n})
 
+Grow(size) == size <= Size /\ Step(Root, [kind |-> "grow", size |-> size], {})
+
 Receive(packet) ==
     /\ packet \in net
     /\ Step(packet.to, [kind |-> "receive", from |-> packet.from, message |-> packet.message], {})
@@ -60,13 +63,16 @@ Crash(n) == n \notin crashed /\ crashed' = crashed \cup {n} /\ UNCHANGED <<layou
 
 Next ==
     \/ \E packet \in net : Receive(packet)
-    \/ \E n \in Node : Tick(n) \/ Leave(n) \/ Drop(n) \/ Crash(n) \/ \E peer \in Node : Suspect(n, peer)
+    \/ \E size \in 1 .. Size : Grow(size)
+    \/ \E n \in Node : Tick(n) \/ Leave(n) \/ Crash(n) \/ \E peer \in Node : Suspect(n, peer)
 
 Spec == Init /\ [][Next]_vars
 
 -----------------------------------------------------------------------------
 \* Only the root declares, a lost node stays out, and all nodes see one history.
-OneHistory == \A n \in Node : node[n].epoch <= Len(history) /\ node[n].lost = Service!LostAt(node[n].epoch)
+OneHistory ==
+    \A n \in Node : /\ node[n].epoch <= Len(history)
+                    /\ [lost |-> node[n].lost, size |-> node[n].size] = Service!ViewAt(node[n].epoch)
 
 \* Nobody is declared lost without having left, or been suspected by a survivor.
 NoNeedlessLoss == Declared \subseteq accused

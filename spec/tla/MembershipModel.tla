@@ -14,6 +14,7 @@ Gone == crashed \cup Ended
 Protocol ==
     /\ UNCHANGED <<failures, drops>>
     /\ \/ \E packet \in net : Receive(packet)
+       \/ node[Root].size < Size /\ Grow(node[Root].size + 1)
        \/ Ticks /\ \E n \in Node : Tick(n)
        \/ \E n \in Node : \E peer \in Watched(node[n]) : peer \in Gone /\ Suspect(n, peer)
 
@@ -40,13 +41,16 @@ Essence == <<layout, node, {packet \in net : ~IsSpent(packet)}, crashed, history
 
 Progress == Safety /\ WF_Essence(Protocol)
 
+(* These assume that a watched peer which is gone gets suspected. A driver that *)
+(* waits for late starters has them only once the first neighbours have met.   *)
+
 \* While the root lives, every node that is gone is declared lost, and every survivor hears of it.
 LossIsLearned ==
-    <>[](Root \notin Gone => Gone \subseteq Declared /\ \A n \in Node \ Gone : node[n].lost = Declared)
+    <>[](Root \notin Gone => Gone \subseteq Declared /\ \A n \in Node \ Gone : node[n].epoch = node[Root].epoch)
 
 \* A node that was only slow finds out that it is out.
 LostIsTold == <>[](Declared \subseteq Gone)
 
-\* Losing the root ends the tree at every node.
-RootLossEndsAll == <>[](Root \in Gone => Gone = Node)
+\* Losing the root ends the tree at every node that has been told that it is in.
+RootLossEndsAll == <>[](Root \in Gone => \A n \in Node : n < node[n].size => n \in Gone)
 =============================================================================

@@ -6,11 +6,18 @@
 (* it and tells the root, directly, because the way up may be what broke.    *)
 (* The root declares the loss and starts a new epoch, whose view travels     *)
 (* like a release. Whoever beats with an old epoch is sent the view again.   *)
-EXTENDS Tree
+(* Growth starts an epoch in the same way.                                   *)
+EXTENDS Tree, Steps
 
-NewNode(n) == [self |-> n, epoch |-> 0, lost |-> {}, suspects |-> {}, ended |-> FALSE, effects |-> {}]
+CONSTANT Founders  \* the size at the start. The tree may grow to Size.
 
-Neighbours(s) == Children(s.self, s.lost) \cup (IF s.self = Root THEN {} ELSE {Parent(s.self, s.lost)})
+NewNode(n) ==
+    [self |-> n, epoch |-> 0, lost |-> {}, size |-> Founders, suspects |-> {}, ended |-> FALSE, effects |-> {}]
+
+\* A newcomer has no neighbours until a view includes it.
+Neighbours(s) ==
+    IF s.self >= s.size THEN {}
+    ELSE Within(s.size, Children(s.self, s.lost)) \cup (IF s.self = Root THEN {} ELSE {Parent(s.self, s.lost)})
 
 (* Whose silence becomes a "suspect" input. How long to wait is the driver's   *)
 (* choice. A node that suspects its parent expects the root to answer.        *)
@@ -20,32 +27,32 @@ Watched(s) ==
 
 Beat(s) == [kind |-> "beat", epoch |-> s.epoch]
 Suspicion(nodes) == [kind |-> "suspicion", nodes |-> nodes]
-View(s) == [kind |-> "view", epoch |-> s.epoch, lost |-> s.lost]
-
-Emit(s, effects) == [s EXCEPT !.effects = @ \cup effects]
-Send(s, nodes, message) == Emit(s, {[kind |-> "send", to |-> n, message |-> message] : n \in nodes})
+View(s) == [kind |-> "view", epoch |-> s.epoch, lost |-> s.lost, size |-> s.size]
 
 (* The effects "adopt" and "end" become inputs to the node's other protocols:  *)
 (* "adopt" at once, and "end" when what is still on its way has arrived.      *)
 End(s) == Emit([s EXCEPT !.ended = TRUE], {[kind |-> "end"]})
 
-Install(s, epoch, lost) ==
-    LET next == [s EXCEPT !.epoch = epoch, !.lost = lost, !.suspects = @ \ lost]
-        told == Send(next, Audience(s.self, lost), View(next))
+Install(s, epoch, lost, size) ==
+    LET next == [s EXCEPT !.epoch = epoch, !.lost = lost, !.size = size, !.suspects = @ \ lost]
+        told == Send(next, Within(size, Audience(s.self, lost)), View(next))
     IN IF s.self \in lost /\ s.self # Root THEN End(next)
        ELSE IF Root \in lost THEN End(told)
+       ELSE IF lost = s.lost THEN told
        ELSE Emit(told, {[kind |-> "adopt", lost |-> lost]})
+
+OnGrow(s, size) == IF s.self = Root /\ size > s.size THEN Install(s, s.epoch + 1, s.lost, size) ELSE s
 
 Accuse(s, nodes) ==
     LET fresh == ((nodes \ s.lost) \ s.suspects) \ {Root, s.self} IN
     IF fresh = {} THEN s
-    ELSE IF s.self = Root THEN Install(s, s.epoch + 1, s.lost \cup fresh)
+    ELSE IF s.self = Root THEN Install(s, s.epoch + 1, s.lost \cup fresh, s.size)
     ELSE Send([s EXCEPT !.suspects = @ \cup fresh], {Root}, Suspicion(s.suspects \cup fresh))
 
 \* The root leaves by declaring itself lost. Others accuse themselves, which spares their neighbours the wait.
 OnLeave(s) ==
-    IF s.self = Root THEN Install(s, s.epoch + 1, s.lost \cup {Root})
-    ELSE End(Send(s, Neighbours(s), Suspicion({s.self})))
+    IF s.self = Root THEN Install(s, s.epoch + 1, s.lost \cup {Root}, s.size)
+    ELSE End(Send(s, IF s.self < s.size THEN Neighbours(s) \cup {Root} ELSE {}, Suspicion({s.self})))
 
 \* Nobody can declare the root lost, so a node that cannot hear it goes itself.
 OnSuspect(s, peer) == IF peer = Root /\ s.self # Root THEN OnLeave(s) ELSE Accuse(s, {peer})
@@ -55,7 +62,8 @@ OnTick(s) ==
 
 OnReceive(s, from, message) ==
     CASE message.kind = "view" ->
-            IF s.self # Root /\ message.epoch > s.epoch THEN Install(s, message.epoch, message.lost) ELSE s
+            IF s.self # Root /\ message.epoch > s.epoch THEN Install(s, message.epoch, message.lost, message.size)
+            ELSE s
       [] message.kind = "beat" ->
             IF message.epoch < s.epoch THEN Send(s, {from}, View(s))
             \* The sender may be a new neighbour that this node has yet to hear of.
@@ -70,9 +78,9 @@ Handle(s, input) ==
     IF s.ended THEN s
     ELSE CASE input.kind = "tick"    -> OnTick(s)
            [] input.kind = "suspect" -> OnSuspect(s, input.peer)
+           [] input.kind = "grow"    -> OnGrow(s, input.size)
            [] input.kind = "leave"   -> OnLeave(s)
            [] input.kind = "receive" -> OnReceive(s, input.from, input.message)
 
-React(s, input) ==
-    LET after == Handle(s, input) IN [state |-> [after EXCEPT !.effects = {}], effects |-> after.effects]
+React(s, input) == Finish(Handle(s, input))
 =============================================================================

@@ -1,17 +1,18 @@
 ------------------------- MODULE MembershipService --------------------------
 (* What the other protocols may assume about who is in the tree. There is one *)
-(* history of losses, which the root writes. Every node knows a prefix of it. *)
+(* history of changes, which the root writes. Each node knows a prefix of it. *)
 EXTENDS Integers, Sequences
 
-CONSTANTS Node, Root
+CONSTANTS Node, Root, Founders
 
-VARIABLES history,  \* history[e]: all nodes lost as of epoch e. Epoch 0 has lost none.
+VARIABLES history,  \* history[e]: the size of the tree in epoch e, and all nodes lost by then
           epoch,    \* epoch[n]: the latest that n knows
           ended     \* nodes that have left, were told that they are lost, or have lost the root
 
 vars == <<history, epoch, ended>>
 
-LostAt(e) == IF e = 0 THEN {} ELSE history[e]
+ViewAt(e) == IF e = 0 THEN [lost |-> {}, size |-> Founders] ELSE history[e]
+Latest == ViewAt(Len(history))
 
 Init == history = <<>> /\ epoch = [n \in Node |-> 0] /\ ended = {}
 
@@ -20,20 +21,21 @@ Enter(n, e, lost) ==
     /\ epoch' = [epoch EXCEPT ![n] = e]
     /\ ended' = IF lost \cap {n, Root} # {} THEN ended \cup {n} ELSE ended
 
-\* Nodes may be declared lost for any reason or none, but never come back.
-Declare(nodes) ==
-    LET lost == LostAt(Len(history)) IN
-    /\ Root \notin ended /\ nodes # {} /\ nodes \cap lost = {}
-    /\ history' = Append(history, lost \cup nodes)
-    /\ Enter(Root, Len(history) + 1, lost \cup nodes)
+Announce(view) ==
+    Root \notin ended /\ history' = Append(history, view) /\ Enter(Root, Len(history) + 1, view.lost)
 
-Learn(n, e) == n \notin ended /\ e > epoch[n] /\ Enter(n, e, history[e]) /\ UNCHANGED history
+\* Nodes may be declared lost for any reason or none, but never come back.
+Declare(nodes) == nodes # {} /\ nodes \cap Latest.lost = {} /\ Announce([Latest EXCEPT !.lost = @ \cup nodes])
+
+Grow(last) == last >= Latest.size /\ Announce([Latest EXCEPT !.size = last + 1])
+
+Learn(n, e) == n \notin ended /\ e > epoch[n] /\ Enter(n, e, history[e].lost) /\ UNCHANGED history
 
 End(n) == n # Root /\ ended' = ended \cup {n} /\ UNCHANGED <<history, epoch>>
 
 Next ==
     \/ \E nodes \in SUBSET Node : Declare(nodes)
-    \/ \E n \in Node : End(n) \/ \E e \in DOMAIN history : Learn(n, e)
+    \/ \E n \in Node : Grow(n) \/ End(n) \/ \E e \in DOMAIN history : Learn(n, e)
 
 Spec == Init /\ [][Next]_vars
 =============================================================================

@@ -10,5 +10,6 @@ TraceNext ==
          [] event.input.kind = "tick"    -> Tick(event.node)
          [] event.input.kind = "suspect" -> Suspect(event.node, event.input.peer)
          [] event.input.kind = "leave"   -> Leave(event.node)
+         [] event.input.kind = "grow"    -> event.node = Root /\ Grow(event.input.size)
          [] OTHER -> FALSE
 =============================================================================

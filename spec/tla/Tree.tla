@@ -4,7 +4,7 @@
 (*                                                                           *)
 (* When nodes are lost, each survivor is adopted by its nearest surviving    *)
 (* ancestor. So the survivors below a node never change, only the edges.     *)
-EXTENDS Integers, FiniteSets
+EXTENDS Integers, FiniteSets, Sequences
 
 CONSTANT Size
 
@@ -19,19 +19,30 @@ Node == 0 .. Size - 1
 Root == 0
 NoNode == -1
 
-\* Every tree, but for renumbering: level by level, and siblings with more children first.
+\* The trees whose nodes up to `last` are numbered level by level.
+RECURSIVE ByLevel(_)
+ByLevel(last) ==
+    IF last = 0 THEN {<<>>}
+    ELSE UNION {{Append(parent, up) : up \in (IF last = 1 THEN 0 ELSE parent[last - 1]) .. last - 1}
+                   : parent \in ByLevel(last - 1)}
+
+\* Every tree, but for renumbering: siblings with more children come first.
 EveryTree ==
     LET Others == 1 .. Size - 1
         Degree(parent, n) == Cardinality({c \in Others : parent[c] = n})
-    IN {parent \in [Others -> Node] : \A a, b \in Others :
-           /\ parent[a] < a
-           /\ a < b => parent[a] <= parent[b]
-           /\ a < b /\ parent[a] = parent[b] => Degree(parent, a) >= Degree(parent, b)}
+    IN {parent \in ByLevel(Size - 1) :
+           \A a, b \in Others : a < b /\ parent[a] = parent[b] => Degree(parent, a) >= Degree(parent, b)}
 
 \* In a flat tree the two release modes are the same.
 EveryLayout ==
     {l \in [parent : EveryTree, release : {"tree", "direct"}] :
         l.release = "direct" => \E n \in 1 .. Size - 1 : l.parent[n] # Root}
+
+\* For the protocols that the release mode does not affect.
+EveryShape == {l \in EveryLayout : l.release = "tree"}
+
+Chains == {l \in EveryLayout : \A n \in 1 .. Size - 1 : l.parent[n] = n - 1}
+Chain == Chains \cap EveryShape
 
 RECURSIVE Ancestors(_)
 Ancestors(n) == IF n = Root THEN {} ELSE {layout.parent[n]} \cup Ancestors(layout.parent[n])
@@ -44,6 +55,9 @@ Parent(n, lost) ==
     ELSE LET up == layout.parent[n] IN IF up \in lost /\ up # Root THEN Parent(up, lost) ELSE up
 
 Children(n, lost) == {c \in Node \ lost : Parent(c, lost) = n}
+
+\* A tree that is still growing has only the first of the nodes.
+Within(size, nodes) == {n \in nodes : n < size}
 
 \* To whom n passes on news from the root.
 Audience(n, lost) ==

@@ -114,8 +114,31 @@ Arrival(packet) == [kind |-> "receive", from |-> packet.from, message |-> packet
 
 Receive(packet) == packet \in net /\ Local(packet.to, Arrival(packet))
 
-(* n's connections drop, and all that they carried is gone. For safety this    *)
-(* adds nothing. For progress it leaves retransmission as the only way on.    *)
+IsAbsorbed(tally, from, message) ==
+    IF message.kind = "contribution" THEN from \in tally.got
+    ELSE /\ message.heard \subseteq tally.heard /\ message.entered \subseteq tally.entered
+         /\ message.cancelled \subseteq tally.cancelled
+         /\ message.overdue => tally.overdue
+         /\ message.overflow => tally.overflow
+         /\ message.whole => from \in tally.got
+
+\* A spent message from above can do nothing. One from below can still fetch the news.
+Remains(packet) ==
+    LET s == node[packet.to]
+        message == packet.message
+    IN IF s.ended \/ packet.to \in crashed THEN {}
+       ELSE IF message.kind = "decision" THEN IF message.round <= s.news.decided THEN {} ELSE {packet}
+       ELSE IF message.kind = "poll" THEN IF message.round < s.tally.round THEN {} ELSE {packet}
+       ELSE IF \/ message.round < s.tally.round
+               \/ message.round = s.tally.round /\ IsAbsorbed(s.tally, packet.from, message)
+            THEN {[packet EXCEPT !.message = [decided |-> message.decided]]}
+       ELSE {packet}
+
+Unspent(packets) == UNION {Remains(packet) : packet \in packets}
+
+(* n's connections drop, and all that they carried is gone. It is not in Next, *)
+(* where a message may simply never arrive. For progress, where every message *)
+(* in net does, it leaves retransmission as the only way on.                  *)
 Drop(n) ==
     /\ outbox = {}
     /\ net' = {packet \in net : n \notin {packet.from, packet.to}}
@@ -150,7 +173,7 @@ Next ==
           \/ Cancel(m) \/ Deadline(m) \/ Expire(m)
           \/ \E kind \in {"deadline", "expire", "cancel"}, round \in 1 .. Call(m).round : TooLate(kind, m, round)
     \/ \E round \in 1 .. node[Root].tally.round : Conclude(round)
-    \/ \E n \in Node : Tick(n) \/ Drop(n) \/ Crash(n) \/ End(n) \/ \E lost \in views : Adopt(n, lost)
+    \/ \E n \in Node : Tick(n) \/ Crash(n) \/ End(n) \/ \E lost \in views : Adopt(n, lost)
     \/ \E nodes \in SUBSET Node : Declare(nodes)
 
 Spec == Init /\ [][Next]_vars
@@ -170,7 +193,9 @@ RefinesService == [][Seen' = Seen \/ Memo(<<"next", Seen, Seen'>>, Service!Next)
 
 (* F7, judged at the step in which the root aborts round r, against what      *)
 (* really happened.                                                           *)
-IsQuiet == \A packet \in net : ~Matters(packet.to, Arrival(packet))
+IsQuiet ==
+    \A known \in {Unspent(net)} : \A packet \in {p \in net : p.to \notin crashed} :
+        \A after \in {Reaction(packet.to, Arrival(packet))} : ~after.changed /\ Unspent(after.sent) \subseteq known
 
 \* m's node said, with round r overdue, that m had not entered. The root needs no message for that.
 WasReportedAbsent(m, r) ==

@@ -4,6 +4,12 @@ module io.espalier.core {
     requires static transitive org.checkerframework.checker.qual;
 
     exports io.espalier.core;
+    exports io.espalier.core.broadcast to
+            io.espalier.node,
+            io.espalier.kit;
+    exports io.espalier.core.routing to
+            io.espalier.node,
+            io.espalier.kit;
     exports io.espalier.core.daemon to
             io.espalier.node,
             io.espalier.kit;

@@ -1,4 +1,4 @@
-/** A barrier and allgather between processes. Start at {@link io.espalier.node.Node}. */
+/** Fences, messages and broadcasts between processes. Start at {@link io.espalier.node.Node}. */
 module io.espalier.node {
     requires transitive io.espalier.core;
     requires io.netty.buffer;

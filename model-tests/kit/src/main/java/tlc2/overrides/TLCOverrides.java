@@ -6,9 +6,6 @@ import io.espalier.kit.tlc.Memo;
 public final class TLCOverrides implements ITLCOverrides {
     @Override
     public Class<?>[] get() {
-        if (Boolean.getBoolean(Memo.DISABLED)) {
-            return new Class<?>[0];
-        }
         Memo.forget();
         return new Class<?>[] {Memo.class};
     }

@@ -39,6 +39,13 @@ final class RadixTree extends Tree {
         return stride(node + width, width, radix);
     }
 
+    // The other shapes are shallow, but this one may be a chain.
+    @Override
+    int stepDown(int ancestor, int node) {
+        long width = levelOf(ancestor).width();
+        return (int) (ancestor + width + (node - ancestor - width) % (width * radix));
+    }
+
     @Override
     boolean descends(int node, int ancestor) {
         return (node - ancestor) % levelOf(ancestor).width() == 0;

@@ -48,6 +48,23 @@ public final class Ranks implements Iterable<Integer> {
         return start == end ? NONE : new Ranks(new int[] {start, end});
     }
 
+    /** Returns the set of these ranges, each a first and a last number. They must ascend, and neither touch nor overlap. */
+    public static Ranks ofRanges(int... firstsAndLasts) {
+        int[] bounds = firstsAndLasts.clone();
+        for (int i = 0; i < bounds.length; i++) {
+            bounds[i] += i % 2;
+            if (bounds.length % 2 != 0 || bounds[i] <= (i == 0 ? -1 : bounds[i - 1])) {
+                throw new IllegalArgumentException("not ascending ranges of ranks");
+            }
+        }
+        return new Ranks(bounds);
+    }
+
+    /** Returns the first and last number of each range, as {@link #ofRanges} takes them. */
+    public int[] ranges() {
+        return IntStream.range(0, bounds.length).map(i -> bounds[i] - i % 2).toArray();
+    }
+
     private static int append(int[] bounds, int length, int start, int end) {
         if (length > 0 && start <= bounds[length - 1]) {
             bounds[length - 1] = Math.max(bounds[length - 1], end);

@@ -45,6 +45,22 @@ public abstract class Tree {
         return Objects.checkIndex(node, size) > Objects.checkIndex(ancestor, size) && descends(node, ancestor);
     }
 
+    /** Returns the child of {@code ancestor} that is {@code node}, or has it below. */
+    public final int childToward(int ancestor, int node) {
+        if (!isBelow(node, ancestor)) {
+            throw new IllegalArgumentException("node " + node + " is not below node " + ancestor);
+        }
+        return stepDown(ancestor, node);
+    }
+
+    int stepDown(int ancestor, int node) {
+        int child = node;
+        while (parentOf(child) != ancestor) {
+            child = parentOf(child);
+        }
+        return child;
+    }
+
     abstract int parentOf(int node);
 
     abstract IntStream childrenOf(int node);

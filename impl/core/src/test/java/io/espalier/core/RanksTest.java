@@ -27,6 +27,7 @@ class RanksTest {
         assertThat(ranks.size()).isEqualTo(Set.copyOf(some).size());
         assertThat(ranks.union(of(others))).isEqualTo(of(List.copyOf(union)));
         assertThat(ranks.minus(of(others))).isEqualTo(of(List.copyOf(difference)));
+        assertThat(Ranks.ofRanges(ranks.ranges())).isEqualTo(ranks);
         for (int rank = -1; rank <= 41; rank++) {
             assertThat(ranks.contains(rank)).isEqualTo(some.contains(rank));
         }
@@ -43,6 +44,9 @@ class RanksTest {
         assertThatIllegalArgumentException().isThrownBy(() -> Ranks.of(-1));
         assertThatIllegalArgumentException().isThrownBy(() -> Ranks.of(Integer.MAX_VALUE));
         assertThatIllegalArgumentException().isThrownBy(() -> Ranks.range(3, 2));
+        assertThatIllegalArgumentException().isThrownBy(() -> Ranks.ofRanges(1));
+        assertThatIllegalArgumentException().isThrownBy(() -> Ranks.ofRanges(1, 2, 3, 4));
+        assertThatIllegalArgumentException().isThrownBy(() -> Ranks.ofRanges(0, Integer.MAX_VALUE));
     }
 
     private static Ranks of(List<Integer> numbers) {

@@ -66,6 +66,9 @@ class TreeTest {
             assertThat(tree.children(node)).isEqualTo(listed.children(node));
             for (int other = 0; other < size; other++) {
                 assertThat(tree.isBelow(other, node)).isEqualTo(listed.isBelow(other, node));
+                if (tree.isBelow(other, node)) {
+                    assertThat(tree.childToward(node, other)).isEqualTo(listed.childToward(node, other));
+                }
             }
         }
         assertThat(Shape.parse(shape.toString())).isEqualTo(shape).hasSameHashCodeAs(shape);

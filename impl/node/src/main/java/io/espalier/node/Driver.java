@@ -4,26 +4,35 @@ import static io.espalier.core.Tree.ROOT;
 import static java.lang.System.Logger.Level.DEBUG;
 import static java.lang.System.Logger.Level.WARNING;
 
+import io.espalier.core.NodeMap;
 import io.espalier.core.Ranks;
 import io.espalier.core.daemon.Daemon;
+import io.espalier.core.daemon.Directory;
 import io.espalier.core.daemon.Envelope;
+import io.espalier.core.daemon.Event;
+import io.espalier.core.daemon.Listing;
 import io.espalier.core.daemon.Step;
 import io.espalier.core.fence.FenceEffect;
 import io.espalier.core.fence.FenceInput;
-import io.espalier.core.fence.Outcome;
+import io.espalier.core.fence.TreeFence;
 import io.espalier.core.machine.Effect;
 import io.espalier.core.machine.Input;
+import io.espalier.core.machine.Layout;
+import io.espalier.core.machine.Message;
 import io.espalier.core.machine.Payload;
 import io.espalier.core.membership.MembershipEffect;
-import io.espalier.core.membership.MembershipInput;
+import io.espalier.node.FenceCalls.Call;
+import io.espalier.node.FenceCalls.Seat;
+import io.espalier.node.Requests.Request;
 import io.espalier.node.transport.Transport;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
+import java.util.Map;
 import java.util.concurrent.Executor;
-import java.util.concurrent.Future;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.checkerframework.checker.nullness.qual.Nullable;
 
@@ -32,49 +41,27 @@ import org.checkerframework.checker.nullness.qual.Nullable;
  * effects. It is not thread-safe and never blocks; {@link Node} guards it with its lock.
  */
 final class Driver {
-    private static final System.Logger LOG = System.getLogger(Node.class.getName());
+    /** A node that ends by itself has nobody waiting on it, so its last messages may take as long as they need. */
+    private static final Duration LINGER = Duration.ofHours(1);
 
     private final Settings settings;
     private final int id;
+    private final Layout layout;
     private final Daemon daemon;
     private final Transport transport;
-    private final Executor callbacks;
     private final @Nullable TraceFile trace;
     private final SilenceWatch silence;
+    private final FenceCalls calls;
+    private final Requests requests;
+    private final Listeners listeners;
 
-    private @Nullable Call<?> call;
-    private long roundAtLastTick;
-    private long ticksSinceHeard;
+    private long ticksSinceHeardFromAbove;
 
     /** Why this node is out of the tree, once it is. */
     private @Nullable String ending;
 
     private boolean ended;
     private boolean closed;
-
-    /** Runs a task on the driver later, under the node's lock. */
-    interface Timers {
-        Future<?> schedule(Duration delay, Consumer<Driver> task);
-    }
-
-    private static final class Call<T> {
-        final long round;
-        final CompletableFuture<T> future;
-        final Function<Gathered, T> result;
-
-        @Nullable
-        Future<?> timer;
-
-        Call(long round, CompletableFuture<T> future, Function<Gathered, T> result) {
-            this.round = round;
-            this.future = future;
-            this.result = result;
-        }
-
-        void complete(Gathered gathered) {
-            future.complete(result.apply(gathered));
-        }
-    }
 
     private Timers timers = (delay, task) -> {
         throw new IllegalStateException("not started");
@@ -83,11 +70,14 @@ final class Driver {
     Driver(Settings settings, Transport transport, Executor callbacks, @Nullable TraceFile trace) {
         this.settings = settings;
         this.id = settings.id();
-        this.daemon = new Daemon(id, settings.setup());
+        this.layout = settings.setup().layout();
+        this.daemon = new Daemon(id, settings.setup(), settings.routes());
         this.transport = transport;
-        this.callbacks = callbacks;
         this.trace = trace;
         this.silence = new SilenceWatch(daemon.membership().watched());
+        this.calls = new FenceCalls(callbacks);
+        this.requests = new Requests(callbacks);
+        this.listeners = new Listeners(callbacks);
     }
 
     void setTimers(Timers ready) {
@@ -101,84 +91,118 @@ final class Driver {
         }
     }
 
-    long nextRound() {
-        return daemon.fence().roundOf(id) + 1;
-    }
-
-    FenceStatus status() {
-        return new FenceStatus(daemon.fence().progress());
-    }
-
-    // Calls
-
-    <T> void enter(Payload payload, Duration timeout, CompletableFuture<T> future, Function<Gathered, T> result) {
+    /** Returns this driver for a user's call. */
+    Driver open() {
         if (closed) {
             throw new IllegalStateException("node " + id + " is closed");
         }
-        if (call != null) {
-            throw new IllegalStateException(
-                    "node " + id + " is still in round " + call.round + ", and takes one fence at a time");
-        }
-        Call<T> entered = new Call<>(nextRound(), future, result);
-        call = entered;
-        entered.timer = timers.schedule(timeout, driver -> driver.onDeadline(entered));
-        perform(daemon.toFence(new FenceInput.Enter(id, payload)));
+        return this;
     }
 
-    private void onDeadline(Call<?> overdue) {
-        if (isWaitingIn(overdue.round)) {
-            Input expire = new FenceInput.Expire(id, overdue.round);
-            overdue.timer = timers.schedule(settings.grace(), driver -> driver.toFence(expire));
-            toFence(new FenceInput.Deadline(id, overdue.round));
+    Directory directory() {
+        return daemon.directory();
+    }
+
+    Listeners listeners() {
+        return listeners;
+    }
+
+    // Fences
+
+    TreeFence fence(Listing group) {
+        return daemon.fences()
+                .of(group.id())
+                .orElseThrow(() -> new IllegalStateException(
+                        group.roster().involved().contains(id)
+                                ? "'" + group.name() + "' has been released"
+                                : "node " + id + " takes no part in '" + group.name() + "'"));
+    }
+
+    void enter(Call<?> call, Payload payload, Duration timeout) {
+        calls.add(call);
+        call.timer = timers.schedule(timeout, driver -> driver.onDeadline(call));
+        toFence(call.group.id(), new FenceInput.Enter(call.member, payload));
+    }
+
+    private void onDeadline(Call<?> call) {
+        if (calls.isWaiting(call.seat(), call.round)) {
+            Input expire = new FenceInput.Expire(call.member, call.round);
+            call.timer = timers.schedule(settings.grace(), driver -> driver.toFence(call.group.id(), expire));
+            toFence(call.group.id(), new FenceInput.Deadline(call.member, call.round));
         }
     }
 
     /** The caller completes the future itself. */
-    void cancel(long round) {
-        if (isWaitingIn(round)) {
-            endCall();
-            toFence(new FenceInput.Cancel(id, round));
+    void cancel(Seat seat, long round) {
+        if (calls.isWaiting(seat, round)) {
+            calls.remove(seat);
+            toFence(seat.group(), new FenceInput.Cancel(seat.member(), round));
         }
     }
 
-    private boolean isWaitingIn(long round) {
-        return call != null && call.round == round;
+    private void toFence(long group, Input input) {
+        perform(daemon.toFence(group, input));
     }
 
-    private @Nullable Call<?> endCall() {
-        Call<?> last = call;
-        call = null;
-        if (last != null && last.timer != null) {
-            last.timer.cancel(false);
+    private String whyUnknown(long group) {
+        if (ending == null && daemon.fences().of(group).isEmpty()) {
+            return "the group was released";
         }
-        return last;
+        return (ending != null ? ending : "no decision reached node " + id + " within the grace period") + troubles();
     }
 
-    private void tell(Outcome outcome) {
-        Call<?> told = endCall();
-        if (told == null) {
-            return;
-        }
-        if (outcome instanceof Outcome.Completed completed) {
-            Gathered gathered = new Gathered(told.round, settings.setup().size(), completed.data());
-            callbacks.execute(() -> told.complete(gathered));
-        } else if (outcome instanceof Outcome.Aborted aborted) {
-            callbacks.execute(
-                    () -> told.future.completeExceptionally(new FenceAbortedException(told.round, aborted.verdict())));
-        } else {
-            String why = whyUnknown();
-            callbacks.execute(() -> told.future.completeExceptionally(new FenceUnknownException(told.round, why)));
-        }
+    /** Returns what is known to be wrong on the way to the root. */
+    private String troubles() {
+        return troubles(Ranks.of(
+                ROOT, Math.max(ROOT, layout.parent(id, daemon.membership().lost()))));
     }
 
-    private String whyUnknown() {
-        int parent = settings.setup().layout().parent(id, daemon.membership().lost());
-        String troubles = Ranks.of(ROOT, Math.max(ROOT, parent)).stream()
+    private String troubles(Ranks peers) {
+        return peers.stream()
                 .filter(peer -> peer != id)
-                .mapToObj(peer ->
-                        transport.trouble(peer).map(trouble -> "; " + trouble).orElse(""))
+                .mapToObj(peer -> transport.trouble(peer).map(why -> "; " + why).orElse(""))
                 .collect(Collectors.joining());
-        return (ending != null ? ending : "no decision reached node " + id + " within the grace period") + troubles;
+    }
+
+    // Requests
+
+    /** {@code input} gives the daemon the request under its ticket. If that throws, nothing has changed. */
+    void request(Request<?> request, Duration timeout, BiFunction<Daemon, Long, List<Event>> input) {
+        long ticket = requests.nextTicket();
+        String why = ending;
+        List<Event> events = why == null ? input.apply(daemon, ticket) : List.of();
+        requests.add(ticket, request, timers.schedule(timeout, driver -> driver.timeOut(ticket)));
+        if (why != null) {
+            requests.fail(ticket, DeliveryException.ENDED, why);
+        }
+        perform(events);
+    }
+
+    void awaitJob(Request<?> request, int job, Duration timeout) {
+        request(request, timeout, (unused, ticket) -> {
+            requests.awaitJob(ticket, job);
+            return List.of();
+        });
+        requests.reviewJobs(directory()::findJob);
+    }
+
+    void grow(Request<?> request, NodeMap map, Duration timeout) {
+        Payload contacts = transport.contacts(directory().newcomersOf(map));
+        request(request, timeout, (root, ticket) -> root.grow(ticket, map, contacts));
+    }
+
+    void hurry() {
+        perform(daemon.hurry());
+    }
+
+    private void timeOut(long ticket) {
+        Ranks behind = daemon.broadcast().behind();
+        requests.timeOut(
+                ticket,
+                "no answer reached node " + id + " in time" + troubles()
+                        + (behind.isEmpty()
+                                ? ""
+                                : "; broadcasts are held up at or below " + behind + troubles(behind)));
     }
 
     // The network and the clock
@@ -190,7 +214,9 @@ final class Driver {
 
     void heard(int peer) {
         silence.heard(peer);
-        ticksSinceHeard = 0;
+        if (ending != null && peer >= 0 && layout.tree().isBelow(id, peer)) {
+            ticksSinceHeardFromAbove = 0;
+        }
     }
 
     void tick() {
@@ -198,26 +224,19 @@ final class Driver {
             return;
         }
         var unused = timers.schedule(settings.heartbeat(), Driver::tick);
-        perform(daemon.toMembership(new Input.Tick()));
-        // A round that began since the last tick has had no time to lose anything.
-        if (daemon.fence().openRound() == roundAtLastTick) {
-            toFence(new Input.Tick());
-        }
-        roundAtLastTick = daemon.fence().openRound();
+        ticksSinceHeardFromAbove += ending == null ? 0 : 1;
+        perform(daemon.tick());
         silence.tick(daemon.membership().watched()).forEach(this::judgeSilence);
-        ticksSinceHeard++;
-        endIfNothingIsComing();
     }
 
     private void judgeSilence(int peer, long ticks) {
         long limit = settings.ticksIn(settings.lossTimeout());
         if (ticks > limit && daemon.membership().watched().contains(peer)) {
-            log(
+            listeners.log(
                     WARNING,
                     "node " + id + " has heard nothing from node " + peer + " for "
-                            + settings.lossTimeout().toMillis() + " ms"
-                            + transport.trouble(peer).map(why -> "; " + why).orElse(""));
-            perform(daemon.toMembership(new MembershipInput.Suspect(peer)));
+                            + settings.lossTimeout().toMillis() + " ms" + troubles(Ranks.of(peer)));
+            perform(daemon.suspect(peer));
         } else if (ticks == limit / 2 + 1) {
             transport.reset(peer);
         }
@@ -232,7 +251,7 @@ final class Driver {
         if (ending == null) {
             ending = "node " + id + " was closed";
         }
-        perform(daemon.toMembership(new MembershipInput.Leave()));
+        perform(daemon.leave());
         end();
         closed = true;
         if (trace != null) {
@@ -242,11 +261,11 @@ final class Driver {
 
     /** Word that the root has closed may overtake its last release, which is worth waiting for while bytes flow. */
     private void endIfNothingIsComing() {
-        boolean mayStillCome = id != ROOT
-                && daemon.membership().lost().contains(ROOT)
-                && daemon.fence().isUnderWay()
-                && ticksSinceHeard <= settings.ticksIn(settings.grace());
-        if (ending != null && !mayStillCome) {
+        if (ending != null
+                && (id == ROOT
+                        || !daemon.membership().lost().contains(ROOT)
+                        || !(daemon.fences().isAnyUnderWay() || requests.isAnyPending())
+                        || ticksSinceHeardFromAbove > settings.ticksIn(settings.grace()))) {
             end();
         }
     }
@@ -254,52 +273,79 @@ final class Driver {
     private void end() {
         if (!ended) {
             ended = true;
-            toFence(new FenceInput.End());
-            var unused = transport.close(settings.closeTimeout());
+            perform(daemon.end());
+            requests.failAll(String.valueOf(ending));
+            var unused = transport.close(LINGER);
         }
     }
 
     // Effects
 
-    private void toFence(Input input) {
-        perform(daemon.toFence(input));
-    }
-
-    private void perform(List<Step> steps) {
+    private void perform(List<Event> events) {
         if (trace != null) {
-            steps.forEach(trace::record);
+            trace.record(events);
         }
-        for (Step step : steps) {
-            for (Effect effect : step.effects()) {
-                perform(step.group(), effect);
-            }
-        }
+        events.forEach(this::perform);
         endIfNothingIsComing();
     }
 
-    private void perform(long group, Effect effect) {
-        if (effect instanceof Effect.Send send) {
-            transport.send(send.to(), new Envelope(group, daemon.membership().epoch(), send.message()));
-        } else if (effect instanceof FenceEffect.Tell tell) {
-            tell(tell.outcome());
-        } else if (effect instanceof FenceEffect.Inquire inquire) {
-            // The other half of the grace period is for the verdict's way down.
-            Input conclude = new FenceInput.Conclude(inquire.round());
-            var unused = timers.schedule(settings.grace().dividedBy(2), driver -> driver.toFence(conclude));
-        } else if (effect instanceof Effect.Refuse refuse) {
-            log(DEBUG, "node " + id + " refused a message that was not node " + refuse.from() + "'s to send");
-        } else if (effect instanceof MembershipEffect.Adopt adopt) {
-            log(DEBUG, "node " + id + " goes on without " + adopt.lost());
-        } else if (effect instanceof MembershipEffect.End && ending == null) {
-            Ranks lost = daemon.membership().lost();
-            ending = lost.contains(ROOT)
-                    ? "the root has closed"
-                    : "node " + id + (lost.contains(id) ? " was declared lost" : " has lost the root");
+    private void perform(Event event) {
+        if (event instanceof Step step) {
+            send(step);
+            step.effects().forEach(effect -> perform(step.group(), effect));
+        } else if (event instanceof Event.Arrived arrived) {
+            listeners.deliver(new Delivery(arrived));
+        } else if (event instanceof Event.Done done) {
+            requests.done(done.ticket(), directory().listing(done.number()));
+        } else if (event instanceof Event.Failed failed) {
+            String reason = failed.refused() ? DeliveryException.REFUSED : DeliveryException.NO_ROUTE;
+            requests.fail(failed.ticket(), reason, failed.why());
+        } else if (event instanceof Event.Contacts contacts) {
+            transport.learn(contacts.addresses());
+        } else if (event instanceof Event.Opened) {
+            requests.reviewJobs(directory()::findJob);
+        } else if (event instanceof Event.Grew grew) {
+            requests.reviewJobs(directory()::findJob);
+            listeners.grow(grew.map());
         }
     }
 
-    /** A logger is the user's code, so it runs outside the lock. */
-    private void log(System.Logger.Level level, String message) {
-        callbacks.execute(() -> LOG.log(level, message));
+    /** A message for several peers goes to the transport once, so that it is encoded once. */
+    private void send(Step step) {
+        List<Message> order = new ArrayList<>();
+        Map<Message, List<Integer>> peers = new IdentityHashMap<>(4);
+        for (Effect effect : step.effects()) {
+            if (effect instanceof Effect.Send send && send.to() != id) {
+                List<Integer> to = peers.computeIfAbsent(send.message(), unused -> new ArrayList<>());
+                if (to.isEmpty()) {
+                    order.add(send.message());
+                }
+                to.add(send.to());
+            }
+        }
+        long epoch = daemon.membership().epoch();
+        order.forEach(message ->
+                transport.send(peers.getOrDefault(message, List.of()), new Envelope(step.group(), epoch, message)));
+    }
+
+    private void perform(long group, Effect effect) {
+        if (effect instanceof FenceEffect.Tell tell) {
+            calls.tell(new Seat(group, tell.member()), tell.outcome(), () -> whyUnknown(group));
+        } else if (effect instanceof FenceEffect.Inquire inquire) {
+            // The other half of the grace period is for the verdict's way down.
+            Input conclude = new FenceInput.Conclude(inquire.round());
+            var unused = timers.schedule(settings.grace().dividedBy(2), driver -> driver.toFence(group, conclude));
+        } else if (effect instanceof Effect.Refuse refuse) {
+            listeners.log(DEBUG, "node " + id + " refused a message that was not node " + refuse.from() + "'s to send");
+        } else if (effect instanceof MembershipEffect.Adopt adopt) {
+            listeners.lose(adopt.lost());
+        } else if (effect instanceof MembershipEffect.End && ending == null) {
+            Ranks lost = daemon.membership().lost();
+            boolean putOut = lost.contains(id);
+            ending = lost.contains(ROOT)
+                    ? "the root has closed"
+                    : "node " + id + (putOut ? " was declared lost" : " has lost the root");
+            listeners.lose(putOut ? lost : lost.union(Ranks.of(ROOT)));
+        }
     }
 }

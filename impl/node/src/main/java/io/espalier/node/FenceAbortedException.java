@@ -1,6 +1,8 @@
 package io.espalier.node;
 
 import io.espalier.core.Ranks;
+import io.espalier.core.daemon.Daemon;
+import io.espalier.core.daemon.Listing;
 import io.espalier.core.fence.Verdict;
 import java.util.Locale;
 import java.util.StringJoiner;
@@ -11,17 +13,21 @@ public final class FenceAbortedException extends FenceException {
 
     private final String reason;
     private final int[] blamed;
+    private final int[] blamedMembers;
     private final int[] unheard;
 
-    FenceAbortedException(long round, Verdict verdict) {
-        super(round, "was aborted: " + explain(verdict));
+    FenceAbortedException(Listing group, long round, Verdict verdict) {
+        super(group, round, "was aborted: " + explain(group, verdict));
+        Ranks members = verdict.absent().union(verdict.cancelled());
+        Ranks nodes = verdict.lost().union(verdict.silent());
         this.reason = verdict.cause().name().toLowerCase(Locale.ROOT);
-        this.blamed = verdict.absent().union(verdict.cancelled()).union(verdict.lost()).union(verdict.silent()).stream()
-                .toArray();
+        this.blamed = nodes.union(group.roster().hosts(members)).stream().toArray();
+        this.blamedMembers =
+                members.union(group.roster().membersOn(nodes)).stream().toArray();
         this.unheard = verdict.unheard().stream().toArray();
     }
 
-    private static String explain(Verdict verdict) {
+    private static String explain(Listing group, Verdict verdict) {
         StringJoiner text = new StringJoiner("; ");
         text.add(
                 switch (verdict.cause()) {
@@ -31,18 +37,31 @@ public final class FenceAbortedException extends FenceException {
                     case LIMIT -> "the payloads together exceed the result limit";
                     case MISSED, NONE -> "this node heard of it only after a later round was decided";
                 });
-        mention(text, verdict.absent(), "did not enter");
-        mention(text, verdict.cancelled(), "cancelled");
+        mentionMembers(text, group, verdict.absent(), "did not enter");
+        mentionMembers(text, group, verdict.cancelled(), "cancelled");
         mention(text, verdict.lost(), "left or fell silent");
         mention(text, verdict.silent(), "did not answer");
         mention(text, verdict.unheard(), "could not be heard behind that");
         return text.toString();
     }
 
+    private static void mentionMembers(StringJoiner text, Listing group, Ranks members, String what) {
+        if (group.id() == Daemon.WORLD) {
+            mention(text, members, what);
+        } else if (!members.isEmpty()) {
+            text.add(named("member", members) + " on "
+                    + named("node", group.roster().hosts(members)) + " " + what);
+        }
+    }
+
     private static void mention(StringJoiner text, Ranks nodes, String what) {
         if (!nodes.isEmpty()) {
-            text.add((nodes.size() == 1 ? "node " : "nodes ") + nodes + " " + what);
+            text.add(named("node", nodes) + " " + what);
         }
+    }
+
+    private static String named(String noun, Ranks ranks) {
+        return noun + (ranks.size() == 1 ? " " : "s ") + ranks;
     }
 
     /**
@@ -53,9 +72,14 @@ public final class FenceAbortedException extends FenceException {
         return reason;
     }
 
-    /** Returns the nodes that had not entered or had cancelled, and the topmost that were lost or silent. */
+    /** Returns the nodes with a member that had not entered or had cancelled, and the topmost that were lost or silent. */
     public Ranks blamed() {
         return Ranks.of(blamed);
+    }
+
+    /** Returns the members that had not entered or had cancelled, and those on the blamed lost or silent nodes. */
+    public Ranks blamedMembers() {
+        return Ranks.of(blamedMembers);
     }
 
     /** Returns the nodes behind lost or silent ones. Nothing is known against them. */

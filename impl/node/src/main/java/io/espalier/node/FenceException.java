@@ -1,13 +1,15 @@
 package io.espalier.node;
 
+import io.espalier.core.daemon.Listing;
+
 /** A fence gave no result. It is a {@link FenceAbortedException} or a {@link FenceUnknownException}. */
 public abstract class FenceException extends RuntimeException {
     private static final long serialVersionUID = 1;
 
     private final long round;
 
-    FenceException(long round, String what) {
-        super("fence 'world' round " + round + " " + what);
+    FenceException(Listing group, long round, String what) {
+        super("fence '" + group.name() + "' round " + round + " " + what);
         this.round = round;
     }
 

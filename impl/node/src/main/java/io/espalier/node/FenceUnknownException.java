@@ -1,10 +1,12 @@
 package io.espalier.node;
 
+import io.espalier.core.daemon.Listing;
+
 /** No decision reached this node in time. The round may have completed elsewhere, or been aborted. */
 public final class FenceUnknownException extends FenceException {
     private static final long serialVersionUID = 1;
 
-    FenceUnknownException(long round, String why) {
-        super(round, "has an unknown outcome: " + why);
+    FenceUnknownException(Listing group, long round, String why) {
+        super(group, round, "has an unknown outcome: " + why);
     }
 }

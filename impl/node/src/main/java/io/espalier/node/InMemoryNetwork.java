@@ -1,11 +1,15 @@
 package io.espalier.node;
 
+import io.espalier.core.Ranks;
 import io.espalier.core.daemon.Envelope;
 import io.espalier.core.daemon.Setup;
+import io.espalier.core.machine.Payload;
+import io.espalier.core.routing.Address;
 import io.espalier.node.transport.Outbox;
 import io.espalier.node.transport.Transport;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -15,17 +19,16 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiPredicate;
 import org.checkerframework.checker.nullness.qual.Nullable;
 
 /**
- * Connects the nodes of one tree within a JVM, without sockets: for tests of code that uses {@link Node}. Give the same
+ * Connects the nodes of one tree for each family within a JVM, without sockets: for tests of code that uses {@link Node}. Give the same
  * instance to each node's {@link NodeBuilder#network}. It needs no closing.
  */
 public final class InMemoryNetwork {
-    private final Map<Integer, Endpoint> endpoints = new ConcurrentHashMap<>();
-    private final AtomicReference<@Nullable Setup> agreed = new AtomicReference<>();
+    private final Map<Address, Endpoint> endpoints = new ConcurrentHashMap<>();
+    private final Map<Integer, Setup> agreed = new ConcurrentHashMap<>();
 
     /** Its one thread keeps messages in order, and goes away when there are none. */
     private final ExecutorService postman = new ThreadPoolExecutor(
@@ -37,7 +40,7 @@ public final class InMemoryNetwork {
     public InMemoryNetwork() {}
 
     /**
-     * From now on, loses each message for whose sender and receiver the test holds. This replaces any earlier test, so
+     * From now on, loses each message for whose sender's and receiver's ids the test holds. This replaces any earlier test, so
      * {@code (from, to) -> false} heals the network. The test runs on the network's thread.
      */
     public void drop(BiPredicate<Integer, Integer> test) {
@@ -45,24 +48,24 @@ public final class InMemoryNetwork {
     }
 
     Transport join(int id, Setup setup) {
-        Setup others = agreed.compareAndExchange(null, setup);
+        Setup others = agreed.putIfAbsent(setup.family(), setup);
         if (others != null && !others.equals(setup)) {
             throw new IllegalArgumentException(
                     "node " + id + " has " + setup.describe() + ", but this network has " + others.describe());
         }
-        Endpoint endpoint = endpoint(id);
+        Endpoint endpoint = endpoint(new Address(setup.family(), id));
         if (endpoint.taken.getAndSet(true)) {
             throw new IllegalArgumentException("another node has joined this network as node " + id);
         }
         return endpoint;
     }
 
-    private Endpoint endpoint(int id) {
-        return endpoints.computeIfAbsent(id, Endpoint::new);
+    private Endpoint endpoint(Address address) {
+        return endpoints.computeIfAbsent(address, Endpoint::new);
     }
 
     private final class Endpoint implements Transport {
-        private final int id;
+        private final Address self;
         private final AtomicBoolean taken = new AtomicBoolean();
 
         /** What came before this node started, by sender. */
@@ -71,8 +74,12 @@ public final class InMemoryNetwork {
         private volatile @Nullable Listener listener;
         private volatile boolean closed;
 
-        Endpoint(int id) {
-            this.id = id;
+        Endpoint(Address self) {
+            this.self = self;
+        }
+
+        private Endpoint peer(int number) {
+            return endpoint(Address.ofPeer(number, self.family()));
         }
 
         @Override
@@ -89,12 +96,25 @@ public final class InMemoryNetwork {
         }
 
         @Override
-        public void send(int to, Envelope envelope) {
+        public void send(List<Integer> peers, Envelope envelope) {
             postman.execute(() -> {
-                if (!closed && !dropped.test(id, to)) {
-                    endpoint(to).deliver(id, envelope);
+                for (int to : peers) {
+                    Endpoint other = peer(to);
+                    if (!closed && !dropped.test(self.node(), other.self.node())) {
+                        other.deliver(self.asPeerOf(other.self.family()), envelope);
+                    }
                 }
             });
+        }
+
+        @Override
+        public Payload contacts(Ranks nodes) {
+            return Payload.EMPTY;
+        }
+
+        @Override
+        public void learn(Payload contacts) {
+            // An id is all the address that a node has here.
         }
 
         private void deliver(int from, Envelope envelope) {
@@ -113,7 +133,7 @@ public final class InMemoryNetwork {
 
         @Override
         public Optional<String> trouble(int peer) {
-            Endpoint other = endpoint(peer);
+            Endpoint other = peer(peer);
             return other.listener != null
                     ? Optional.empty()
                     : Optional.of("node " + peer + (other.closed ? " has closed" : " has not started"));

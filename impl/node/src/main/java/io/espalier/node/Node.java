@@ -2,15 +2,32 @@ package io.espalier.node;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import io.espalier.core.Group;
+import io.espalier.core.MapException;
+import io.espalier.core.NodeMap;
+import io.espalier.core.ProcessMap;
+import io.espalier.core.ProcessName;
+import io.espalier.core.Ranks;
+import io.espalier.core.Tree;
+import io.espalier.core.daemon.Daemon;
 import io.espalier.core.daemon.Envelope;
+import io.espalier.core.daemon.Event;
+import io.espalier.core.daemon.Listing;
+import io.espalier.core.fence.Roster;
 import io.espalier.core.machine.Payload;
+import io.espalier.node.FenceCalls.Call;
+import io.espalier.node.FenceCalls.Seat;
+import io.espalier.node.Requests.Request;
 import io.espalier.node.transport.Transport;
 import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.checkerframework.checker.lock.qual.GuardSatisfied;
@@ -18,18 +35,23 @@ import org.checkerframework.checker.lock.qual.GuardedBy;
 import org.checkerframework.checker.nullness.qual.Nullable;
 
 /**
- * One process's place in a tree of nodes that synchronise by fences.
+ * One daemon's place in a tree of nodes that synchronise by fences, and exchange messages and broadcasts.
  *
  * <p>A node's n-th call of {@link #barrier} or {@link #allgather} enters round n, whatever became of the calls before.
  * A call ends by its timeout plus the {@linkplain NodeBuilder#grace grace period}: with a result, a {@link
  * FenceAbortedException} or a {@link FenceUnknownException}. Cancelling its future asks the root to abort the round,
  * which may be too late to stop the others from completing it.
  *
- * <p>All methods are thread-safe. Futures complete in order on one thread of the node's, with no lock held. An action
- * that blocks there holds up later futures, but not the protocol.
+ * <p>Every other future ends by its timeout, and fails with a {@link DeliveryException}. Data over the limit is an
+ * {@link IllegalArgumentException} at the call, and so is a name that the maps lack, as a {@link MapException}. A call
+ * on a closed node is an {@link IllegalStateException}.
+ *
+ * <p>All methods are thread-safe. Futures complete and listeners run in order on one thread of the node's, with no
+ * lock held. An action that blocks there holds up later ones, but not the protocols.
  */
 public final class Node implements AutoCloseable {
     private final Settings settings;
+    private final Listing world;
     private final Transport transport;
     private final ScheduledThreadPoolExecutor timers;
     private final ExecutorService callbacks;
@@ -49,6 +71,12 @@ public final class Node implements AutoCloseable {
     Node(Settings settings, Transport transport, @Nullable TraceFile trace) {
         String name = "espalier-" + settings.id();
         this.settings = settings;
+        this.world = new Listing(
+                Daemon.WORLD,
+                "world",
+                ProcessName.DAEMONS,
+                Roster.onePerNode(settings.setup().size()),
+                null);
         this.transport = transport;
         this.timers = new ScheduledThreadPoolExecutor(1, Threads.named(name + "-timers"));
         this.timers.setRemoveOnCancelPolicy(true);
@@ -56,67 +84,180 @@ public final class Node implements AutoCloseable {
         this.state = new State(new Driver(settings, transport, callbacks, trace));
     }
 
-    /** Returns a builder for node {@code id} of {@code size}. Ids count from 0, and node 0 is the root. */
+    /**
+     * Returns a builder for node {@code id} of a tree that starts with {@code size} nodes. Ids count from 0, and node 0
+     * is the root. An id from {@code size} on is a newcomer's, and needs a {@linkplain NodeBuilder#maxSize max size}.
+     */
     public static NodeBuilder builder(int id, int size) {
         return new NodeBuilder(id, size);
     }
 
-    /** Returns this node's id, which is also its position in results. */
+    /** Returns this node's id, which is its daemon's rank and its position in results. */
     public int id() {
         return settings.id();
     }
 
-    /** Returns the number of nodes. */
+    /** Returns the name of this node's daemon. */
+    public ProcessName name() {
+        return ProcessName.daemon(settings.setup().family(), id());
+    }
+
+    /** Returns the number of nodes that have joined, lost ones included. */
     public int size() {
-        return settings.setup().size();
+        return ask(driver -> driver.directory().size());
     }
 
-    /**
-     * Enters the next round. The future completes once every node has entered it.
-     *
-     * @throws IllegalStateException if an earlier call has not ended, or the node is closed
-     */
+    // The fence of the first nodes
+
+    /** Enters the next round. The future completes once every node that the tree started with has entered it. */
     public CompletableFuture<Void> barrier(Duration timeout) {
-        return enter(Payload.EMPTY, timeout, gathered -> null);
+        return new Fence(this, world).barrier(timeout);
     }
 
-    /**
-     * Enters the next round with a copy of {@code payload}. The future completes with every node's payload.
-     *
-     * @throws IllegalArgumentException if the payload is over the limit; the round is then not entered
-     * @throws IllegalStateException if an earlier call has not ended, or the node is closed
-     */
+    /** Enters the next round with a copy of {@code payload}. The future completes with those nodes' payloads. */
     public CompletableFuture<Gathered> allgather(byte[] payload, Duration timeout) {
-        if (payload.length > settings.payloadLimit()) {
-            throw new IllegalArgumentException("a payload of " + payload.length + " bytes is over the payload limit of "
-                    + settings.payloadLimit());
-        }
-        return enter(Payload.copyOf(payload), timeout, gathered -> gathered);
-    }
-
-    private <T> CompletableFuture<T> enter(Payload payload, Duration timeout, Function<Gathered, T> result) {
-        if (timeout.isNegative()) {
-            throw new IllegalArgumentException("the timeout is negative: " + timeout);
-        }
-        synchronized (lock) {
-            long round = state.driver.nextRound();
-            CompletableFuture<T> future = new FenceFuture<>(() -> withDriver(locked -> locked.cancel(round)));
-            state.driver.enter(payload, timeout, future, result);
-            return future;
-        }
+        return new Fence(this, world).allgather(payload, timeout);
     }
 
     /** Returns how far the open round has come, and who is awaited. */
     public FenceStatus status() {
-        synchronized (lock) {
-            return state.driver.status();
-        }
+        return status(world);
+    }
+
+    // Messages
+
+    /**
+     * Sends a copy of {@code data} to a daemon of any family, or to a process of one of this family's jobs. Messages
+     * from this node to one daemon arrive once and in order (R2). The future completes when that daemon has it.
+     */
+    public CompletableFuture<Void> send(ProcessName target, int tag, byte[] data, Duration timeout) {
+        Payload payload = checked(data);
+        return request(
+                "a message to " + target, timeout, (daemon, ticket) -> daemon.send(ticket, target, tag, payload));
+    }
+
+    /** Sends to the daemon of this family that has this id. */
+    public CompletableFuture<Void> send(int node, int tag, byte[] data, Duration timeout) {
+        return send(ProcessName.daemon(settings.setup().family(), node), tag, data, timeout);
     }
 
     /**
-     * Leaves the tree for good, which aborts the others' undecided rounds; closing the root ends the tree. A waiting
-     * call ends as unknown. Returns when the peers have read what was sent to them, or after the {@linkplain
-     * NodeBuilder#closeTimeout close timeout}.
+     * Sends a copy of {@code data} to every daemon, this one too. All deliver broadcasts in the same order (B2). The
+     * future completes when every survivor has it.
+     */
+    public CompletableFuture<Void> broadcast(int tag, byte[] data, Duration timeout) {
+        return broadcastToJob(ProcessName.DAEMONS, tag, data, timeout);
+    }
+
+    /** As {@link #broadcast}, but each daemon delivers it once for each of the job's processes that it hosts. */
+    public CompletableFuture<Void> broadcastToJob(int job, int tag, byte[] data, Duration timeout) {
+        Payload payload = checked(data);
+        return request("a broadcast", timeout, (daemon, ticket) -> daemon.broadcast(ticket, job, tag, payload));
+    }
+
+    /**
+     * Sets the one receiver of this tag's messages and broadcasts. Those that came before are handed over first; up to
+     * 64 MiB of them are held, over all tags.
+     */
+    public void receive(int tag, Consumer<Delivery> receiver) {
+        Objects.requireNonNull(receiver);
+        act(driver -> driver.listeners().addReceiver(tag, receiver));
+    }
+
+    /** From now on, broadcasts go from the root straight to each node, so that no dead relay delays them. Root only. */
+    public void startAborting() {
+        requireRoot("start aborting");
+        act(Driver::hurry);
+    }
+
+    // Groups and jobs
+
+    /**
+     * Opens the fence of a group of this family's processes, under a name. Each node that takes part calls this, in any
+     * order. A name that is in use for other members is refused.
+     */
+    public CompletableFuture<Fence> open(String name, Group group, Duration timeout) {
+        Request<Fence> request = opening("opening '" + name + "'");
+        submit(
+                request,
+                timeout,
+                (daemon, ticket) -> daemon.open(
+                        ticket, ProcessName.DAEMONS, daemon.directory().opening(name, group)));
+        return request.future();
+    }
+
+    /**
+     * Tells every daemon of a job, whose number is at least 1, and opens its fence. A number that is in use for another
+     * map is refused. Until a {@linkplain #grow node map} is installed, the map's node i is daemon i.
+     */
+    public CompletableFuture<Fence> launch(int job, ProcessMap map, Duration timeout) {
+        Request<Fence> request = opening("launching job " + checkedJob(job));
+        submit(
+                request,
+                timeout,
+                (daemon, ticket) -> daemon.open(ticket, job, daemon.directory().launching(map)));
+        return request.future();
+    }
+
+    /** Returns the job's fence, once word of its launch has reached this node. */
+    public CompletableFuture<Fence> job(int job, Duration timeout) {
+        Request<Fence> request = opening("waiting for job " + checkedJob(job));
+        act(driver -> driver.awaitJob(request, job, checked(timeout)));
+        return request.future();
+    }
+
+    /** Returns the process map of a job that this node has heard of. */
+    public ProcessMap processMap(int job) {
+        return ask(driver -> driver.directory().processMap(job));
+    }
+
+    // Loss and growth
+
+    /** Returns the daemons that have joined and are not known to be lost, in order. */
+    public Group survivors() {
+        return ask(driver ->
+                Group.of(Ranks.range(0, driver.directory().size())
+                        .minus(driver.listeners().lost())
+                        .stream()
+                        .mapToObj(node -> ProcessName.daemon(settings.setup().family(), node))
+                        .toList()));
+    }
+
+    /**
+     * Adds a listener that hears once of each lost node, starting with those already lost. If it hears of this node or
+     * of the root, this node is out for good.
+     */
+    public void onLoss(Consumer<Ranks> listener) {
+        Objects.requireNonNull(listener);
+        act(driver -> driver.listeners().addLossListener(listener));
+    }
+
+    /**
+     * Installs a node map at every node, by a launch broadcast. Root only. The map has all daemons that have joined, and
+     * any further ones join the tree by it. Start those first: from now on their silence counts as a loss.
+     */
+    public CompletableFuture<Void> grow(NodeMap map, Duration timeout) {
+        requireRoot("grow the tree");
+        Request<Void> request = confirming("a launch broadcast");
+        act(driver -> driver.grow(request, map, checked(timeout)));
+        return request.future();
+    }
+
+    /** Adds a listener that hears of each node map, starting with the latest. By its first, a newcomer has joined. */
+    public void onGrowth(Consumer<NodeMap> listener) {
+        Objects.requireNonNull(listener);
+        act(driver -> driver.listeners().addGrowthListener(listener));
+    }
+
+    /** Returns the latest node map, or an empty one. */
+    public NodeMap nodeMap() {
+        return ask(driver -> driver.directory().nodeMap());
+    }
+
+    /**
+     * Leaves the tree for good, which aborts the undecided rounds of this node's groups; closing the root ends the
+     * tree. A waiting fence call ends as unknown. Returns when the peers have read what was sent to them, or after the
+     * {@linkplain NodeBuilder#closeTimeout close timeout}.
      */
     @Override
     public void close(@GuardSatisfied Node this) {
@@ -128,30 +269,116 @@ public final class Node implements AutoCloseable {
         transport.close(settings.closeTimeout()).join();
     }
 
+    // For Fence and NodeBuilder
+
+    <T> CompletableFuture<T> enter(
+            Listing group, int member, byte[] data, Duration timeout, Function<Gathered, T> result) {
+        Payload payload = checked(data);
+        return ask(driver -> {
+            long round = driver.open().fence(group).roundOf(member) + 1;
+            Seat seat = new Seat(group.id(), member);
+            NodeFuture<T> future = new NodeFuture<>(() -> inBackground(later -> later.cancel(seat, round)));
+            driver.enter(new Call<>(group, member, round, future, result), payload, checked(timeout));
+            return future;
+        });
+    }
+
+    FenceStatus status(Listing group) {
+        return ask(driver -> new FenceStatus(driver.fence(group).progress()));
+    }
+
+    CompletableFuture<Void> release(Listing group, Duration timeout) {
+        return request(
+                "releasing '" + group.name() + "'", timeout, (daemon, ticket) -> daemon.release(ticket, group.id()));
+    }
+
     void start() {
-        synchronized (lock) {
-            state.driver.setTimers(this::schedule);
-        }
+        act(driver -> driver.setTimers(this::schedule));
         transport.start(new Transport.Listener() {
             @Override
             public void onMessage(int from, Envelope envelope) {
-                withDriver(locked -> locked.receive(from, envelope));
+                inBackground(driver -> driver.receive(from, envelope));
             }
 
             @Override
             public void onBytes(int from) {
-                withDriver(locked -> locked.heard(from));
+                inBackground(driver -> driver.heard(from));
             }
         });
-        withDriver(Driver::tick);
+        act(Driver::tick);
+    }
+
+    private CompletableFuture<Void> request(
+            String what, Duration timeout, BiFunction<Daemon, Long, List<Event>> input) {
+        Request<Void> request = confirming(what);
+        submit(request, timeout, input);
+        return request.future();
+    }
+
+    private void submit(Request<?> request, Duration timeout, BiFunction<Daemon, Long, List<Event>> input) {
+        act(driver -> driver.request(request, checked(timeout), input));
+    }
+
+    private static Request<Void> confirming(String what) {
+        return new Request<Void>(what, new NodeFuture<>(), unused -> null);
+    }
+
+    private Request<Fence> opening(String what) {
+        return new Request<>(
+                what,
+                new NodeFuture<>(),
+                listing -> new Fence(
+                        this,
+                        listing.orElseThrow(() -> new DeliveryException(
+                                what, DeliveryException.REFUSED, "another node has released it since"))));
+    }
+
+    private Payload checked(byte[] data) {
+        if (data.length > settings.payloadLimit()) {
+            throw new IllegalArgumentException(
+                    "a payload of " + data.length + " bytes is over the payload limit of " + settings.payloadLimit());
+        }
+        return Payload.copyOf(data);
+    }
+
+    private static Duration checked(Duration timeout) {
+        if (timeout.isNegative()) {
+            throw new IllegalArgumentException("the timeout is negative: " + timeout);
+        }
+        return timeout;
+    }
+
+    private static int checkedJob(int job) {
+        if (job <= ProcessName.DAEMONS) {
+            throw new IllegalArgumentException("a job's number is at least 1, not " + job);
+        }
+        return job;
+    }
+
+    private void requireRoot(String what) {
+        if (id() != Tree.ROOT) {
+            throw new IllegalStateException("only the root can " + what);
+        }
     }
 
     private Future<?> schedule(Duration delay, Consumer<Driver> task) {
         // This conversion saturates, so "for ever" is a fine timeout.
-        return timers.schedule(() -> withDriver(task), NANOSECONDS.convert(delay), NANOSECONDS);
+        return timers.schedule(() -> inBackground(task), NANOSECONDS.convert(delay), NANOSECONDS);
     }
 
-    private void withDriver(Consumer<Driver> task) {
+    private <T> T ask(Function<Driver, T> question) {
+        synchronized (lock) {
+            return question.apply(state.driver);
+        }
+    }
+
+    private void act(Consumer<Driver> task) {
+        synchronized (lock) {
+            task.accept(state.driver.open());
+        }
+    }
+
+    private void inBackground(Consumer<Driver> task) {
         synchronized (lock) {
             state.driver.run(task);
         }

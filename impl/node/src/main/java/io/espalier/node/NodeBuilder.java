@@ -1,9 +1,13 @@
 package io.espalier.node;
 
+import io.espalier.core.NodeMap;
+import io.espalier.core.ProcessName;
+import io.espalier.core.Ranks;
 import io.espalier.core.Release;
 import io.espalier.core.Shape;
 import io.espalier.core.Tree;
 import io.espalier.core.daemon.Setup;
+import io.espalier.core.routing.Routing;
 import io.espalier.node.tcp.TcpSettings;
 import io.espalier.node.tcp.TcpTransport;
 import io.espalier.node.transport.Transport;
@@ -14,6 +18,8 @@ import java.net.DatagramSocket;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Objects;
 import org.checkerframework.checker.nullness.qual.Nullable;
 
@@ -25,6 +31,10 @@ public final class NodeBuilder {
 
     private final int id;
     private final int size;
+    private final Map<Integer, InetSocketAddress> routes = new HashMap<>();
+    private int maxSize;
+    private int family;
+    private Routing routing = Routing.TREE;
     private @Nullable InetSocketAddress root;
     private @Nullable InetSocketAddress listen;
     private byte @Nullable [] secret;
@@ -40,11 +50,12 @@ public final class NodeBuilder {
     private Duration closeTimeout = Duration.ofSeconds(5);
 
     NodeBuilder(int id, int size) {
-        if (id < 0 || id >= size) {
+        if (id < 0 || size < 1) {
             throw new IllegalArgumentException("there is no node " + id + " among " + size + "; ids count from 0");
         }
         this.id = id;
         this.size = size;
+        this.maxSize = size;
     }
 
     /** Sets where node 0 listens. All other addresses are discovered through it. */
@@ -93,7 +104,56 @@ public final class NodeBuilder {
         return this;
     }
 
-    /** Sets the largest payload that a call accepts. The default is 64 MiB, and the most 1 GiB. */
+    /** Sets how many nodes the tree may {@linkplain Node#grow grow} to, which all must agree on. The default is its size. */
+    public NodeBuilder maxSize(int nodes) {
+        if (nodes < size || nodes > NodeMap.MOST_NODES) {
+            throw new IllegalArgumentException(
+                    "the max size must be from " + size + " to " + NodeMap.MOST_NODES + ", not " + nodes);
+        }
+        this.maxSize = nodes;
+        return this;
+    }
+
+    /** Sets the tree's family, from 0 to 65535, which all nodes must agree on. The default is 0. */
+    public NodeBuilder family(int number) {
+        this.family = ProcessName.daemon(number, id).family();
+        return this;
+    }
+
+    /**
+     * Gives the root a route to another family, whose root listens at this address and needs a route back. Both trees
+     * need the same secret, or the same in-memory network. Other nodes ignore this setting.
+     */
+    public NodeBuilder route(int otherFamily, InetSocketAddress head) {
+        routes.put(ProcessName.daemon(otherFamily, Tree.ROOT).family(), resolved(head));
+        return this;
+    }
+
+    /** Sets whether messages and broadcasts use the tree at all, which all nodes must agree on. The default is true. */
+    public NodeBuilder routing(boolean on) {
+        this.routing = routing.with(Routing.Option.OFF, !on);
+        return this;
+    }
+
+    /** Sets whether messages for the root go straight there, which all nodes must agree on. The default is false. */
+    public NodeBuilder directToRoot(boolean on) {
+        this.routing = routing.with(Routing.Option.DIRECT_TO_HEAD, on);
+        return this;
+    }
+
+    /**
+     * Lets messages go straight to any node but the root if the max size is below this limit, which all nodes must agree
+     * on. The default is 0, so they never do.
+     */
+    public NodeBuilder connectionLimit(int nodes) {
+        this.routing = routing.withConnectionLimit(Math.max(0, nodes));
+        return this;
+    }
+
+    /**
+     * Sets the largest payload that a call accepts. The default is 64 MiB. The most is 1 GiB, but a message or broadcast
+     * never takes more than 256 MiB.
+     */
     public NodeBuilder payloadLimit(int bytes) {
         this.payloadLimit = limit("payload", bytes);
         return this;
@@ -154,11 +214,23 @@ public final class NodeBuilder {
         if (lossTimeout.compareTo(heartbeat.multipliedBy(4)) < 0) {
             throw new IllegalStateException("the loss timeout must be at least four heartbeats");
         }
-        Setup setup = new Setup(size, shape, release, resultLimit);
-        Settings settings = new Settings(id, setup, payloadLimit, grace, heartbeat, lossTimeout, closeTimeout);
+        Setup setup =
+                new Setup(size, maxSize, family, shape, release, routing, resultLimit, Setup.WINDOW, Setup.HOLD_LIMIT);
+        if (id >= maxSize) {
+            throw new IllegalStateException("there is no node " + id + " among " + maxSize + "; ids count from 0");
+        } else if (routes.containsKey(family)) {
+            throw new IllegalStateException("a route must lead to another family than " + family);
+        } else if (!setup.growsInPlace(size)) {
+            throw new IllegalStateException(
+                    "shape " + shape + " would move nodes in growing from " + size + " to " + maxSize);
+        }
+        Map<Integer, InetSocketAddress> heads = id == Tree.ROOT ? Map.copyOf(routes) : Map.of();
+        Ranks families = Ranks.of(heads.keySet().stream().mapToInt(other -> other));
+        Settings settings =
+                new Settings(id, setup, families, payloadLimit, grace, heartbeat, lossTimeout, closeTimeout);
         TraceFile traceFile = trace == null ? null : new TraceFile(trace, setup);
         try {
-            Transport transport = network != null ? network.join(id, setup) : tcp(setup);
+            Transport transport = network != null ? network.join(id, setup) : tcp(setup, heads);
             Node node = new Node(settings, transport, traceFile);
             node.start();
             return node;
@@ -170,14 +242,15 @@ public final class NodeBuilder {
         }
     }
 
-    private Transport tcp(Setup setup) {
+    private Transport tcp(Setup setup, Map<Integer, InetSocketAddress> heads) {
         InetSocketAddress rootAddress = root;
         byte[] key = secret;
         if (rootAddress == null || key == null) {
             throw new IllegalStateException("set the root's address and the secret, or an in-memory network");
         }
         InetSocketAddress own = listen != null ? listen : id == Tree.ROOT ? rootAddress : facing(rootAddress);
-        return new TcpTransport(new TcpSettings(id, setup, rootAddress, own, Handshake.key(key), HANDSHAKE_TIMEOUT));
+        return new TcpTransport(
+                new TcpSettings(id, setup, rootAddress, own, heads, Handshake.key(key), HANDSHAKE_TIMEOUT));
     }
 
     /** Connecting a datagram socket consults the routing table and sends nothing. */

@@ -1,5 +1,6 @@
 package io.espalier.node;
 
+import io.espalier.core.Ranks;
 import io.espalier.core.daemon.Setup;
 import java.time.Duration;
 
@@ -7,6 +8,7 @@ import java.time.Duration;
 record Settings(
         int id,
         Setup setup,
+        Ranks routes,
         int payloadLimit,
         Duration grace,
         Duration heartbeat,

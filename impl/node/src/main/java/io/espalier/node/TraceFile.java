@@ -3,6 +3,7 @@ package io.espalier.node;
 import static java.lang.System.Logger.Level.WARNING;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.espalier.core.daemon.Event;
 import io.espalier.core.daemon.Setup;
 import io.espalier.core.daemon.Step;
 import io.espalier.core.daemon.TraceFormat;
@@ -12,9 +13,10 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.util.List;
 
 /**
- * A node's trace. Each line is one unbuffered write, made before the step has any effect, so that the trace of a killed
+ * A node's trace. The lines of one input are one unbuffered write, made before any has an effect, so that the trace of a killed
  * process holds everything that others have seen of it.
  */
 final class TraceFile {
@@ -35,12 +37,19 @@ final class TraceFile {
         }
     }
 
-    void record(Step step) {
-        if (closed || (step.input() instanceof Input.Tick && step.effects().isEmpty())) {
+    void record(List<Event> events) {
+        StringBuilder lines = new StringBuilder();
+        for (Event event : events) {
+            if (event instanceof Step step
+                    && !(step.input() instanceof Input.Tick && step.effects().isEmpty())) {
+                lines.append(TraceFormat.line(step)).append('\n');
+            }
+        }
+        if (closed || lines.isEmpty()) {
             return;
         }
         try {
-            out.write((TraceFormat.line(step) + "\n").getBytes(UTF_8));
+            out.write(lines.toString().getBytes(UTF_8));
         } catch (IOException e) {
             // A full disk must not stop the job.
             LOG.log(WARNING, "the trace " + path + " ends here", e);

@@ -20,6 +20,8 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -132,6 +134,17 @@ class NodeTest {
         assertRoundCompletes(all, "after ");
     }
 
+    @Test
+    void aFutureThatTheUserEndsCountsAsCancelled() {
+        List<Node> all = nodes.start(Via.MEMORY, 2, node -> node);
+        assertThatThrownBy(all.get(0).barrier(LONG).orTimeout(1, TimeUnit.MILLISECONDS)::join)
+                .hasCauseInstanceOf(TimeoutException.class);
+        assertThat(failure(all.get(1).barrier(LONG), FenceAbortedException.class)
+                        .reason())
+                .isEqualTo("cancel");
+        assertRoundCompletes(all, "after ");
+    }
+
     @ParameterizedTest
     @EnumSource
     void aMemberThatLeavesAbortsEveryLaterRound(Via via) {
@@ -204,8 +217,12 @@ class NodeTest {
     @Test
     void badSettingsAreRefusedWithTheirCause() {
         assertThatIllegalArgumentException()
-                .isThrownBy(() -> Node.builder(2, 2))
-                .withMessageContaining("no node 2");
+                .isThrownBy(() -> Node.builder(-1, 2))
+                .withMessageContaining("no node -1");
+        assertThatIllegalStateException().isThrownBy(Node.builder(2, 2)::start).withMessageContaining("no node 2");
+        assertThatIllegalStateException()
+                .isThrownBy(Node.builder(0, 3).shape(Shape.slurm(2)).maxSize(7)::start)
+                .withMessageContaining("would move nodes");
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> Node.builder(0, 1).secret(new byte[15]))
                 .withMessageContaining("16 bytes");

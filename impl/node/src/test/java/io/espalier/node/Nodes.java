@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.espalier.core.Group;
+import io.espalier.core.ProcessName;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
@@ -17,6 +19,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BooleanSupplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
@@ -62,6 +65,28 @@ final class Nodes implements AfterEachCallback {
                 .toList();
     }
 
+    /** Returns what the node gets under a tag, each as "source's rank>target's rank:text". */
+    static List<String> inbox(Node node, int tag) {
+        List<String> inbox = new CopyOnWriteArrayList<>();
+        node.receive(
+                tag,
+                got -> inbox.add(
+                        got.source().rank() + ">" + got.target().rank() + ":" + new String(got.data(), UTF_8)));
+        return inbox;
+    }
+
+    static byte[] bytes(Object text) {
+        return text.toString().getBytes(UTF_8);
+    }
+
+    static <T> List<T> joinAll(Stream<CompletableFuture<T>> calls) {
+        return calls.toList().stream().map(CompletableFuture::join).toList();
+    }
+
+    static Group daemons(int... ids) {
+        return Group.ofJob(0, ProcessName.DAEMONS, 64).include(ids);
+    }
+
     /** Each node brings its id after the prefix. */
     static List<CompletableFuture<Gathered>> gather(List<Node> nodes, String prefix, Duration timeout) {
         return nodes.stream()
@@ -84,7 +109,7 @@ final class Nodes implements AfterEachCallback {
         return texts;
     }
 
-    static <T extends FenceException> T failure(CompletableFuture<?> call, Class<T> type) {
+    static <T extends RuntimeException> T failure(CompletableFuture<?> call, Class<T> type) {
         Throwable thrown = catchThrowable(call::join);
         assertThat(thrown).hasCauseInstanceOf(type);
         return type.cast(thrown.getCause());

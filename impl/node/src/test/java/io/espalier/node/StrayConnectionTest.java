@@ -5,9 +5,6 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.espalier.node.Nodes.Via;
-import io.espalier.node.wire.Frame;
-import io.espalier.node.wire.FrameReader;
-import io.netty.buffer.Unpooled;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.net.Socket;
@@ -26,10 +23,11 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Speaks to a root by hand, as docs/wire.md describes. After each test the tree must still work. */
 class StrayConnectionTest {
-    private static final int HELLO_BYTES = 41;
+    private static final int HELLO_BYTES = 43;
     private static final byte[] HELLO = ByteBuffer.allocate(HELLO_BYTES)
             .put("ESPL".getBytes(US_ASCII))
             .put((byte) 1)
+            .putShort((short) 0)
             .putInt(1)
             .array();
 
@@ -63,7 +61,8 @@ class StrayConnectionTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"GET / HTTP/1.1\r\n\r\n", "ESPL\2", "ESPL\1 is followed by an id that is out of range"})
+    @ValueSource(
+            strings = {"GET / HTTP/1.1\r\n\r\n", "ESPL\2", "ESPL\1 is followed by a family that has no route here"})
     void aBadHelloIsClosed(String text) throws IOException {
         socket.getOutputStream().write(text.getBytes(US_ASCII));
         assertThat(in.readAllBytes()).isEmpty();
@@ -90,9 +89,6 @@ class StrayConnectionTest {
         socket.getOutputStream().write(HELLO);
         socket.getOutputStream().write(proof("dial"));
         assertThat(in.readNBytes(32)).isEqualTo(proof("accept"));
-        Frame intro = FrameReader.read(Unpooled.wrappedBuffer(in.readNBytes(in.readInt())), 2);
-        assertThat(((Frame.Intro) intro).address()).isEqualTo(nodes.root);
-
         socket.getOutputStream().write(HexFormat.of().parseHex(hex));
         // Well before the handshake's own time limit would close it.
         socket.setSoTimeout(8000);

@@ -42,11 +42,17 @@ public record Model(
         String parents = IntStream.range(1, layout.tree().size())
                 .mapToObj(node -> Integer.toString(layout.tree().parent(node)))
                 .collect(Collectors.joining(", "));
-        String text = "---- MODULE OneLayout ----\nEXTENDS " + module + "\nTheLayout == {[parent |-> <<" + parents
-                + ">>, release |-> \"" + layout.release() + "\"]}\n====\n";
-        return new Model(name, "OneLayout", withFile("OneLayout.tla", text).files(), config, meantToViolate, walks)
-                .with("Size=" + layout.tree().size())
-                .with("Layouts<-TheLayout");
+        return with("Size=" + layout.tree().size())
+                .defining("Layouts", "{[parent |-> <<" + parents + ">>, release |-> \"" + layout.release() + "\"]}");
+    }
+
+    /** Returns this model with a constant set to an expression, which a .cfg file alone cannot hold. */
+    public Model defining(String constant, String expression) {
+        String wrapper = "Given" + constant;
+        String text = "---- MODULE " + wrapper + " ----\nEXTENDS " + module + "\nThe" + constant + " == " + expression
+                + "\n====\n";
+        return new Model(name, wrapper, withFile(wrapper + ".tla", text).files(), config, meantToViolate, walks)
+                .with(constant + "<-The" + constant);
     }
 
     /** Returns this model with one invariant or property to check, in place of all it had. */

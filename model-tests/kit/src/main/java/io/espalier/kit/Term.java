@@ -1,9 +1,13 @@
 package io.espalier.kit;
 
 import io.espalier.core.Ranks;
+import io.espalier.core.Release;
+import io.espalier.core.Tree;
+import io.espalier.core.machine.Layout;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 /** Takes a {@linkplain io.espalier.core.machine.Terms term} apart. Asking for what is not there is bad input. */
 public record Term(Object value) {
@@ -24,6 +28,10 @@ public record Term(Object value) {
         return as(String.class, "a string");
     }
 
+    public boolean flag() {
+        return as(Boolean.class, "true or false");
+    }
+
     public String kind() {
         return get("kind").text();
     }
@@ -37,6 +45,20 @@ public record Term(Object value) {
 
     public Ranks ranks() {
         return Ranks.of(elements().stream().mapToInt(Term::number));
+    }
+
+    /** Returns how many fields a record has, or how many arguments a function takes. */
+    public int size() {
+        return as(Map.class, "an object").size();
+    }
+
+    /** Reads the spec's variable {@code layout}. */
+    public Layout layout() {
+        Term parent = get("parent");
+        int[] parents = IntStream.rangeClosed(0, parent.size())
+                .map(node -> node == Tree.ROOT ? -1 : parent.get((long) node).number())
+                .toArray();
+        return new Layout(Tree.ofParents(parents), Release.parse(get("release").text()));
     }
 
     private <T> T as(Class<T> type, String what) {

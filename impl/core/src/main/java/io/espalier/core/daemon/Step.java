@@ -5,10 +5,13 @@ import io.espalier.core.machine.Input;
 import java.util.List;
 
 /** One input to one machine and all its effects: one action of the spec, and one line of a trace. */
-public record Step(int node, Protocol protocol, long group, Input input, List<Effect> effects) {
+public record Step(int node, Protocol protocol, long group, Input input, List<Effect> effects) implements Event {
     /** Which of a node's machines took the step. */
     public enum Protocol {
-        FENCE,
-        MEMBERSHIP
+        MEMBERSHIP,
+        COURIER,
+        BROADCAST,
+        GATE,
+        FENCE
     }
 }

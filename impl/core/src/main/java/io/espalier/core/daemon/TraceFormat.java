@@ -1,6 +1,7 @@
 package io.espalier.core.daemon;
 
 import io.espalier.core.machine.Terms;
+import io.espalier.core.routing.Routing;
 
 /** The lines of a trace, as docs/traces.md describes them. */
 public final class TraceFormat {
@@ -9,16 +10,32 @@ public final class TraceFormat {
 
     private TraceFormat() {}
 
-    private record Header(String format, int version, int size, String shape, String release, int limit) {}
+    private record Header(
+            String format,
+            int version,
+            int size,
+            int maxSize,
+            int family,
+            String shape,
+            String release,
+            Routing routing,
+            int limit,
+            int window,
+            int hold) {}
 
     public static String header(Setup setup) {
         return Terms.toJson(Terms.of(new Header(
                 NAME,
                 VERSION,
                 setup.size(),
+                setup.maxSize(),
+                setup.family(),
                 setup.shape().toString(),
                 setup.release().toString(),
-                setup.resultLimit())));
+                setup.routing(),
+                setup.resultLimit(),
+                setup.window(),
+                setup.holdLimit())));
     }
 
     public static String line(Step step) {

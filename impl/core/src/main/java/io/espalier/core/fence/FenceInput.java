@@ -1,6 +1,5 @@
 package io.espalier.core.fence;
 
-import io.espalier.core.Ranks;
 import io.espalier.core.machine.Input;
 import io.espalier.core.machine.Payload;
 
@@ -20,10 +19,4 @@ public sealed interface FenceInput extends Input {
 
     /** The root has waited long enough for answers to its inquiry. */
     record Conclude(long round) implements FenceInput {}
-
-    /** A new epoch has begun, with these nodes lost. */
-    record Adopt(Ranks lost) implements FenceInput {}
-
-    /** This node has left, was declared lost, or has lost the root. */
-    record End() implements FenceInput {}
 }

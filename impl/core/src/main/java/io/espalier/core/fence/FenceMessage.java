@@ -5,6 +5,7 @@ import io.espalier.core.machine.Message;
 
 /** The fence's messages. A fault-free round needs one contribution and one decision per edge. */
 public sealed interface FenceMessage extends Message {
+    @Override
     long round();
 
     /** From a child to its parent. */

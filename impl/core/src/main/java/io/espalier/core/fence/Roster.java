@@ -2,13 +2,16 @@ package io.espalier.core.fence;
 
 import io.espalier.core.Ranks;
 import io.espalier.core.Tree;
+import java.util.Arrays;
 import java.util.BitSet;
-import java.util.Map;
-import java.util.stream.Collectors;
+import java.util.Iterator;
 import java.util.stream.IntStream;
 
 /** Where a group's members are in the tree. Members are named by their position in the group. Spec: {@code Home}. */
-public interface Roster {
+public interface Roster extends Iterable<Roster.Seat> {
+    /** One member and its node. */
+    record Seat(int member, int node) {}
+
     /** Returns the number of members. */
     int size();
 
@@ -20,6 +23,13 @@ public interface Roster {
 
     /** Returns the nodes with a member at or below them. The others take no part. */
     Ranks involved();
+
+    @Override
+    default Iterator<Seat> iterator() {
+        return IntStream.range(0, size())
+                .mapToObj(member -> new Seat(member, home(member)))
+                .iterator();
+    }
 
     default Ranks membersOn(Ranks nodes) {
         return Ranks.of(nodes.stream().flatMap(node -> membersOn(node).stream()));
@@ -42,7 +52,7 @@ public interface Roster {
                 involved.set(node);
             }
         }
-        return new Listed(homes.clone(), Ranks.of(involved.stream()));
+        return new Listed(homes.clone(), involved);
     }
 
     /** Takes no memory, however large. */
@@ -66,19 +76,29 @@ public interface Roster {
     /** Any other group. */
     final class Listed implements Roster {
         private final int[] homes;
-        private final Map<Integer, Ranks> members;
         private final Ranks involved;
 
-        private Listed(int[] homes, Ranks involved) {
+        /** The members sorted by node. Those of node n are from {@code starts[n]} up to {@code starts[n + 1]}. */
+        private final int[] byNode;
+
+        private final int[] starts;
+
+        private Listed(int[] homes, BitSet involved) {
+            int[] starts = new int[involved.length() + 1];
+            for (int home : homes) {
+                starts[home]++;
+            }
+            for (int node = 1; node < starts.length; node++) {
+                starts[node] += starts[node - 1];
+            }
+            int[] byNode = new int[homes.length];
+            for (int member = homes.length - 1; member >= 0; member--) {
+                byNode[--starts[homes[member]]] = member;
+            }
             this.homes = homes;
-            this.involved = involved;
-            this.members = IntStream.range(0, homes.length)
-                    .boxed()
-                    .collect(Collectors.groupingBy(
-                            member -> homes[member],
-                            Collectors.collectingAndThen(
-                                    Collectors.<Integer>toList(),
-                                    list -> Ranks.of(list.stream().mapToInt(member -> member)))));
+            this.involved = Ranks.of(involved.stream());
+            this.byNode = byNode;
+            this.starts = starts;
         }
 
         @Override
@@ -93,7 +113,9 @@ public interface Roster {
 
         @Override
         public Ranks membersOn(int node) {
-            return members.getOrDefault(node, Ranks.of());
+            return node + 1 < starts.length
+                    ? Ranks.of(Arrays.stream(byNode, starts[node], starts[node + 1]))
+                    : Ranks.of();
         }
 
         @Override

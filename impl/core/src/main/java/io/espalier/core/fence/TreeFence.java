@@ -100,9 +100,9 @@ public final class TreeFence extends Machine {
             onCancel(cancel.member(), cancel.round());
         } else if (input instanceof FenceInput.Conclude conclude) {
             onConclude(conclude.round());
-        } else if (input instanceof FenceInput.Adopt adopt) {
+        } else if (input instanceof Input.Adopt adopt) {
             onAdopt(adopt.lost());
-        } else if (input instanceof FenceInput.End) {
+        } else if (input instanceof Input.End) {
             onEnd();
         } else {
             throw foreign(input);

@@ -1,5 +1,7 @@
 package io.espalier.core.machine;
 
+import io.espalier.core.Ranks;
+
 /** One thing that happens to a {@link Machine}. Each protocol adds inputs of its own to these. */
 public interface Input extends Tagged {
     /** A message has arrived. The transport vouches for the sender. */
@@ -7,4 +9,10 @@ public interface Input extends Tagged {
 
     /** The periodic timer, from which all retransmission starts. */
     record Tick() implements Input {}
+
+    /** A new epoch has begun, with these nodes lost. */
+    record Adopt(Ranks lost) implements Input {}
+
+    /** This node has left, was declared lost, or has lost the root; or the machine's group was released. */
+    record End() implements Input {}
 }

@@ -24,6 +24,15 @@ public record Layout(Tree tree, Release release) {
         return descend(tree.children(node), lost::contains).minus(lost);
     }
 
+    /** Returns the child of {@code node} that is, or leads to, a survivor below it. */
+    public int childToward(int node, int descendant, Ranks lost) {
+        int child = tree.childToward(node, descendant);
+        while (lost.contains(child)) {
+            child = tree.childToward(child, descendant);
+        }
+        return child;
+    }
+
     /** Returns those to whom the node passes on news from the root. */
     public Ranks audience(int node, Ranks lost) {
         if (release.equals(Release.TREE)) {

@@ -18,11 +18,14 @@ public final class Membership extends Machine {
     private final int self;
     private long epoch;
     private Ranks lost = Ranks.of();
+    private int size;
     private Ranks suspects = Ranks.of();
     private boolean ended;
 
-    public Membership(int self, Layout layout) {
+    /** The tree starts with the first {@code founders} of the layout's nodes. */
+    public Membership(int self, int founders, Layout layout) {
         this.self = self;
+        this.size = founders;
         this.layout = layout;
     }
 
@@ -44,7 +47,10 @@ public final class Membership extends Machine {
     }
 
     private Ranks neighbours() {
-        Ranks children = layout.children(self, lost);
+        if (self >= size) {
+            return Ranks.of();
+        }
+        Ranks children = layout.children(self, lost).filter(node -> node < size);
         return self == ROOT ? children : children.union(Ranks.of(layout.parent(self, lost)));
     }
 
@@ -59,6 +65,8 @@ public final class Membership extends Machine {
             onTick();
         } else if (input instanceof MembershipInput.Suspect suspect) {
             onSuspect(suspect.peer());
+        } else if (input instanceof MembershipInput.Grow grow) {
+            onGrow(grow.size());
         } else if (input instanceof MembershipInput.Leave) {
             onLeave();
         } else {
@@ -73,6 +81,12 @@ public final class Membership extends Machine {
         }
     }
 
+    private void onGrow(int newSize) {
+        if (self == ROOT && newSize > size) {
+            install(new View(epoch + 1, lost, newSize));
+        }
+    }
+
     private void onSuspect(int peer) {
         // Nobody can declare the root lost, so a node that cannot hear it goes itself.
         if (peer == ROOT) {
@@ -84,9 +98,9 @@ public final class Membership extends Machine {
 
     private void onLeave() {
         if (self == ROOT) {
-            install(epoch + 1, lost.union(Ranks.of(ROOT)));
+            install(new View(epoch + 1, lost.union(Ranks.of(ROOT)), size));
         } else {
-            send(neighbours(), new Suspicion(Ranks.of(self)));
+            send(self < size ? neighbours().union(Ranks.of(ROOT)) : Ranks.of(), new Suspicion(Ranks.of(self)));
             end();
         }
     }
@@ -94,11 +108,11 @@ public final class Membership extends Machine {
     private void onReceive(int from, Message message) {
         if (message instanceof View view) {
             if (self != ROOT && view.epoch() > epoch) {
-                install(view.epoch(), view.lost());
+                install(view);
             }
         } else if (message instanceof Beat beat) {
             if (beat.epoch() < epoch) {
-                send(from, new View(epoch, lost));
+                send(from, new View(epoch, lost, size));
             } else if (beat.epoch() > epoch) {
                 // The sender may be a new neighbour that this node has yet to hear of.
                 send(from, new Beat(epoch));
@@ -116,7 +130,7 @@ public final class Membership extends Machine {
             accuse(nodes);
         }
         if (self == ROOT && !nodes.contains(from)) {
-            send(from, new View(epoch, lost));
+            send(from, new View(epoch, lost, size));
         }
     }
 
@@ -126,25 +140,27 @@ public final class Membership extends Machine {
             return;
         }
         if (self == ROOT) {
-            install(epoch + 1, lost.union(fresh));
+            install(new View(epoch + 1, lost.union(fresh), size));
         } else {
             suspects = suspects.union(fresh);
             send(ROOT, new Suspicion(suspects));
         }
     }
 
-    private void install(long newEpoch, Ranks newLost) {
-        epoch = newEpoch;
-        lost = newLost;
+    private void install(View view) {
+        boolean lostMore = !view.lost().equals(lost);
+        epoch = view.epoch();
+        lost = view.lost();
+        size = view.size();
         suspects = suspects.minus(lost);
         if (self != ROOT && lost.contains(self)) {
             end();
             return;
         }
-        send(layout.audience(self, lost), new View(epoch, lost));
+        send(layout.audience(self, lost).filter(node -> node < size), view);
         if (lost.contains(ROOT)) {
             end();
-        } else {
+        } else if (lostMore) {
             emit(new MembershipEffect.Adopt(lost));
         }
     }

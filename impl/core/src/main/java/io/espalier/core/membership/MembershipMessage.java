@@ -11,6 +11,6 @@ public sealed interface MembershipMessage extends Message {
     /** The sender cannot hear these nodes. A node that names itself is leaving. */
     record Suspicion(Ranks nodes) implements MembershipMessage {}
 
-    /** All nodes that are lost as of this epoch. With the root among them, the tree has ended. */
-    record View(long epoch, Ranks lost) implements MembershipMessage {}
+    /** The size and all lost nodes as of this epoch. With the root among them, the tree has ended. */
+    record View(long epoch, Ranks lost, int size) implements MembershipMessage {}
 }

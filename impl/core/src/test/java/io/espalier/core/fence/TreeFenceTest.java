@@ -94,7 +94,7 @@ class TreeFenceTest {
                 .isEqualTo(new Progress(1, Progress.Phase.AWAITING_DECISION, Ranks.of(2, 4, 6), NONE));
         cluster.give(5, new FenceInput.Deadline(5, 1));
         assertThat(cluster.node(5).progress().phase()).isEqualTo(Progress.Phase.ABORTING);
-        cluster.give(5, new FenceInput.End());
+        cluster.give(5, new Input.End());
         assertThat(cluster.node(5).progress().phase()).isEqualTo(Progress.Phase.ENDED);
     }
 }

@@ -15,6 +15,7 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.channel.socket.SocketChannel;
+import io.netty.handler.codec.ByteToMessageDecoder;
 import io.netty.handler.codec.DecoderException;
 import io.netty.handler.codec.LengthFieldBasedFrameDecoder;
 import io.netty.handler.timeout.IdleStateEvent;
@@ -50,15 +51,17 @@ final class Connection extends SimpleChannelInboundHandler<ByteBuf> {
     }
 
     static void install(TcpTransport transport, TcpSettings settings, SocketChannel channel, int peer) {
-        int size = settings.setup().size();
-        int frameLimit = Wire.frameLimit(size, settings.setup().resultLimit());
+        int frameLimit = Wire.frameLimit(settings.setup().resultLimit());
+        var frames = new LengthFieldBasedFrameDecoder(frameLimit, 0, Wire.LENGTH_BYTES, 0, Wire.LENGTH_BYTES);
+        // The default copies all that has come of a large frame each time its buffer grows.
+        frames.setCumulator(ByteToMessageDecoder.COMPOSITE_CUMULATOR);
         Connection connection = new Connection(transport, settings, channel, peer);
         channel.pipeline()
                 .addLast(
                         new IdleStateHandler(true, 0, 0, IDLE.toNanos(), NANOSECONDS),
-                        new Handshake(settings.secret(), size, settings.self(), peer),
+                        new Handshake(settings.secret(), settings.name(), settings::isPeer, peer),
                         connection.new ByteWatch(),
-                        new LengthFieldBasedFrameDecoder(frameLimit, 0, Wire.LENGTH_BYTES, 0, Wire.LENGTH_BYTES),
+                        frames,
                         connection);
     }
 
@@ -123,7 +126,9 @@ final class Connection extends SimpleChannelInboundHandler<ByteBuf> {
     public void userEventTriggered(ChannelHandlerContext context, Object event) {
         if (event instanceof Handshake.Proven proven) {
             peer = proven.peer();
-            write(transport.intro());
+            if (dialled) {
+                write(transport.intro());
+            }
         } else if (event instanceof IdleStateEvent) {
             fail("the connection was idle");
         }
@@ -134,7 +139,7 @@ final class Connection extends SimpleChannelInboundHandler<ByteBuf> {
         if (failure != null) {
             return;
         }
-        Frame frame = FrameReader.read(bytes, settings.setup().size());
+        Frame frame = FrameReader.read(bytes, settings.setup().maxSize());
         if (frame instanceof Frame.Refusal refusal) {
             fail("refused: " + refusal.reason());
         } else if (introduced == frame instanceof Frame.Intro) {
@@ -154,6 +159,10 @@ final class Connection extends SimpleChannelInboundHandler<ByteBuf> {
             finish();
             return;
         }
+        // Only now, or a dialler that is about to be refused would take itself for connected.
+        if (!dialled) {
+            write(transport.intro());
+        }
         introduced = true;
         stopHandshakeTimer();
         transport.onIntroduced(this, intro);
@@ -170,7 +179,7 @@ final class Connection extends SimpleChannelInboundHandler<ByteBuf> {
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable problem) {
         Throwable cause = problem.getCause();
-        fail(TcpTransport.describe(problem instanceof DecoderException && cause != null ? cause : problem));
+        fail(Sockets.describe(problem instanceof DecoderException && cause != null ? cause : problem));
     }
 
     @Override

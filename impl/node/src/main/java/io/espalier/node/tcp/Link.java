@@ -3,7 +3,6 @@ package io.espalier.node.tcp;
 import io.espalier.core.daemon.Envelope;
 import io.espalier.node.transport.Outbox;
 import io.netty.buffer.ByteBuf;
-import java.net.InetSocketAddress;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashSet;
@@ -27,9 +26,6 @@ final class Link {
     final Set<Integer> askers = new HashSet<>();
 
     @Nullable
-    InetSocketAddress address;
-
-    @Nullable
     Long incarnation;
 
     /** A dial is under way or due. */
@@ -42,7 +38,7 @@ final class Link {
 
     private Outbox.@Nullable Topic lastWritten;
     private long pauseMillis = FIRST_PAUSE_MILLIS;
-    private long wantedAtNanos;
+    private long wantedAtNanos = System.nanoTime() - 2 * INTEREST_NANOS;
 
     Link(int peer) {
         this.peer = peer;
@@ -72,9 +68,13 @@ final class Link {
         wantedAtNanos = System.nanoTime();
     }
 
+    boolean isWanted() {
+        return System.nanoTime() - wantedAtNanos <= INTEREST_NANOS;
+    }
+
     /** Returns whether to dial, and forgets what nobody wants delivered any more. */
     boolean needsConnection() {
-        if (System.nanoTime() - wantedAtNanos > INTEREST_NANOS) {
+        if (!isWanted()) {
             outbox.clear();
             return false;
         }

@@ -4,16 +4,15 @@ import static io.espalier.core.Tree.ROOT;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import io.espalier.core.Ranks;
 import io.espalier.core.daemon.Envelope;
+import io.espalier.core.machine.Payload;
 import io.espalier.node.transport.Transport;
 import io.espalier.node.wire.Frame;
-import io.espalier.node.wire.FrameWriter;
 import io.espalier.node.wire.Handshake;
 import io.espalier.node.wire.WireException;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.bootstrap.ServerBootstrap;
-import io.netty.buffer.ByteBuf;
-import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelInitializer;
@@ -24,12 +23,9 @@ import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
-import io.netty.util.NetUtil;
 import io.netty.util.concurrent.DefaultThreadFactory;
-import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
-import java.net.StandardSocketOptions;
 import java.nio.channels.ServerSocketChannel;
 import java.time.Duration;
 import java.util.HashMap;
@@ -39,7 +35,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadLocalRandom;
 import org.checkerframework.checker.nullness.qual.MonotonicNonNull;
@@ -48,7 +43,7 @@ import org.checkerframework.checker.nullness.qual.Nullable;
 /**
  * TCP, dialled on demand. Every node joins the root, which tells it where the others listen.
  *
- * <p>All state but {@link #troubles} belongs to one event loop, so nothing here needs a lock.
+ * <p>All state but the {@link AddressBook} belongs to one event loop, so nothing here needs a lock.
  */
 public final class TcpTransport implements Transport {
     private final TcpSettings settings;
@@ -57,7 +52,7 @@ public final class TcpTransport implements Transport {
     private final EventLoopGroup loop;
     private final Map<Integer, Link> links = new HashMap<>();
     private final Set<Connection> connections = new HashSet<>();
-    private final Map<Integer, String> troubles = new ConcurrentHashMap<>();
+    private final AddressBook book;
     private final CompletableFuture<Void> closed = new CompletableFuture<>();
 
     /** Peers whose address this node has to get from the root. */
@@ -70,7 +65,8 @@ public final class TcpTransport implements Transport {
     /** @throws UncheckedIOException if the address to listen on cannot be had */
     public TcpTransport(TcpSettings settings) {
         this.settings = settings;
-        this.socket = bind(settings);
+        this.book = new AddressBook(settings);
+        this.socket = Sockets.bind(settings);
         this.intro = new Frame.Intro(
                 ThreadLocalRandom.current().nextLong(),
                 new InetSocketAddress(
@@ -78,23 +74,6 @@ public final class TcpTransport implements Transport {
                 settings.setup().describe());
         this.loop = new MultiThreadIoEventLoopGroup(
                 1, new DefaultThreadFactory("espalier-" + settings.self() + "-io", true), NioIoHandler.newFactory());
-    }
-
-    private static ServerSocketChannel bind(TcpSettings settings) {
-        try {
-            ServerSocketChannel socket = ServerSocketChannel.open();
-            try {
-                socket.setOption(StandardSocketOptions.SO_REUSEADDR, true);
-                return socket.bind(settings.listen(), NetUtil.SOMAXCONN);
-            } catch (IOException e) {
-                socket.close();
-                throw e;
-            }
-        } catch (IOException e) {
-            throw new UncheckedIOException(
-                    "node " + settings.self() + " cannot listen on " + describe(settings.listen()) + ": " + describe(e),
-                    e);
-        }
     }
 
     @Override
@@ -114,13 +93,27 @@ public final class TcpTransport implements Transport {
     }
 
     @Override
-    public void send(int to, Envelope envelope) {
+    public void send(List<Integer> peers, Envelope envelope) {
         inLoop(() -> {
-            Link link = link(to);
-            link.enqueue(envelope);
-            link.flush(TcpTransport::encode);
-            reach(link);
+            try (SharedEncoding encoding = new SharedEncoding(envelope)) {
+                for (int peer : peers) {
+                    Link link = link(peer);
+                    link.enqueue(envelope);
+                    link.flush(encoding::encode);
+                    reach(link);
+                }
+            }
         });
+    }
+
+    @Override
+    public Payload contacts(Ranks nodes) {
+        return book.export(nodes);
+    }
+
+    @Override
+    public void learn(Payload contacts) {
+        book.learn(contacts);
     }
 
     @Override
@@ -130,7 +123,7 @@ public final class TcpTransport implements Transport {
 
     @Override
     public Optional<String> trouble(int peer) {
-        return Optional.ofNullable(troubles.get(peer));
+        return book.trouble(peer);
     }
 
     @Override
@@ -162,7 +155,7 @@ public final class TcpTransport implements Transport {
         if (closing || link.dialling || !link.needsConnection()) {
             return;
         }
-        InetSocketAddress address = link.peer == ROOT ? settings.root() : link.address;
+        InetSocketAddress address = book.addressOf(link.peer);
         if (address == null) {
             locate(link.peer);
             return;
@@ -177,7 +170,7 @@ public final class TcpTransport implements Transport {
                 .connect(address);
         var unused = attempt.addListener(done -> {
             if (!attempt.isSuccess()) {
-                dialAgain(link, describe(attempt.cause()));
+                dialAgain(link, Sockets.describe(attempt.cause()));
             }
         });
     }
@@ -198,7 +191,7 @@ public final class TcpTransport implements Transport {
     }
 
     private void locate(int peer) {
-        troubles.put(peer, "node " + peer + " has not joined the root at " + describe(settings.root()));
+        book.noteTrouble(peer, "");
         if (settings.self() != ROOT) {
             Link root = link(ROOT);
             Connection connection = root.connection();
@@ -228,13 +221,15 @@ public final class TcpTransport implements Transport {
     /** Returns why this peer may not take part, or null. */
     @Nullable
     String objectionTo(int peer, Frame.Intro theirs) {
-        if (!theirs.setup().equals(intro.setup())) {
+        if (peer >= 0 && !theirs.setup().equals(intro.setup())) {
             return "node " + peer + " has " + theirs.setup() + ", but node " + settings.self() + " has "
                     + intro.setup();
         }
         // A second process would not remember what the first has said.
         Long known = link(peer).incarnation;
-        return known == null || known == theirs.incarnation() ? null : "another process has joined as node " + peer;
+        return known == null || known == theirs.incarnation()
+                ? null
+                : "another process has joined as " + settings.describe(peer);
     }
 
     void onConnected(Connection connection) {
@@ -248,10 +243,9 @@ public final class TcpTransport implements Transport {
                         connection.remoteHost(), theirs.address().getPort())
                 : theirs.address();
         link.incarnation = theirs.incarnation();
-        link.address = address;
+        book.met(link.peer, address);
         link.dialling &= !connection.wasDialled();
         link.attach(connection);
-        troubles.remove(link.peer);
         unlocated.remove(link.peer);
         if (link.peer == ROOT) {
             unlocated.forEach(peer -> connection.write(new Frame.Lookup(peer)));
@@ -267,9 +261,9 @@ public final class TcpTransport implements Transport {
     void onFrame(Connection connection, Frame frame) {
         if (frame instanceof Frame.Post post && listener != null) {
             listener.onMessage(connection.peer(), post.envelope());
-        } else if (frame instanceof Frame.Lookup lookup && settings.self() == ROOT) {
+        } else if (frame instanceof Frame.Lookup lookup && settings.self() == ROOT && connection.peer() >= 0) {
             Link sought = link(lookup.node());
-            InetSocketAddress address = sought.address;
+            InetSocketAddress address = book.addressOf(sought.peer);
             if (address == null) {
                 sought.askers.add(connection.peer());
             } else if (!closing) {
@@ -277,7 +271,7 @@ public final class TcpTransport implements Transport {
             }
         } else if (frame instanceof Frame.Location location && connection.peer() == ROOT) {
             Link link = link(location.node());
-            link.address = location.address();
+            book.add(link.peer, location.address());
             unlocated.remove(link.peer);
             dial(link);
         } else {
@@ -292,7 +286,7 @@ public final class TcpTransport implements Transport {
     }
 
     void onWritable(Connection connection) {
-        link(connection.peer()).flush(TcpTransport::encode);
+        link(connection.peer()).flush(SharedEncoding::alone);
         if (closing) {
             link(connection.peer()).connections().forEach(this::finishIfFlushed);
         }
@@ -304,7 +298,7 @@ public final class TcpTransport implements Transport {
             Link link = link(connection.peer());
             link.detach(connection);
             noteTrouble(link, why);
-            link.flush(TcpTransport::encode);
+            link.flush(SharedEncoding::alone);
             if (!link.isFlushed()) {
                 dial(link);
             }
@@ -315,12 +309,9 @@ public final class TcpTransport implements Transport {
     }
 
     private void noteTrouble(Link link, String why) {
-        InetSocketAddress address = link.peer == ROOT ? settings.root() : link.address;
-        if (link.connection() == null && address != null) {
-            troubles.put(
-                    link.peer,
-                    "node " + settings.self() + " cannot reach node " + link.peer + " at " + describe(address) + ": "
-                            + why);
+        // A connection that closes when it is no longer needed is no trouble.
+        if (link.connection() == null && link.isWanted()) {
+            book.noteTrouble(link.peer, why);
         }
     }
 
@@ -356,18 +347,5 @@ public final class TcpTransport implements Transport {
         } catch (RejectedExecutionException shutDown) {
             // What is sent after the close is lost, as on any network.
         }
-    }
-
-    private static ByteBuf encode(Envelope envelope) {
-        return FrameWriter.write(new Frame.Post(envelope), ByteBufAllocator.DEFAULT.ioBuffer());
-    }
-
-    private static String describe(InetSocketAddress address) {
-        return NetUtil.toSocketAddressString(address);
-    }
-
-    static String describe(Throwable problem) {
-        String message = problem.getMessage();
-        return message == null ? problem.toString() : message;
     }
 }

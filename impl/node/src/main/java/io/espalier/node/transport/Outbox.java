@@ -1,9 +1,13 @@
 package io.espalier.node.transport;
 
+import io.espalier.core.broadcast.BroadcastMessage;
 import io.espalier.core.daemon.Envelope;
 import io.espalier.core.fence.FenceMessage;
+import io.espalier.core.machine.Message;
+import io.espalier.core.routing.CourierMessage;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.checkerframework.checker.nullness.qual.Nullable;
 
@@ -12,20 +16,28 @@ import org.checkerframework.checker.nullness.qual.Nullable;
  * {@link #CAPACITY} the oldest goes, so a stalled peer costs bounded memory. Not thread-safe.
  */
 public final class Outbox {
-    static final int CAPACITY = 256;
+    static final int CAPACITY = 1024;
 
     private final Map<Topic, Envelope> held = new LinkedHashMap<>();
 
-    /** Of two messages on one topic, the later makes the earlier unnecessary. */
-    public record Topic(Class<?> kind, long group, long round, boolean withData) {
+    /**
+     * Of two messages on one topic, the later makes the earlier unnecessary.
+     *
+     * @param stream the group, or the two ends of a routed message
+     */
+    public record Topic(Class<?> kind, Object stream, long number, boolean withData) {
         public static Topic of(Envelope envelope) {
-            Object message = envelope.message();
-            return new Topic(
-                    message.getClass(),
-                    envelope.group(),
-                    message instanceof FenceMessage fence ? fence.round() : 0,
-                    message instanceof FenceMessage.Contribution
-                            || (message instanceof FenceMessage.Decision decision && decision.withData()));
+            Message message = envelope.message();
+            Object stream = message instanceof CourierMessage routed
+                    ? List.of(routed.source(), routed.target())
+                    : envelope.group();
+            boolean withData = message instanceof FenceMessage.Contribution
+                    || (message instanceof FenceMessage.Decision decision && decision.withData())
+                    || message instanceof CourierMessage.Letter
+                    || message instanceof BroadcastMessage.Cast;
+            // Answers are cumulative, so the latest stands for all.
+            boolean answer = message instanceof CourierMessage.Receipt || message instanceof BroadcastMessage.Ack;
+            return new Topic(message.getClass(), stream, answer ? 0 : message.round(), withData);
         }
     }
 

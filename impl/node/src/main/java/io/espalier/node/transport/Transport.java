@@ -1,20 +1,31 @@
 package io.espalier.node.transport;
 
+import io.espalier.core.Ranks;
 import io.espalier.core.daemon.Envelope;
+import io.espalier.core.machine.Payload;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
 /**
  * Carries messages between nodes, on a best-effort basis: the protocols repair loss themselves. Every method is
  * thread-safe, returns at once, and calls no listener before it returns, so that a node may call it under its lock.
+ *
+ * <p>A peer is a node of this family by its id, or a foreign head by a negative number, as in {@code Address}.
  */
 public interface Transport {
     /** Begins to deliver. */
     void start(Listener listener);
 
     /** A peer that cannot be reached yet gets the message when it can, within limits. */
-    void send(int to, Envelope envelope);
+    void send(List<Integer> peers, Envelope envelope);
+
+    /** Returns where those of these nodes are that have joined this one, for another transport to {@link #learn}. */
+    Payload contacts(Ranks nodes);
+
+    /** Takes effect before any later {@link #send}. */
+    void learn(Payload contacts);
 
     /** Drops the connections to a peer that has gone quiet, in case they are what died. */
     void reset(int peer);

@@ -2,14 +2,21 @@ package io.espalier.node.wire;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.espalier.core.ProcessMap;
 import io.espalier.core.Ranks;
+import io.espalier.core.broadcast.BroadcastMessage;
+import io.espalier.core.broadcast.Entry;
+import io.espalier.core.daemon.Daemon;
 import io.espalier.core.daemon.Envelope;
 import io.espalier.core.fence.Data;
 import io.espalier.core.fence.FenceMessage;
 import io.espalier.core.fence.Verdict;
 import io.espalier.core.machine.Message;
+import io.espalier.core.machine.Parcel;
 import io.espalier.core.machine.Payload;
 import io.espalier.core.membership.MembershipMessage;
+import io.espalier.core.routing.Address;
+import io.espalier.core.routing.CourierMessage;
 import io.netty.buffer.ByteBuf;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -22,6 +29,7 @@ import java.util.stream.IntStream;
 public final class FrameReader {
     private final ByteBuf in;
     private final int size;
+    private int memberLimit;
 
     private FrameReader(ByteBuf in, int size) {
         this.in = in;
@@ -29,7 +37,7 @@ public final class FrameReader {
     }
 
     /**
-     * Reads the whole of {@code in}, which holds one frame without its length, from a tree of {@code size} nodes.
+     * Reads the whole of {@code in}, which holds one frame without its length, from a tree of at most {@code size} nodes.
      *
      * @throws WireException if it is malformed in any way
      */
@@ -50,11 +58,12 @@ public final class FrameReader {
         return switch (type) {
             case Wire.INTRO -> new Frame.Intro(in.readLong(), address(), text());
             case Wire.REFUSAL -> new Frame.Refusal(text());
-            case Wire.LOOKUP -> new Frame.Lookup(rank());
-            case Wire.LOCATION -> new Frame.Location(rank(), address());
+            case Wire.LOOKUP -> new Frame.Lookup(below(size));
+            case Wire.LOCATION -> new Frame.Location(below(size), address());
             default -> {
                 long group = number();
                 long round = number();
+                memberLimit = group == Daemon.WORLD ? size : ProcessMap.MOST_RANKS;
                 yield new Frame.Post(new Envelope(group, number(), message(type, round)));
             }
         };
@@ -64,12 +73,19 @@ public final class FrameReader {
         return switch (type) {
             case Wire.CONTRIBUTION -> new FenceMessage.Contribution(round, number(), data());
             case Wire.REPORT ->
-                new FenceMessage.Report(round, number(), flag(), flag(), flag(), ranks(), ranks(), ranks());
+                new FenceMessage.Report(round, number(), flag(), flag(), flag(), members(), members(), nodes());
             case Wire.POLL -> new FenceMessage.Poll(round, flag());
             case Wire.DECISION -> new FenceMessage.Decision(round, number(), verdict(), flag(), data());
             case Wire.BEAT -> new MembershipMessage.Beat(number());
-            case Wire.SUSPICION -> new MembershipMessage.Suspicion(ranks());
-            case Wire.VIEW -> new MembershipMessage.View(number(), ranks());
+            case Wire.SUSPICION -> new MembershipMessage.Suspicion(nodes());
+            case Wire.VIEW -> new MembershipMessage.View(number(), nodes(), below(size + 1L));
+            case Wire.LETTER -> new CourierMessage.Letter(daemon(), daemon(), round, parcel());
+            case Wire.PROBE -> new CourierMessage.Probe(daemon(), daemon(), round);
+            case Wire.RECEIPT -> new CourierMessage.Receipt(daemon(), daemon(), round, number());
+            case Wire.NO_ROUTE -> new CourierMessage.NoRoute(daemon(), daemon());
+            case Wire.CAST -> new BroadcastMessage.Cast(round, flag(), new Entry(nodes(), parcel()));
+            case Wire.QUERY -> new BroadcastMessage.Query(round, flag());
+            case Wire.ACK -> new BroadcastMessage.Ack(round, number(), number());
             default -> throw malformed("unknown type " + type);
         };
     }
@@ -77,14 +93,32 @@ public final class FrameReader {
     private Verdict verdict() {
         int cause = in.readUnsignedByte();
         require(cause < Wire.CAUSES.size(), "unknown cause");
-        return new Verdict(Wire.CAUSES.get(cause), ranks(), ranks(), ranks(), ranks(), ranks());
+        return new Verdict(Wire.CAUSES.get(cause), members(), members(), nodes(), nodes(), nodes());
+    }
+
+    /** It may be of another family, whose size is not known here. */
+    private Address daemon() {
+        return new Address(in.readUnsignedShort(), natural());
+    }
+
+    private Parcel parcel() {
+        int purpose = in.readUnsignedByte();
+        require(purpose < Wire.PURPOSES.size(), "unknown purpose");
+        return new Parcel(
+                Wire.PURPOSES.get(purpose),
+                natural(),
+                number(),
+                natural(),
+                natural(),
+                in.readInt(),
+                Payload.wrap(bytes(in.readInt())));
     }
 
     private Data data() {
         List<Data.Entry> entries = new ArrayList<>();
         int previous = -1;
         for (long left = in.readUnsignedInt(); left > 0; left--) {
-            int member = rank();
+            int member = below(memberLimit);
             byte[] payload = bytes(in.readInt());
             require(member > previous && payload.length > 0, "payloads out of order or empty");
             entries.add(new Data.Entry(member, Payload.wrap(payload)));
@@ -93,22 +127,33 @@ public final class FrameReader {
         return new Data(entries);
     }
 
-    private Ranks ranks() {
-        IntStream.Builder ranks = IntStream.builder();
-        int earliest = 0;
-        for (long left = in.readUnsignedInt(); left > 0; left--) {
-            int first = rank();
-            int last = rank();
-            require(earliest <= first && first <= last, "ranges out of order");
-            IntStream.rangeClosed(first, last).forEach(ranks);
-            earliest = last + 2;
-        }
-        return Ranks.of(ranks.build());
+    private Ranks members() {
+        return ranks(memberLimit);
     }
 
-    private int rank() {
+    private Ranks nodes() {
+        return ranks(size);
+    }
+
+    private Ranks ranks(int limit) {
+        IntStream.Builder ranges = IntStream.builder();
+        for (long left = 2 * in.readUnsignedInt(); left > 0; left--) {
+            ranges.add(below(limit));
+        }
+        try {
+            return Ranks.ofRanges(ranges.build().toArray());
+        } catch (IllegalArgumentException e) {
+            throw malformed("ranges out of order");
+        }
+    }
+
+    private int natural() {
+        return below(Integer.MAX_VALUE + 1L);
+    }
+
+    private int below(long limit) {
         int rank = in.readInt();
-        require(rank >= 0 && rank < size, "a rank outside the tree");
+        require(rank >= 0 && rank < limit, "a rank out of range");
         return rank;
     }
 

@@ -3,12 +3,15 @@ package io.espalier.node.wire;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.espalier.core.Ranks;
+import io.espalier.core.broadcast.BroadcastMessage;
 import io.espalier.core.daemon.Envelope;
 import io.espalier.core.fence.Data;
 import io.espalier.core.fence.FenceMessage;
 import io.espalier.core.fence.Verdict;
 import io.espalier.core.machine.Message;
+import io.espalier.core.machine.Parcel;
 import io.espalier.core.membership.MembershipMessage;
+import io.espalier.core.routing.CourierMessage;
 import io.netty.buffer.ByteBuf;
 import java.net.InetSocketAddress;
 import java.util.List;
@@ -48,33 +51,61 @@ public final class FrameWriter {
 
     private void post(Envelope envelope) {
         Message message = envelope.message();
+        if (message instanceof FenceMessage fence) {
+            fence(envelope, fence);
+        } else if (message instanceof CourierMessage routed) {
+            courier(envelope, routed);
+        } else if (message instanceof BroadcastMessage.Cast cast) {
+            head(Wire.CAST, envelope).writeBoolean(cast.direct());
+            ranks(cast.entry().joins());
+            parcel(cast.entry().parcel());
+        } else if (message instanceof BroadcastMessage.Query query) {
+            head(Wire.QUERY, envelope).writeBoolean(query.direct());
+        } else if (message instanceof BroadcastMessage.Ack ack) {
+            head(Wire.ACK, envelope).writeLong(ack.delivered()).writeLong(ack.queried());
+        } else if (message instanceof MembershipMessage.Beat beat) {
+            head(Wire.BEAT, envelope).writeLong(beat.epoch());
+        } else if (message instanceof MembershipMessage.Suspicion suspicion) {
+            head(Wire.SUSPICION, envelope);
+            ranks(suspicion.nodes());
+        } else if (message instanceof MembershipMessage.View view) {
+            head(Wire.VIEW, envelope).writeLong(view.epoch());
+            ranks(view.lost());
+            out.writeInt(view.size());
+        } else {
+            throw new IllegalArgumentException("no frame for " + message);
+        }
+    }
+
+    private void fence(Envelope envelope, FenceMessage message) {
         if (message instanceof FenceMessage.Contribution contribution) {
-            head(Wire.CONTRIBUTION, envelope, contribution.round()).writeLong(contribution.decided());
+            head(Wire.CONTRIBUTION, envelope).writeLong(contribution.decided());
             data(contribution.data());
         } else if (message instanceof FenceMessage.Decision decision) {
             Verdict verdict = decision.verdict();
-            head(Wire.DECISION, envelope, decision.round()).writeLong(decision.completed());
+            head(Wire.DECISION, envelope).writeLong(decision.completed());
             out.writeByte(Wire.CAUSES.indexOf(verdict.cause()));
             List.of(verdict.absent(), verdict.cancelled(), verdict.lost(), verdict.silent(), verdict.unheard())
                     .forEach(this::ranks);
             out.writeBoolean(decision.withData());
             data(decision.data());
         } else if (message instanceof FenceMessage.Report report) {
-            head(Wire.REPORT, envelope, report.round()).writeLong(report.decided());
+            head(Wire.REPORT, envelope).writeLong(report.decided());
             out.writeBoolean(report.whole()).writeBoolean(report.overdue()).writeBoolean(report.overflow());
             List.of(report.entered(), report.cancelled(), report.heard()).forEach(this::ranks);
         } else if (message instanceof FenceMessage.Poll poll) {
-            head(Wire.POLL, envelope, poll.round()).writeBoolean(poll.overdue());
-        } else if (message instanceof MembershipMessage.Beat beat) {
-            head(Wire.BEAT, envelope, 0).writeLong(beat.epoch());
-        } else if (message instanceof MembershipMessage.Suspicion suspicion) {
-            head(Wire.SUSPICION, envelope, 0);
-            ranks(suspicion.nodes());
-        } else if (message instanceof MembershipMessage.View view) {
-            head(Wire.VIEW, envelope, 0).writeLong(view.epoch());
-            ranks(view.lost());
+            head(Wire.POLL, envelope).writeBoolean(poll.overdue());
+        }
+    }
+
+    private void courier(Envelope envelope, CourierMessage message) {
+        if (message instanceof CourierMessage.Letter letter) {
+            head(Wire.LETTER, envelope, message);
+            parcel(letter.parcel());
+        } else if (message instanceof CourierMessage.Receipt receipt) {
+            head(Wire.RECEIPT, envelope, message).writeLong(receipt.probed());
         } else {
-            throw new IllegalArgumentException("no frame for " + message);
+            head(message instanceof CourierMessage.Probe ? Wire.PROBE : Wire.NO_ROUTE, envelope, message);
         }
     }
 
@@ -82,8 +113,26 @@ public final class FrameWriter {
         return out.writeByte(Wire.VERSION).writeByte(type);
     }
 
-    private ByteBuf head(int type, Envelope envelope, long round) {
-        return head(type).writeLong(envelope.group()).writeLong(round).writeLong(envelope.epoch());
+    private ByteBuf head(int type, Envelope envelope) {
+        return head(type)
+                .writeLong(envelope.group())
+                .writeLong(envelope.message().round())
+                .writeLong(envelope.epoch());
+    }
+
+    private ByteBuf head(int type, Envelope envelope, CourierMessage routed) {
+        head(type, envelope);
+        List.of(routed.source(), routed.target())
+                .forEach(end -> out.writeShort(end.family()).writeInt(end.node()));
+        return out;
+    }
+
+    private void parcel(Parcel parcel) {
+        out.writeByte(Wire.PURPOSES.indexOf(parcel.purpose()))
+                .writeInt(parcel.origin())
+                .writeLong(parcel.ticket());
+        out.writeInt(parcel.job()).writeInt(parcel.rank()).writeInt(parcel.tag());
+        out.writeInt(parcel.data().size()).writeBytes(parcel.data().view());
     }
 
     private void data(Data data) {
@@ -99,19 +148,11 @@ public final class FrameWriter {
     }
 
     private void ranks(Ranks ranks) {
-        int countAt = out.writerIndex();
-        int count = 0;
-        out.writeInt(0);
-        for (int rank : ranks) {
-            if (!ranks.contains(rank - 1)) {
-                out.writeInt(rank);
-                count++;
-            }
-            if (!ranks.contains(rank + 1)) {
-                out.writeInt(rank);
-            }
+        int[] ranges = ranks.ranges();
+        out.writeInt(ranges.length / 2);
+        for (int bound : ranges) {
+            out.writeInt(bound);
         }
-        out.setInt(countAt, count);
     }
 
     private void address(InetSocketAddress address) {

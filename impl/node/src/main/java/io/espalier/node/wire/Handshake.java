@@ -2,6 +2,7 @@ package io.espalier.node.wire;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import io.espalier.core.routing.Address;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
@@ -12,6 +13,7 @@ import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.security.SecureRandom;
 import java.util.List;
+import java.util.function.Predicate;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 
@@ -21,18 +23,18 @@ import javax.crypto.spec.SecretKeySpec;
  */
 public final class Handshake extends ByteToMessageDecoder {
     /** Stands for the peer of an accepted connection, who is not known until it says. */
-    public static final int ANYONE = -1;
+    public static final int ANYONE = Integer.MIN_VALUE;
 
     private static final int MAGIC = 0x4553504C; // "ESPL"
     private static final int NONCE_BYTES = 32;
     private static final int PROOF_BYTES = 32;
     private static final int PREAMBLE_BYTES = 5;
-    private static final int HELLO_BYTES = PREAMBLE_BYTES + Integer.BYTES + NONCE_BYTES;
+    private static final int HELLO_BYTES = PREAMBLE_BYTES + Short.BYTES + Integer.BYTES + NONCE_BYTES;
     private static final SecureRandom RANDOM = new SecureRandom();
 
     private final SecretKeySpec secret;
-    private final int size;
-    private final int self;
+    private final Address self;
+    private final Predicate<Address> isPeer;
     private final boolean dialling;
     private final byte[] ownHello;
     private byte[] peerHello = new byte[0];
@@ -42,19 +44,20 @@ public final class Handshake extends ByteToMessageDecoder {
     /** The event that tells later handlers who is at the other end. */
     public record Proven(int peer) {}
 
-    /** {@code peer} is the node that was dialled, or {@link #ANYONE}. */
-    public Handshake(SecretKeySpec secret, int size, int self, int peer) {
+    /** {@code peer} is the number of the peer that was dialled, or {@link #ANYONE}. */
+    public Handshake(SecretKeySpec secret, Address self, Predicate<Address> isPeer, int peer) {
         byte[] nonce = new byte[NONCE_BYTES];
         RANDOM.nextBytes(nonce);
         this.secret = secret;
-        this.size = size;
+        this.isPeer = isPeer;
         this.self = self;
         this.peer = peer;
         this.dialling = peer != ANYONE;
         this.ownHello = ByteBuffer.allocate(HELLO_BYTES)
                 .putInt(MAGIC)
                 .put((byte) Wire.VERSION)
-                .putInt(self)
+                .putShort((short) self.family())
+                .putInt(self.node())
                 .put(nonce)
                 .array();
     }
@@ -78,7 +81,7 @@ public final class Handshake extends ByteToMessageDecoder {
             readHello(context, in);
         } else if (in.readableBytes() >= PROOF_BYTES) {
             byte[] proof = ByteBufUtil.getBytes(in.readSlice(PROOF_BYTES));
-            require(MessageDigest.isEqual(proof, proof(!dialling)), "node " + peer + " has another secret");
+            require(MessageDigest.isEqual(proof, proof(!dialling)), describePeer() + " has another secret");
             if (!dialling) {
                 write(context, proof(false));
             }
@@ -97,10 +100,12 @@ public final class Handshake extends ByteToMessageDecoder {
         if (in.readableBytes() < HELLO_BYTES) {
             return;
         }
-        int claimed = in.getInt(in.readerIndex() + PREAMBLE_BYTES);
-        require(claimed >= 0 && claimed < size && claimed != self, "the other end cannot be node " + claimed);
-        require(!dialling || claimed == peer, "node " + claimed + " answered in place of node " + peer);
-        peer = claimed;
+        int at = in.readerIndex() + PREAMBLE_BYTES;
+        Address claimed = new Address(in.getUnsignedShort(at), in.getInt(at + Short.BYTES));
+        require(isPeer.test(claimed), "the other end cannot be " + claimed.describeTo(self.family()));
+        int number = claimed.asPeerOf(self.family());
+        require(!dialling || number == peer, claimed.describeTo(self.family()) + " answered in place of another");
+        peer = number;
         peerHello = ByteBufUtil.getBytes(in.readSlice(HELLO_BYTES));
         if (dialling) {
             write(context, proof(true));
@@ -109,10 +114,17 @@ public final class Handshake extends ByteToMessageDecoder {
 
     /** Says why the other end has probably hung up, since it does not tell strangers. */
     @Override
-    protected void decodeLast(ChannelHandlerContext context, ByteBuf in, List<Object> out) {
-        require(
-                failed || !dialling || peerHello.length == 0,
-                "node " + peer + " hung up in the handshake: it has another secret, or too small a size for this id");
+    public void channelInactive(ChannelHandlerContext context) throws Exception {
+        if (dialling && !failed && peerHello.length > 0) {
+            failed = true;
+            context.fireExceptionCaught(new WireException(describePeer()
+                    + " hung up in the handshake: it has another secret, or no place for this id and family"));
+        }
+        super.channelInactive(context);
+    }
+
+    private String describePeer() {
+        return Address.ofPeer(peer, self.family()).describeTo(self.family());
     }
 
     /** The role is part of the proof, so that one cannot be played back as the other. */

@@ -1,6 +1,8 @@
 package io.espalier.node.wire;
 
+import io.espalier.core.ProcessMap;
 import io.espalier.core.fence.Verdict.Cause;
+import io.espalier.core.machine.Parcel.Purpose;
 import java.util.List;
 
 /** The numbers of the wire format, which docs/wire.md describes byte by byte. */
@@ -19,14 +21,34 @@ public final class Wire {
     static final int REPORT = 33;
     static final int POLL = 34;
     static final int DECISION = 35;
+    static final int LETTER = 48;
+    static final int PROBE = 49;
+    static final int RECEIPT = 50;
+    static final int NO_ROUTE = 51;
+    static final int CAST = 64;
+    static final int QUERY = 65;
+    static final int ACK = 66;
 
     /** A cause travels as its index here. */
     static final List<Cause> CAUSES = List.of(Cause.NONE, Cause.DEADLINE, Cause.CANCEL, Cause.LOST, Cause.LIMIT);
 
+    /** A purpose travels as its index here. */
+    static final List<Purpose> PURPOSES = List.of(
+            Purpose.MESSAGE,
+            Purpose.BROADCAST,
+            Purpose.GROW,
+            Purpose.OPEN,
+            Purpose.RELEASE,
+            Purpose.DONE,
+            Purpose.REFUSED);
+
     private Wire() {}
 
-    /** Returns the longest frame that honest nodes can send: a full result, its entries' heads and five rank sets. */
-    public static int frameLimit(int size, int resultLimit) {
-        return (int) Math.min(Integer.MAX_VALUE, resultLimit + 32L * size + (1 << 17));
+    /**
+     * Returns the longest frame that honest nodes can send: a full result with its entries' heads and five rank sets, for
+     * the largest group, or else a parcel.
+     */
+    public static int frameLimit(int resultLimit) {
+        return resultLimit + 32 * ProcessMap.MOST_RANKS;
     }
 }

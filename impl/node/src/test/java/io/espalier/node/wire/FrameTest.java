@@ -5,13 +5,18 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import io.espalier.core.Ranks;
+import io.espalier.core.broadcast.BroadcastMessage;
+import io.espalier.core.broadcast.Entry;
 import io.espalier.core.daemon.Envelope;
 import io.espalier.core.fence.Data;
 import io.espalier.core.fence.FenceMessage;
 import io.espalier.core.fence.Verdict;
 import io.espalier.core.machine.Message;
+import io.espalier.core.machine.Parcel;
 import io.espalier.core.machine.Payload;
 import io.espalier.core.membership.MembershipMessage;
+import io.espalier.core.routing.Address;
+import io.espalier.core.routing.CourierMessage;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
@@ -34,10 +39,16 @@ class FrameTest {
 
     private static final String ROUNDLESS = ZERO + ZERO + "0000000000000001 ";
 
+    private static final String ENDS = "0000 00000001 ffff 00000063 ";
+    private static final String PARCEL = "01 00000001 0000000000000002 00000003 00000004 ffffffff 00000001 0a";
+
     /** The bytes follow docs/wire.md, and leave out the length. */
     static Stream<Arguments> frames() {
         InetSocketAddress address = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0x1234);
         Data data = new Data(List.of(new Data.Entry(3, Payload.wrap(new byte[] {10, 11}))));
+        Address near = new Address(0, 1);
+        Address far = new Address(0xFFFF, 99);
+        Parcel parcel = new Parcel(Parcel.Purpose.BROADCAST, 1, 2, 3, 4, -1, Payload.wrap(new byte[] {10}));
         Ranks none = Ranks.of();
         Verdict verdict = new Verdict(Verdict.Cause.DEADLINE, Ranks.of(1), none, none, Ranks.of(3), Ranks.of(7));
         return Stream.of(
@@ -49,7 +60,27 @@ class FrameTest {
                 arguments(
                         post(new MembershipMessage.Suspicion(Ranks.of(1, 2, 3, 7))),
                         "0111" + ROUNDLESS + "00000002 00000001 00000003 00000007 00000007"),
-                arguments(post(new MembershipMessage.View(1, none)), "0112" + ROUNDLESS + "0000000000000001 00000000"),
+                arguments(
+                        post(new MembershipMessage.View(1, none, 8)),
+                        "0112" + ROUNDLESS + "0000000000000001 00000000 00000008"),
+                arguments(post(new CourierMessage.Letter(near, far, 2, parcel)), "0130" + FENCE + ENDS + PARCEL),
+                arguments(post(new CourierMessage.Probe(near, far, 2)), "0131" + FENCE + ENDS),
+                arguments(
+                        post(new CourierMessage.Receipt(near, far, 2, 3)), "0132" + FENCE + ENDS + "0000000000000003"),
+                arguments(post(new CourierMessage.NoRoute(near, far)), "0133" + ROUNDLESS + ENDS),
+                arguments(
+                        post(new BroadcastMessage.Cast(2, true, new Entry(Ranks.of(6, 7), parcel))),
+                        "0140" + FENCE + "01 00000001 00000006 00000007" + PARCEL),
+                arguments(post(new BroadcastMessage.Query(2, false)), "0141" + FENCE + "00"),
+                arguments(
+                        post(new BroadcastMessage.Ack(2, 3, 4)), "0142" + FENCE + "0000000000000003 0000000000000004"),
+                arguments(
+                        new Frame.Post(new Envelope(
+                                9,
+                                1,
+                                new FenceMessage.Report(
+                                        2, 1, false, false, false, Ranks.range(0, 1 << 24), none, none))),
+                        "0121 0000000000000009 0000000000000002 0000000000000001 0000000000000001 000000 00000001 00000000 00ffffff 00000000 00000000"),
                 arguments(
                         post(new FenceMessage.Contribution(2, 1, data)),
                         "0120" + FENCE + "0000000000000001 00000001 00000003 00000002 0a0b"),
@@ -98,6 +129,7 @@ class FrameTest {
     @ValueSource(
             strings = {
                 "0102 ffff 61",
+                "0130" + FENCE + ENDS + "00 00000000" + ZERO + "00000000 00000000 00000000 7fffffff",
                 "0120" + FENCE + ZERO + "ffffffff",
                 "0120" + FENCE + ZERO + "00000001 00000000 7fffffff 00",
                 "0120" + FENCE + ZERO + "00000001 00000000 80000000",
@@ -113,6 +145,9 @@ class FrameTest {
             strings = {
                 "0203 00000005",
                 "0103 00000008",
+                "0112" + ROUNDLESS + ZERO + "00000000 00000009",
+                "0131" + FENCE + "0000 ffffffff 0000 00000000",
+                "0130" + FENCE + ENDS + "07 00000000" + ZERO + "00000000 00000000 00000000 00000000",
                 "0104 00000005 037f0000 1234",
                 "017f" + FENCE,
                 "0122" + FENCE + "02",

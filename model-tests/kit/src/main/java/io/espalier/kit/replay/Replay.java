@@ -1,7 +1,5 @@
 package io.espalier.kit.replay;
 
-import io.espalier.core.Release;
-import io.espalier.core.Tree;
 import io.espalier.core.machine.Effect;
 import io.espalier.core.machine.Input;
 import io.espalier.core.machine.Layout;
@@ -22,7 +20,6 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 
 /**
  * Spec to code: walks every transition of a finite model, gives the same input to a Java machine that has been through
@@ -91,25 +88,15 @@ public final class Replay {
 
     private void begin(State state) {
         Term initial = new Term(state.get("node"));
-        Layout layout = layout(new Term(state.get("layout")), ((Map<?, ?>) initial.value()).size());
+        Layout layout = new Term(state.get("layout")).layout();
         List<Past> nodes = new ArrayList<>();
-        for (int node = 0; node < layout.tree().size(); node++) {
+        for (int node = 0; node < initial.size(); node++) {
             int id = node;
             Past past = new Past(() -> subject.create(id, layout, initial), List.of());
             compare("state", id, past, state.get("node", id), past.rebuild());
             nodes.add(past);
         }
         reach(state, nodes);
-    }
-
-    private static Layout layout(Term layout, int size) {
-        int[] parents = IntStream.range(0, size)
-                .map(node -> node == Tree.ROOT
-                        ? -1
-                        : layout.get("parent").get((long) node).number())
-                .toArray();
-        return new Layout(
-                Tree.ofParents(parents), Release.parse(layout.get("release").text()));
     }
 
     private void reach(State state, List<Past> nodes) {
@@ -144,6 +131,8 @@ public final class Replay {
     private Input input(Term input) {
         return switch (input.kind()) {
             case "tick" -> new Input.Tick();
+            case "adopt" -> new Input.Adopt(input.get("lost").ranks());
+            case "end" -> new Input.End();
             case "receive" -> {
                 Message message = sent.get(input.get("message").value());
                 if (message == null) {

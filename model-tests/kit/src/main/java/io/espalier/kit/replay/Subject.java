@@ -1,18 +1,27 @@
 package io.espalier.kit.replay;
 
 import io.espalier.core.Tree;
+import io.espalier.core.broadcast.Broadcast;
+import io.espalier.core.broadcast.Entry;
 import io.espalier.core.fence.FenceInput;
+import io.espalier.core.fence.FenceMessage;
+import io.espalier.core.fence.Gate;
 import io.espalier.core.fence.Roster;
 import io.espalier.core.fence.TreeFence;
 import io.espalier.core.machine.Input;
 import io.espalier.core.machine.Layout;
 import io.espalier.core.machine.Machine;
+import io.espalier.core.machine.Parcel;
 import io.espalier.core.machine.Payload;
 import io.espalier.core.membership.Membership;
 import io.espalier.core.membership.MembershipInput;
+import io.espalier.core.routing.Address;
+import io.espalier.core.routing.Courier;
+import io.espalier.core.routing.Routing;
 import io.espalier.kit.Model;
 import io.espalier.kit.Term;
 import java.util.HexFormat;
+import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 
@@ -24,9 +33,33 @@ public interface Subject {
     Input input(Term input);
 
     static Subject of(Model model) {
-        return model.module().startsWith("Fence")
-                ? new OfFence(Integer.parseInt(model.constant("Limit")))
-                : new OfMembership();
+        return switch (model.module()) {
+            case "FenceReplay" -> new OfFence(number(model, "Limit"));
+            case "MembershipReplay" -> new OfMembership();
+            case "CourierReplay" -> new OfCourier(model.constant("Direct"), number(model, "Window"));
+            case "BroadcastReplay" -> new OfBroadcast(number(model, "Window"));
+            case "GateReplay" -> new OfGate(number(model, "HoldLimit"));
+            default -> throw new IllegalArgumentException(model.name() + " is no model to replay");
+        };
+    }
+
+    private static int number(Model model, String constant) {
+        return Integer.parseInt(model.constant(constant));
+    }
+
+    private static Payload payload(Term payload) {
+        return Payload.wrap(HexFormat.of().parseHex(payload.get("id").text()));
+    }
+
+    private static Parcel parcel(Term parcel) {
+        return new Parcel(
+                Parcel.Purpose.valueOf(parcel.get("purpose").text().toUpperCase(Locale.ROOT)),
+                parcel.get("origin").number(),
+                parcel.get("ticket").number(),
+                parcel.get("job").number(),
+                parcel.get("rank").number(),
+                parcel.get("tag").number(),
+                payload(parcel.get("data")));
     }
 
     /** {@link TreeFence}. */
@@ -56,17 +89,11 @@ public interface Subject {
         @Override
         public Input input(Term input) {
             return switch (input.kind()) {
-                case "enter" -> {
-                    String id = input.get("payload").get("id").text();
-                    yield new FenceInput.Enter(
-                            member(input), Payload.wrap(HexFormat.of().parseHex(id)));
-                }
+                case "enter" -> new FenceInput.Enter(member(input), payload(input.get("payload")));
                 case "deadline" -> new FenceInput.Deadline(member(input), round(input));
                 case "expire" -> new FenceInput.Expire(member(input), round(input));
                 case "cancel" -> new FenceInput.Cancel(member(input), round(input));
                 case "conclude" -> new FenceInput.Conclude(round(input));
-                case "adopt" -> new FenceInput.Adopt(input.get("lost").ranks());
-                case "end" -> new FenceInput.End();
                 default -> throw new IllegalArgumentException("no such input: " + input);
             };
         }
@@ -84,14 +111,84 @@ public interface Subject {
     record OfMembership() implements Subject {
         @Override
         public Machine create(int node, Layout layout, Term initial) {
-            return new Membership(node, layout);
+            return new Membership(node, initial.get((long) node).get("size").number(), layout);
         }
 
         @Override
         public Input input(Term input) {
             return switch (input.kind()) {
                 case "suspect" -> new MembershipInput.Suspect(input.get("peer").number());
+                case "grow" -> new MembershipInput.Grow(input.get("size").number());
                 case "leave" -> new MembershipInput.Leave();
+                default -> throw new IllegalArgumentException("no such input: " + input);
+            };
+        }
+    }
+
+    /** {@link Courier}, with the spec's constant {@code Direct} as text. */
+    record OfCourier(String direct, int window) implements Subject {
+        @Override
+        public Machine create(int node, Layout layout, Term initial) {
+            Term state = initial.get((long) node);
+            Routing routing = Routing.TREE
+                    .with(Routing.Option.DIRECT_TO_HEAD, direct.contains("head"))
+                    .withConnectionLimit(direct.contains("daemons") ? Integer.MAX_VALUE : 0);
+            return new Courier(address(state.get("self")), state.get("routes").ranks(), layout, routing, window);
+        }
+
+        @Override
+        public Input input(Term post) {
+            return new Courier.Post(address(post.get("target")), parcel(post.get("parcel")));
+        }
+
+        private static Address address(Term address) {
+            return new Address(
+                    address.get("family").number(), address.get("node").number());
+        }
+    }
+
+    /** {@link Broadcast}. */
+    record OfBroadcast(int window) implements Subject {
+        @Override
+        public Machine create(int node, Layout layout, Term initial) {
+            Term state = initial.get((long) node);
+            return new Broadcast(
+                    node,
+                    state.get("size").number(),
+                    layout,
+                    state.get("direct").flag(),
+                    window);
+        }
+
+        @Override
+        public Input input(Term input) {
+            if (input.kind().equals("hurry")) {
+                return new Broadcast.Hurry();
+            }
+            Term entry = input.get("entry");
+            return new Broadcast.Publish(new Entry(entry.get("joins").ranks(), parcel(entry.get("parcel"))));
+        }
+    }
+
+    /** {@link Gate}, which looks neither into messages nor into rosters. */
+    record OfGate(int holdLimit) implements Subject {
+        @Override
+        public Machine create(int node, Layout layout, Term initial) {
+            return new Gate(holdLimit);
+        }
+
+        @Override
+        public Input input(Term input) {
+            int group = input.get("group").number();
+            return switch (input.kind()) {
+                case "arrive" ->
+                    new Gate.Arrive(
+                            input.get("from").number(),
+                            group,
+                            new FenceMessage.Poll(1, false),
+                            input.get("bytes").number());
+                case "open" -> new Gate.Open(group, Roster.onePerNode(0));
+                case "release" -> new Gate.Release(group);
                 default -> throw new IllegalArgumentException("no such input: " + input);
             };
         }

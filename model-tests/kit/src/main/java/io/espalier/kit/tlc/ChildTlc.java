@@ -62,8 +62,6 @@ final class ChildTlc implements Tlc {
                 "-Dfile.encoding=UTF-8",
                 // TLC unpacks its standard modules there, where two runs would overwrite each other's.
                 "-Djava.io.tmpdir=" + folder,
-                // Memo is compiled against the bundled TLC's internals.
-                "-D" + Memo.DISABLED + "=" + (officialJar != null),
                 "-cp",
                 tlc + File.pathSeparator + locationOf(TlcMain.class),
                 TlcMain.class.getName(),

@@ -14,9 +14,6 @@ import tlc2.value.impl.Value;
 
 /** The spec's {@code Memo} operator. A model has many states, but its nodes meet few different inputs. */
 public final class Memo {
-    /** The system property that leaves the operator to its TLA+ definition. */
-    public static final String DISABLED = "espalier.memo.disabled";
-
     private static final int CAPACITY = 200_000;
 
     /** By 64-bit fingerprint, which is also how TLC tells states apart. */

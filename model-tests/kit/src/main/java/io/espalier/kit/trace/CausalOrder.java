@@ -24,26 +24,30 @@ final class CausalOrder {
         for (int before = -1; order.size() > before; ) {
             before = order.size();
             for (Deque<Event> pending : byNode.values()) {
-                while (!pending.isEmpty()
-                        && pending.getFirst()
-                                .received()
-                                .map(packet -> sent.contains(packet))
-                                .orElse(true)) {
+                while (!pending.isEmpty() && isDue(pending.getFirst(), sent)) {
                     Event event = pending.removeFirst();
-                    sent.addAll(event.sent());
+                    noteSent(event, sent);
                     order.add(event);
                 }
             }
         }
         // Of the nodes that are stuck, most only wait for the one whose message is in nobody's trace.
-        events.forEach(event -> sent.addAll(event.sent()));
+        events.forEach(event -> noteSent(event, sent));
         byNode.values().stream()
                 .filter(pending -> !pending.isEmpty())
                 .map(pending -> pending.getFirst())
-                .min((a, b) -> Boolean.compare(
-                        sent.contains(a.received().orElseThrow()),
-                        sent.contains(b.received().orElseThrow())))
+                .min((a, b) -> Boolean.compare(isDue(a, sent), isDue(b, sent)))
                 .ifPresent(order::add);
         return order;
+    }
+
+    private static boolean isDue(Event event, Set<Object> sent) {
+        return event.received()
+                .map(packet -> sent.contains(List.of(event.instance(), packet)))
+                .orElse(true);
+    }
+
+    private static void noteSent(Event event, Set<Object> sent) {
+        event.sent().forEach(packet -> sent.add(List.of(event.instance(), packet)));
     }
 }

@@ -1,5 +1,6 @@
 package io.espalier.kit.trace;
 
+import io.espalier.kit.BadInputException;
 import io.espalier.kit.Term;
 import java.nio.file.Path;
 import java.util.List;
@@ -9,7 +10,7 @@ import java.util.Optional;
 /**
  * One line of a trace.
  *
- * @param received the message that it takes in, as the spec's record [from, to, message]
+ * @param received the message that it takes in from a node of this tree, as the spec's record [from, to, message]
  * @param sent the messages that it sends, likewise
  */
 public record Event(
@@ -17,6 +18,7 @@ public record Event(
         long line,
         int node,
         String protocol,
+        int group,
         Term input,
         Term effects,
         Optional<Object> received,
@@ -26,14 +28,33 @@ public record Event(
         int node = step.get("node").number();
         Term input = step.get("input");
         Term effects = step.get("effects");
-        Optional<Object> received = input.kind().equals("receive")
-                ? Optional.of(packet(input.get("from").number(), node, input))
-                : Optional.empty();
+        Optional<Object> received =
+                input.kind().equals("receive") && input.get("from").number() >= 0
+                        ? Optional.of(packet(input.get("from").number(), node, input))
+                        : Optional.empty();
         List<Object> sent = effects.elements().stream()
                 .filter(effect -> effect.kind().equals("send"))
                 .map(send -> packet(node, send.get("to").number(), send))
                 .toList();
-        return new Event(file, line, node, step.get("protocol").text(), input, effects, received, sent);
+        return new Event(
+                file,
+                line,
+                node,
+                step.get("protocol").text(),
+                step.get("group").number(),
+                input,
+                effects,
+                received,
+                sent);
+    }
+
+    /** Returns what names the machines, one at each node, that this step belongs to. */
+    List<Object> instance() {
+        return List.of(protocol, group);
+    }
+
+    BadInputException unreadable(String why) {
+        return new BadInputException(file + ":" + line + ": " + why);
     }
 
     private static Object packet(long from, long to, Term carrier) {

@@ -5,10 +5,13 @@ import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import io.espalier.core.ProcessName;
 import io.espalier.core.Release;
 import io.espalier.core.Shape;
 import io.espalier.core.daemon.Setup;
 import io.espalier.core.daemon.TraceFormat;
+import io.espalier.core.machine.Terms;
+import io.espalier.core.routing.Routing;
 import io.espalier.kit.BadInputException;
 import io.espalier.kit.Term;
 import java.io.BufferedReader;
@@ -18,6 +21,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -84,9 +88,12 @@ public record Trace(Setup setup, List<Event> events) {
                 throw new BadInputException("a trace starts with a header whose format is " + TraceFormat.NAME);
             } else {
                 Event event = Event.of(file, number, line);
-                require(event.node() >= 0 && event.node() < known.size(), "there is no node " + event.node());
-                require(line.get("group").number() == 0, "there is no such group");
-                require(TraceValidator.MODULES.containsKey(event.protocol()), "there is no such protocol");
+                require(event.node() >= 0 && event.node() < known.maxSize(), "there is no node " + event.node());
+                require(
+                        event.group() == 0
+                                || (event.group() > 0 && event.protocol().equals("fence")),
+                        "there is no such group");
+                require(TraceModels.PROTOCOLS.contains(event.protocol()), "there is no such protocol");
                 events.add(event);
             }
         }
@@ -95,15 +102,35 @@ public record Trace(Setup setup, List<Event> events) {
             require(header.get("format").text().equals(TraceFormat.NAME), "the format is not " + TraceFormat.NAME);
             int version = header.get("version").number();
             require(version == TraceFormat.VERSION, "this release cannot read trace version " + version);
-            int size = header.get("size").number();
-            require(size >= 1 && size <= MOST_NODES, "the size must be from 1 to " + MOST_NODES);
-            int limit = header.get("limit").number();
-            require(limit >= 0, "the limit is negative");
+            int size = within(header, "size", 1, MOST_NODES);
+            Term routing = header.get("routing");
+            Routing.Option[] options = routing.get("options").elements().stream()
+                    .map(option -> option(option.text()))
+                    .toArray(Routing.Option[]::new);
             return new Setup(
                     size,
+                    within(header, "maxSize", size, MOST_NODES),
+                    within(header, "family", 0, ProcessName.LAST_FAMILY),
                     Shape.parse(header.get("shape").text()),
                     Release.parse(header.get("release").text()),
-                    limit);
+                    Routing.of(options)
+                            .withConnectionLimit(routing.get("connectionLimit").number()),
+                    within(header, "limit", 0, Integer.MAX_VALUE),
+                    within(header, "window", 1, 1 << 20),
+                    within(header, "hold", 0, 1 << 30));
+        }
+
+        private static Routing.Option option(String name) {
+            return Arrays.stream(Routing.Option.values())
+                    .filter(option -> Terms.of(option).equals(name))
+                    .findFirst()
+                    .orElseThrow(() -> new BadInputException("there is no routing option '" + name + "'"));
+        }
+
+        private static int within(Term header, String field, int least, int most) {
+            int value = header.get(field).number();
+            require(value >= least && value <= most, "the " + field + " must be from " + least + " to " + most);
+            return value;
         }
 
         private static Object toTerm(JsonNode json) {

@@ -1,16 +1,17 @@
 package io.espalier.kit.trace;
 
+import io.espalier.core.daemon.Daemon;
 import io.espalier.core.machine.Terms;
-import io.espalier.kit.BadInputException;
 import io.espalier.kit.Model;
-import io.espalier.kit.Models;
 import io.espalier.kit.Term;
 import io.espalier.kit.tlc.Evaluator;
 import io.espalier.kit.tlc.Evaluator.State;
 import io.espalier.kit.tlc.Tlc;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -18,8 +19,6 @@ import java.util.Set;
 
 /** Code to spec: has TLC's evaluator take each step of a trace, and compares the effects. */
 public final class TraceValidator {
-    static final Map<String, String> MODULES = Map.of("fence", "FenceTrace", "membership", "MembershipTrace");
-
     /** Where and why the spec does not allow a trace. The property is the protocol's module, or an invariant. */
     public record Rejection(Event event, String property, String reason) {}
 
@@ -27,26 +26,31 @@ public final class TraceValidator {
 
     /** Returns nothing if the trace is a behaviour of the spec. */
     public static Optional<Rejection> validate(Trace trace) {
-        List<Event> order = CausalOrder.of(trace.events());
-        // Membership first: the fence's steps rest on its epochs.
-        return validate(trace, order, "membership", "Membership")
-                .or(() -> validate(trace, order, "fence", "TreeFence"));
+        Map<List<Object>, List<Event>> instances = new LinkedHashMap<>();
+        for (Event event : CausalOrder.of(trace.events())) {
+            instances
+                    .computeIfAbsent(event.instance(), unused -> new ArrayList<>())
+                    .add(event);
+        }
+        return instances.values().stream()
+                .sorted(Comparator.<List<Event>>comparingInt(
+                        events -> TraceModels.PROTOCOLS.indexOf(events.get(0).protocol())))
+                .flatMap(events -> validate(trace, events).stream())
+                .findFirst();
     }
 
-    private static Optional<Rejection> validate(Trace trace, List<Event> order, String protocol, String property) {
-        List<Event> events = order.stream()
-                .filter(event -> event.protocol().equals(protocol))
-                .toList();
-        if (events.isEmpty()) {
-            return Optional.empty();
-        }
-        boolean fence = protocol.equals("fence");
-        String module = MODULES.getOrDefault(protocol, "");
-        Model model = Models.of(protocol, module, module).on(trace.setup().layout());
+    /** Judges the steps of one protocol, or of one group's fence. */
+    private static Optional<Rejection> validate(Trace trace, List<Event> events) {
+        boolean fence = events.get(0).protocol().equals("fence");
+        Model model = TraceModels.of(trace, events);
+        String property = model.name();
         Map<Object, Integer> lastArrival = lastArrivals(events);
-        try (Evaluator spec =
-                Tlc.bundled().load(fence ? model.with("Limit=" + trace.setup().resultLimit()) : model)) {
+        try (Evaluator spec = Tlc.bundled().load(model)) {
             State state = spec.initialStates().get(0);
+            if (events.get(0).group() != Daemon.WORLD) {
+                // A group opens in the middle of the tree's history, and may be released before its end.
+                state = state.with("views", TraceModels.views(trace));
+            }
             for (int i = 0; i < events.size(); i++) {
                 Event event = events.get(i);
                 List<State> next = take(state, event, spent(event, i, lastArrival));
@@ -73,8 +77,7 @@ public final class TraceValidator {
         try {
             return state.with("event", line).successors();
         } catch (Evaluator.Failure e) {
-            throw new BadInputException(
-                    event.file() + ":" + event.line() + ": the spec cannot read this step: " + e.getMessage());
+            throw event.unreadable("the spec cannot read this step: " + e.getMessage());
         }
     }
 

@@ -1,0 +1,229 @@
+package io.espalier.core.broadcast;
+
+import static io.espalier.core.Tree.ROOT;
+
+import io.espalier.core.Ranks;
+import io.espalier.core.broadcast.BroadcastMessage.Ack;
+import io.espalier.core.broadcast.BroadcastMessage.Cast;
+import io.espalier.core.broadcast.BroadcastMessage.Query;
+import io.espalier.core.machine.Effect;
+import io.espalier.core.machine.Input;
+import io.espalier.core.machine.Layout;
+import io.espalier.core.machine.Machine;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+
+/** Broadcasts at one node. Each method is the operator of the same name in the spec's {@code BroadcastNode}. */
+public final class Broadcast extends Machine {
+    /** The input by which the root accepts an entry. */
+    public record Publish(Entry entry) implements Input {}
+
+    /** The input by which the root changes to direct mode, for good. */
+    public record Hurry() implements Input {}
+
+    /** The effect by which an entry arrives. */
+    public record Deliver(long number, Entry entry) implements Effect {}
+
+    /** The effect by which the root learns that every survivor has an entry. */
+    public record Settle(long number, Entry entry) implements Effect {}
+
+    private static final class Follower {
+        long acked;
+        long sent;
+
+        Follower(long number) {
+            this.acked = number;
+            this.sent = number;
+        }
+    }
+
+    private final transient Layout layout;
+    private final transient int window;
+
+    private final int self;
+    private final NavigableMap<Long, Entry> log = new TreeMap<>();
+    private final Map<Integer, Follower> followers = new TreeMap<>();
+    private Ranks lost = Ranks.of();
+    private int size;
+    private boolean direct;
+    private boolean ended;
+    private long delivered;
+    private long settled;
+
+    /** At most {@code window} entries await one follower's acknowledgement. */
+    public Broadcast(int self, int founders, Layout layout, boolean direct, int window) {
+        this.self = self;
+        this.size = founders;
+        this.layout = layout;
+        this.direct = direct;
+        this.window = window;
+        for (int node : following(self, founders, direct, layout, lost)) {
+            followers.put(node, new Follower(0));
+        }
+    }
+
+    /** Returns the number of the last entry that this node has delivered. */
+    public long delivered() {
+        return delivered;
+    }
+
+    /** Returns the number up to which entries have reached all that this node speaks for. */
+    public long settled() {
+        return settled;
+    }
+
+    /** Returns the followers that have not acknowledged all that this node has. */
+    public Ranks behind() {
+        return Ranks.of(followers.entrySet().stream()
+                .filter(follower -> follower.getValue().acked < delivered)
+                .mapToInt(follower -> follower.getKey()));
+    }
+
+    @Override
+    protected void handle(Input input) {
+        if (ended) {
+            return;
+        }
+        if (input instanceof Input.Receive receive && receive.message() instanceof BroadcastMessage message) {
+            onReceive(receive.from(), message);
+        } else if (input instanceof Publish publish) {
+            accept(delivered + 1, publish.entry());
+        } else if (input instanceof Hurry) {
+            goDirect();
+        } else if (input instanceof Input.Tick) {
+            followers.forEach(this::query);
+        } else if (input instanceof Input.Adopt adopt) {
+            lost = adopt.lost();
+            regroup();
+        } else if (input instanceof Input.End) {
+            ended = true;
+        } else {
+            throw foreign(input);
+        }
+        pump();
+        settle();
+    }
+
+    // An entry counts from any ancestor, because the sender may know of a loss that this node has yet to hear of.
+    private void onReceive(int from, BroadcastMessage message) {
+        if (message instanceof Ack ack) {
+            onAck(from, ack);
+        } else if (!layout.tree().isBelow(self, from)) {
+            emit(new Effect.Refuse(from));
+        } else if (message instanceof Cast cast) {
+            if (cast.direct()) {
+                goDirect();
+            }
+            onCast(cast);
+        } else if (message instanceof Query query) {
+            if (query.direct()) {
+                goDirect();
+            }
+            // In direct mode a node no longer speaks for its subtree, and only the root knows that.
+            send(direct ? ROOT : from, new Ack(settled, delivered, query.number()));
+        }
+    }
+
+    private void onCast(Cast cast) {
+        if (self < size) {
+            if (cast.number() == delivered + 1) {
+                accept(cast.number(), cast.entry());
+            }
+        } else if (cast.entry().joins().contains(self)) {
+            settled = cast.number() - 1;
+            accept(cast.number(), cast.entry());
+        }
+    }
+
+    private void accept(long number, Entry entry) {
+        delivered = number;
+        log.put(number, entry);
+        if (!entry.joins().isEmpty()) {
+            size = entry.joins().iterator().nextInt() + entry.joins().size();
+            regroup();
+        }
+        emit(new Deliver(number, entry));
+    }
+
+    private void onAck(int from, Ack ack) {
+        Follower follower = followers.get(from);
+        if (follower != null) {
+            follower.acked = Math.max(follower.acked, ack.number());
+            long has = Math.max(follower.acked, ack.delivered());
+            // The query came after entries that did not arrive.
+            follower.sent = ack.queried() > has ? has : Math.max(follower.sent, has);
+        }
+    }
+
+    private void query(int node, Follower follower) {
+        if (follower.acked < delivered) {
+            send(node, new Query(follower.sent, direct));
+        }
+    }
+
+    private void goDirect() {
+        if (!direct) {
+            direct = true;
+            regroup();
+        }
+    }
+
+    /** The spec does this after every input. It changes something only after those that call it here. */
+    private void regroup() {
+        Ranks following = following(self, size, direct, layout, lost);
+        followers.keySet().removeIf(node -> !following.contains(node));
+        for (int node : following) {
+            followers.computeIfAbsent(node, unused -> new Follower(firstDue(node) - 1));
+        }
+    }
+
+    private static Ranks following(int self, int size, boolean direct, Layout layout, Ranks lost) {
+        if (self >= size || (direct && self != ROOT)) {
+            return Ranks.of();
+        }
+        return direct
+                ? Ranks.range(1, size).minus(lost)
+                : layout.children(self, lost).filter(node -> node < size);
+    }
+
+    /** A newcomer is due nothing before its launch broadcast. */
+    private long firstDue(int node) {
+        for (Map.Entry<Long, Entry> kept : log.entrySet()) {
+            if (kept.getValue().joins().contains(node)) {
+                return kept.getKey();
+            }
+        }
+        return settled + 1;
+    }
+
+    private void pump() {
+        // One object for all followers, so that a transport can encode it once.
+        Map<Long, Cast> casts = new HashMap<>();
+        followers.forEach((node, follower) -> {
+            long upTo = Math.max(follower.sent, Math.min(delivered, follower.acked + window));
+            log.subMap(follower.sent, false, upTo, true)
+                    .forEach((number, entry) ->
+                            send(node, casts.computeIfAbsent(number, unused -> new Cast(number, direct, entry))));
+            follower.sent = upTo;
+        });
+    }
+
+    private void settle() {
+        long mark = delivered;
+        for (Follower follower : followers.values()) {
+            mark = Math.min(mark, follower.acked);
+        }
+        if (mark > settled) {
+            settled = mark;
+            Map<Long, Entry> done = log.headMap(mark, true);
+            if (self == ROOT) {
+                done.forEach((number, entry) -> emit(new Settle(number, entry)));
+            } else {
+                send(direct ? ROOT : layout.parent(self, lost), new Ack(settled, delivered, 0));
+            }
+            done.clear();
+        }
+    }
+}

@@ -1,0 +1,105 @@
+package io.espalier.core.daemon;
+
+import io.espalier.core.Ranks;
+import io.espalier.core.daemon.Step.Protocol;
+import io.espalier.core.fence.FenceMessage;
+import io.espalier.core.fence.Gate;
+import io.espalier.core.fence.Roster;
+import io.espalier.core.fence.TreeFence;
+import io.espalier.core.machine.Effect;
+import io.espalier.core.machine.Input;
+import io.espalier.core.machine.Layout;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/** The fences of all groups that involve one node, behind their gate. Spec: the wiring in {@code Collective}. */
+public final class Fences {
+    private final int self;
+    private final Setup setup;
+    private final Layout layout;
+    private final List<Event> events;
+    private final Gate gate;
+    private final Map<Long, TreeFence> open = new TreeMap<>();
+    private final Map<Long, Long> roundAtLastTick = new HashMap<>();
+
+    /** Every step is added to {@code events}. */
+    Fences(int self, Setup setup, List<Event> events) {
+        this.self = self;
+        this.setup = setup;
+        this.layout = setup.layout();
+        this.events = events;
+        this.gate = new Gate(setup.holdLimit());
+        if (self < setup.size()) {
+            open.put(Daemon.WORLD, new TreeFence(self, layout, Roster.onePerNode(setup.size()), setup.resultLimit()));
+        }
+    }
+
+    /** For questions only; inputs go through the daemon. */
+    public Optional<TreeFence> of(long group) {
+        return Optional.ofNullable(open.get(group));
+    }
+
+    public boolean isAnyUnderWay() {
+        return open.values().stream().anyMatch(TreeFence::isUnderWay);
+    }
+
+    void open(Listing group, Ranks lost) {
+        if (group.roster().involved().contains(self)) {
+            open.put(group.id(), new TreeFence(self, layout, group.roster(), setup.resultLimit()));
+            if (!lost.isEmpty()) {
+                toFence(group.id(), new Input.Adopt(lost));
+            }
+            toGate(new Gate.Open(group.id(), group.roster()));
+        }
+    }
+
+    void release(long group) {
+        if (open.containsKey(group)) {
+            toFence(group, new Input.End());
+            open.remove(group);
+            roundAtLastTick.remove(group);
+            toGate(new Gate.Release(group));
+        }
+    }
+
+    /** The world is open from the start, so it needs no gate. */
+    void receive(int from, long group, FenceMessage message) {
+        if (group == Daemon.WORLD) {
+            toFence(group, new Input.Receive(from, message));
+        } else {
+            toGate(Gate.Arrive.of(from, group, message));
+        }
+    }
+
+    void tick() {
+        open.forEach((group, fence) -> {
+            // A round that began since the last tick has had no time to lose anything.
+            if (roundAtLastTick.getOrDefault(group, 0L) == fence.openRound()) {
+                toFence(group, new Input.Tick());
+            }
+            roundAtLastTick.put(group, fence.openRound());
+        });
+    }
+
+    void toAll(Input input) {
+        open.keySet().forEach(group -> toFence(group, input));
+    }
+
+    /** A timer may outlive its group. */
+    void toFence(long group, Input input) {
+        of(group).ifPresent(fence -> events.add(new Step(self, Protocol.FENCE, group, input, fence.react(input))));
+    }
+
+    private void toGate(Input input) {
+        List<Effect> effects = gate.react(input);
+        events.add(new Step(self, Protocol.GATE, Daemon.WORLD, input, effects));
+        for (Effect effect : effects) {
+            if (effect instanceof Gate.Pass pass) {
+                toFence(pass.group(), new Input.Receive(pass.from(), pass.message()));
+            }
+        }
+    }
+}

@@ -1,0 +1,28 @@
+package io.espalier.core.machine;
+
+/**
+ * What routed messages and broadcasts carry. Neither protocol looks inside. Spec: {@code Parcels}.
+ *
+ * @param origin the daemon that asked for it
+ * @param ticket the origin's number for that request
+ * @param job with {@code rank} and {@code tag}, whom a user's message is for
+ */
+public record Parcel(Purpose purpose, int origin, long ticket, int job, int rank, int tag, Payload data) {
+    /** What the data means. */
+    public enum Purpose {
+        /** A user's message to one process. */
+        MESSAGE,
+        /** A user's message to every process of a job. */
+        BROADCAST,
+        /** A new node map, by which the tree may grow. */
+        GROW,
+        /** Launches the job, or for job 0 opens a named group. */
+        OPEN,
+        /** Frees a job or group. */
+        RELEASE,
+        /** The root's answer to a request that it has carried out. */
+        DONE,
+        /** The root's answer to any other. */
+        REFUSED
+    }
+}

@@ -1,0 +1,186 @@
+package io.espalier.core.routing;
+
+import io.espalier.core.Ranks;
+import io.espalier.core.machine.Effect;
+import io.espalier.core.machine.Input;
+import io.espalier.core.machine.Layout;
+import io.espalier.core.machine.Machine;
+import io.espalier.core.machine.Parcel;
+import io.espalier.core.routing.CourierMessage.Letter;
+import io.espalier.core.routing.CourierMessage.NoRoute;
+import io.espalier.core.routing.CourierMessage.Probe;
+import io.espalier.core.routing.CourierMessage.Receipt;
+import io.espalier.core.routing.Routing.Option;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** Routed messages at one daemon. Each method is the operator of the same name in the spec's {@code CourierNode}. */
+public final class Courier extends Machine {
+    /** The input by which this daemon sends a parcel. */
+    public record Post(Address target, Parcel parcel) implements Input {}
+
+    /** The effect by which a parcel arrives. */
+    public record Deliver(Address source, Parcel parcel) implements Effect {}
+
+    /** The effect by which the source learns what became of a parcel. */
+    public record Settle(Address target, long number, Parcel parcel, Fate outcome) implements Effect {}
+
+    /** After any but the first, the parcel may or may not have arrived. */
+    public enum Fate {
+        DELIVERED,
+        UNREACHABLE,
+        UNKNOWN
+    }
+
+    /** The source has been told of every letter up to {@code settled}, and keeps the later ones. */
+    private static final class Stream {
+        long settled;
+        long sent;
+        final NavigableMap<Long, Parcel> letters = new TreeMap<>();
+
+        long last() {
+            return settled + letters.size();
+        }
+    }
+
+    private final transient Layout layout;
+    private final transient Routing routing;
+    private final transient int window;
+
+    private final Address self;
+    private final Ranks routes;
+    private final Map<Address, Stream> outgoing = new LinkedHashMap<>();
+    private final Map<Address, Long> delivered = new HashMap<>();
+    private final Set<Address> unreachable = new HashSet<>();
+    private Ranks lost = Ranks.of();
+    private boolean ended;
+
+    /** At most {@code window} letters to one target await their receipt. Only a head has {@code routes}. */
+    public Courier(Address self, Ranks routes, Layout layout, Routing routing, int window) {
+        this.self = self;
+        this.routes = routes;
+        this.layout = layout;
+        this.window = window;
+        // Even with routing off, a lost target is refused, and only heads have links to other families.
+        this.routing = routing.has(Option.OFF)
+                ? Routing.TREE.with(Option.DIRECT_TO_HEAD, true).withConnectionLimit(Integer.MAX_VALUE)
+                : routing;
+    }
+
+    @Override
+    protected void handle(Input input) {
+        if (input instanceof Post post) {
+            Stream stream = outgoing.computeIfAbsent(post.target(), unused -> new Stream());
+            stream.letters.put(stream.last() + 1, post.parcel());
+            pump(post.target(), stream);
+        } else if (ended) {
+            return;
+        } else if (input instanceof Input.Receive receive && receive.message() instanceof CourierMessage message) {
+            onReceive(message);
+        } else if (input instanceof Input.Tick) {
+            outgoing.forEach(this::probe);
+        } else if (input instanceof Input.Adopt adopt) {
+            lost = adopt.lost();
+            outgoing.forEach(this::pump);
+        } else if (input instanceof Input.End) {
+            ended = true;
+            outgoing.forEach(this::pump);
+        } else {
+            throw foreign(input);
+        }
+    }
+
+    private void onReceive(CourierMessage message) {
+        Address source = message.source();
+        Stream stream = outgoing.get(source);
+        if (!message.target().equals(self)) {
+            relay(message);
+        } else if (message instanceof Letter letter) {
+            onLetter(letter);
+        } else if (message instanceof Probe probe) {
+            post(new Receipt(self, source, delivered.getOrDefault(source, 0L), probe.number()));
+        } else if (stream == null) {
+            return;
+        } else if (message instanceof Receipt receipt) {
+            onReceipt(stream, receipt);
+        } else {
+            unreachable.add(source);
+            pump(source, stream);
+        }
+    }
+
+    // The source
+
+    private void probe(Address target, Stream stream) {
+        if (!stream.letters.isEmpty()) {
+            post(new Probe(self, target, stream.sent));
+        }
+    }
+
+    private void onReceipt(Stream stream, Receipt receipt) {
+        settle(receipt.source(), stream, receipt.number(), Fate.DELIVERED);
+        // The probe came after letters that did not arrive.
+        if (receipt.probed() > stream.settled) {
+            stream.sent = stream.settled;
+        }
+        pump(receipt.source(), stream);
+    }
+
+    /** Sends what the window allows, or gives up on all that is left. */
+    private void pump(Address target, Stream stream) {
+        if (ended) {
+            settle(target, stream, stream.last(), Fate.UNKNOWN);
+        } else if (unreachable.contains(target) || hop(target).isEmpty()) {
+            settle(target, stream, stream.last(), Fate.UNREACHABLE);
+        } else {
+            long upTo = Math.min(stream.last(), stream.settled + window);
+            stream.letters
+                    .subMap(stream.sent, false, upTo, true)
+                    .forEach((number, parcel) -> post(new Letter(self, target, number, parcel)));
+            stream.sent = upTo;
+        }
+    }
+
+    private void settle(Address target, Stream stream, long upTo, Fate outcome) {
+        Map<Long, Parcel> done = stream.letters.headMap(upTo, true);
+        done.forEach((number, parcel) -> emit(new Settle(target, number, parcel, outcome)));
+        stream.settled += done.size();
+        stream.sent = Math.max(stream.sent, stream.settled);
+        done.clear();
+    }
+
+    // The target, and relays
+
+    private void onLetter(Letter letter) {
+        if (letter.number() == delivered.getOrDefault(letter.source(), 0L) + 1) {
+            delivered.put(letter.source(), letter.number());
+            emit(new Deliver(letter.source(), letter.parcel()));
+            post(new Receipt(self, letter.source(), letter.number(), 0));
+        }
+    }
+
+    private void relay(CourierMessage message) {
+        if (!post(message) && (message instanceof Letter || message instanceof Probe)) {
+            post(new NoRoute(message.target(), message.source()));
+        }
+    }
+
+    /** Returns whether there was a route. */
+    private boolean post(CourierMessage message) {
+        Optional<Integer> hop = hop(message.target());
+        hop.ifPresent(peer -> send(peer, message));
+        return hop.isPresent();
+    }
+
+    private Optional<Integer> hop(Address target) {
+        return Router.ofDaemon(routing, self.name(), layout, lost, routes)
+                .nextHop(target.name())
+                .map(hop -> new Address(hop.family(), hop.rank()).asPeerOf(self.family()));
+    }
+}

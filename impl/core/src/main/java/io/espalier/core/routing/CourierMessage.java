@@ -1,0 +1,32 @@
+package io.espalier.core.routing;
+
+import io.espalier.core.machine.Message;
+import io.espalier.core.machine.Parcel;
+
+/** The courier's messages. Relays pass them on unchanged. */
+public sealed interface CourierMessage extends Message {
+    Address source();
+
+    Address target();
+
+    default long number() {
+        return 0;
+    }
+
+    @Override
+    default long round() {
+        return number();
+    }
+
+    /** The source's letters to one target are numbered from 1. */
+    record Letter(Address source, Address target, long number, Parcel parcel) implements CourierMessage {}
+
+    /** Follows the letters up to {@code number}, and asks for a receipt. */
+    record Probe(Address source, Address target, long number) implements CourierMessage {}
+
+    /** Every letter up to {@code number} has arrived. {@code probed} is the number of the probe that it answers, or 0. */
+    record Receipt(Address source, Address target, long number, long probed) implements CourierMessage {}
+
+    /** Comes from a relay, in the name of the daemon that it cannot reach. */
+    record NoRoute(Address source, Address target) implements CourierMessage {}
+}

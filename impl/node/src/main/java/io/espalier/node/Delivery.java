@@ -1,0 +1,42 @@
+package io.espalier.node;
+
+import io.espalier.core.ProcessName;
+import io.espalier.core.daemon.Event;
+import java.nio.ByteBuffer;
+
+/** A routed message or a broadcast, as a {@linkplain Node#receive receiver} gets it. Immutable. */
+public final class Delivery {
+    private final Event.Arrived arrived;
+
+    Delivery(Event.Arrived arrived) {
+        this.arrived = arrived;
+    }
+
+    /** Returns the daemon that sent it, to which an answer can go. */
+    public ProcessName source() {
+        return arrived.source();
+    }
+
+    /** Returns whom it is for: the receiving daemon, or one of the processes that it hosts. */
+    public ProcessName target() {
+        return arrived.target();
+    }
+
+    public int tag() {
+        return arrived.tag();
+    }
+
+    public boolean isBroadcast() {
+        return arrived.broadcast();
+    }
+
+    /** Returns a copy of the bytes. */
+    public byte[] data() {
+        return arrived.data().toArray();
+    }
+
+    /** Returns the bytes as a read-only buffer, without copying them. */
+    public ByteBuffer view() {
+        return arrived.data().view();
+    }
+}

@@ -1,0 +1,55 @@
+------------------------------ MODULE Broadcast -----------------------------
+(* Nodes that follow BroadcastNode, on the network of module Network. It     *)
+(* refines BroadcastService.                                                 *)
+EXTENDS BroadcastNode, Network
+
+VARIABLES got, settled  \* as in BroadcastService, and filled from the effects
+
+vars == <<networkVars, got, settled>>
+
+Service == INSTANCE BroadcastService WITH lost <- Declared
+
+Init == NetworkInit /\ node = [n \in Node |-> NewNode(n)] /\ got = [n \in Node |-> <<>>] /\ settled = 0
+
+Reaction(n, input) == Memo(<<layout, node[n], input>>, React(node[n], input))
+
+Step(n, input) ==
+    \E after \in {Reaction(n, input)} : \E delivers \in {OfKind("deliver", after.effects)} :
+        /\ Take(n, input, after, Packets(n, after.effects))
+        /\ got' = IF delivers = {} THEN got ELSE [got EXCEPT ![n] = Append(@, (CHOOSE e \in delivers : TRUE).entry)]
+        /\ settled' = settled + Cardinality(OfKind("settle", after.effects))
+
+Publish(joins, parcel) ==
+    /\ joins = node[Root].size .. node[Root].size + Cardinality(joins) - 1 /\ joins \subseteq Node
+    /\ Step(Root, [kind |-> "publish", entry |-> [joins |-> joins, parcel |-> parcel]])
+
+Hurry == Step(Root, [kind |-> "hurry"])
+Receive(packet) == packet \in net /\ Step(packet.to, Arrival(packet))
+Tick(n) == Step(n, [kind |-> "tick"])
+Adopt(n, lost) == MayAdopt(n, lost) /\ Step(n, Adoption(lost))
+End(n) == ~node[n].ended /\ Step(n, [kind |-> "end"])
+Outside(action) == action /\ UNCHANGED <<got, settled>>
+
+Next(Parcel) ==
+    \/ Hurry \/ \E joins \in SUBSET Node, parcel \in Parcel : Publish(joins, parcel)
+    \/ \E packet \in net : Receive(packet)
+    \/ \E n \in Node : Tick(n) \/ End(n) \/ Outside(Crash(n)) \/ \E lost \in SUBSET Node : Adopt(n, lost)
+
+-----------------------------------------------------------------------------
+OneOrder == Service!OneOrder
+SettledIsEverywhere == Service!SettledIsEverywhere
+
+\* B3. A node that has delivered a launch broadcast has made followers of its new children.
+MapFirst ==
+    \A n \in Node : \A i \in DOMAIN got[n] :
+        node[n].direct \/ got[n][i].joins \cap Children(n, node[n].lost) \subseteq DOMAIN node[n].followers
+
+\* Nothing is acknowledged before all survivors below have it, whatever the sender knew of them.
+NoEarlyAck ==
+    \A packet \in net : (packet.message.kind = "ack" /\ ~node[Root].direct) =>
+        \A n \in Subtree(packet.from) \ Declared : Service!Lacks(n) <= Len(got[Root]) - packet.message.number
+
+\* Together these are Service!Spec.
+StartsAsService == Service!Init
+RefinesService == [][Service!Next]_(Service!vars)
+=============================================================================

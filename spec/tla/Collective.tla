@@ -1,0 +1,152 @@
+----------------------------- MODULE Collective -----------------------------
+(* Broadcast, gate and fence together, wired as in Java's class Daemon, while *)
+(* relays are lost. The root's broadcasts open a group, release it, and open  *)
+(* another of the same members. Each group's callers must see a FenceService  *)
+(* of their own: that is F8.                                                  *)
+EXTENDS Network, Steps, Payloads
+
+CONSTANTS Home,          \* as in FenceNode
+          Entries,       \* 1 to open one group, or 3 to release it and open the next
+          StartsDirect,  \* as in BroadcastNode
+          HoldLimit,     \* as in GateNode
+          Failures,      \* how many relays may crash or be declared lost
+          Ticks          \* whether the retransmission timers run
+
+VARIABLE calls  \* calls[g]: what the callers of group g did and saw
+
+vars == <<networkVars, calls>>
+
+Cast == INSTANCE BroadcastNode WITH Founders <- Size, Window <- 3
+Gate == INSTANCE GateNode
+Fence == INSTANCE FenceNode WITH Limit <- 99
+
+Member == DOMAIN Home
+Script == <<"open", "release", "open">>
+Group == {g \in 1 .. Entries : Script[g] = "open"}
+LastGroup == Entries
+Ends == [m \in 0 .. 1 |-> IF m = 0 THEN Root ELSE Size - 1]
+BelowRoot == [m \in 0 .. 1 |-> Size - 1 - m]
+
+\* No two payloads are alike, or one that reached the wrong group would pass unnoticed.
+Payload(g, m) == [size |-> 1, id |-> <<"a", "b", "c", "d">>[g + m]]
+
+Service(g) == INSTANCE FenceService
+    WITH calls <- calls[g], lost <- {}, crashed <- {}, Limit <- 99, Offer <- LAMBDA m, round : {Payload(g, m)},
+         cutOff <- {m \in Member : g \notin node[Home[m]].gate.open}
+
+(*---------------------------- One node's wiring ----------------------------*)
+
+RECURSIVE Each(_, _, _)
+Each(Apply(_, _), s, items) ==
+    IF items = {} THEN s ELSE LET item == CHOOSE i \in items : TRUE IN Each(Apply, Apply(s, item), items \ {item})
+
+\* The effects of a node are "send", with the group on its envelope, and "tell". Broadcasts have group 0.
+Stamp(g, effects) ==
+    {[kind |-> "send", to |-> e.to, message |-> [group |-> g, body |-> e.message]] : e \in OfKind("send", effects)}
+    \cup {[kind |-> "tell", group |-> g, member |-> e.member, outcome |-> e.outcome] : e \in OfKind("tell", effects)}
+
+ToFence(s, g, input) ==
+    LET after == Fence!React(s.fences[g], input) IN Emit([s EXCEPT !.fences[g] = after.state], Stamp(g, after.effects))
+
+ToGate(s, input) ==
+    LET after == Gate!React(s.gate, input) IN
+    Each(LAMBDA t, pass : ToFence(t, pass.group, Arrival(pass)), [s EXCEPT !.gate = after.state], after.effects)
+
+Open(s, g) ==
+    LET opened == [s EXCEPT !.fences = Put(@, g, Fence!NewNode(s.self))] IN
+    ToGate(IF s.lost = {} THEN opened ELSE ToFence(opened, g, Adoption(s.lost)), [kind |-> "open", group |-> g])
+
+Release(s, g) ==
+    ToGate([ToFence(s, g, [kind |-> "end"]) EXCEPT !.fences = Only(@, DOMAIN @ \ {g})], [kind |-> "release", group |-> g])
+
+Obey(s, number) ==
+    IF s.self \notin Fence!Involved THEN s ELSE IF Script[number] = "open" THEN Open(s, number) ELSE Release(s, 1)
+
+ToBroadcast(s, input) ==
+    LET after == Cast!React(s.cast, input) IN
+    Each(LAMBDA t, e : Obey(t, e.number), Emit([s EXCEPT !.cast = after.state], Stamp(0, after.effects)),
+         OfKind("deliver", after.effects))
+
+ToAll(s, input) == Each(LAMBDA t, g : ToFence(t, g, input), ToBroadcast(s, input), DOMAIN s.fences)
+
+Handle(s, input) ==
+    CASE input.kind = "receive" ->
+            IF input.message.group = 0 THEN ToBroadcast(s, [input EXCEPT !.message = @.body])
+            ELSE ToGate(s, [kind |-> "arrive", from |-> input.from, group |-> input.message.group,
+                            message |-> input.message.body, bytes |-> 1])
+      [] input.kind = "publish" -> ToBroadcast(s, input)
+      [] input.kind = "enter"   -> ToFence(s, input.group, input)
+      [] input.kind = "tick"    -> ToAll(s, input)
+      [] input.kind = "adopt"   -> ToAll([s EXCEPT !.lost = input.lost], input)
+
+(*------------------------------- The system --------------------------------*)
+
+Init ==
+    /\ NetworkInit
+    /\ node = [n \in Node |-> [self |-> n, lost |-> {}, ended |-> FALSE, effects |-> {},
+                               cast |-> Cast!NewNode(n), gate |-> Gate!NewGate, fences |-> Nothing]]
+    /\ calls = [g \in Group |-> [m \in Member |-> <<>>]]
+
+Hear(seen, tell) ==
+    [seen EXCEPT ![tell.group][tell.member][1].outcome =
+        IF tell.outcome.kind = "aborted" THEN [kind |-> "aborted", cause |-> tell.outcome.verdict.cause] ELSE tell.outcome]
+
+StepFrom(seen, n, input) ==
+    \E after \in {Memo(<<layout, node[n], input>>, Finish(Handle(node[n], input)))} :
+        /\ Take(n, input, after, Packets(n, after.effects))
+        /\ calls' = Each(Hear, seen, OfKind("tell", after.effects))
+
+Step(n, input) == StepFrom(calls, n, input)
+
+Enter(g, m) ==
+    /\ g \in node[Home[m]].gate.open /\ calls[g][m] = <<>>
+    /\ StepFrom([calls EXCEPT ![g][m] = <<Service(g)!NewCall(Payload(g, m))>>], Home[m],
+                [kind |-> "enter", group |-> g, member |-> m, payload |-> Payload(g, m)])
+
+Adopt(n, lost) == MayAdopt(n, lost) /\ Step(n, Adoption(lost))
+
+Protocol ==
+    \/ node[Root].cast.delivered < Entries /\ Step(Root, [kind |-> "publish", entry |-> [joins |-> {}]])
+    \/ \E g \in Group, m \in Member : Enter(g, m)
+    \/ \E packet \in net : Step(packet.to, Arrival(packet))
+    \/ \E n \in Node : \/ Ticks /\ Step(n, [kind |-> "tick"])
+                       \/ n \in crashed /\ Adopt(Root, Declared \cup {n})
+                       \/ \E lost \in views : Adopt(n, lost)
+
+Failing ==
+    /\ Cardinality(Failed) < Failures
+    /\ \E n \in (Node \ Fence!Hosts(Member)) \ {Root} : (Crash(n) /\ UNCHANGED calls) \/ Adopt(Root, Declared \cup {n})
+
+Safety == Init /\ [][Protocol \/ Failing]_vars
+
+\* As in BroadcastModel, but only for the messages whose being spent is plain.
+IsSpent(packet) ==
+    LET s == node[packet.to]
+        body == packet.message.body
+    IN \/ packet.to \in crashed
+       \/ body.kind = "cast" /\ body.number <= s.cast.delivered
+       \/ body.kind = "ack" /\ s.cast.settled = Entries
+       \/ body.kind = "decision" /\ packet.message.group \in DOMAIN s.fences /\ s.fences[packet.message.group].news.decided > 0
+
+Essence ==
+    <<layout, [n \in Node |-> IF n \in crashed THEN Only(node[n], {"lost"}) ELSE node[n]],
+      {packet \in net : ~IsSpent(packet)}, views, crashed, calls>>
+
+Progress == Safety /\ WF_Essence(Protocol)
+
+\* F8. Each group keeps the fence's promises by itself, whatever is still on its way for another.
+Independence ==
+    \A g \in Group : Service(g)!Barrier /\ Service(g)!ExactData /\ Service(g)!OneOutcome /\ Service(g)!NoNeedlessAbort
+
+\* Early messages are held within their bound, and a released group leaves nothing behind.
+NothingLingers ==
+    \A n \in Node : LET s == node[n] IN
+        /\ Gate!Weight(s.gate.held) <= HoldLimit /\ \A a \in s.gate.held : a.group > s.cast.delivered
+        /\ DOMAIN s.fences = s.gate.open /\ (s.cast.delivered >= 2 => 1 \notin s.gate.open)
+
+\* The fence of the group that stays open completes, though it or its broadcast went through a relay that is lost.
+LastGroupCompletes == <>[](Service(LastGroup)!Told(1, "completed") = Member)
+
+\* A witness, meant to be violated: a contribution overtakes its group's broadcast.
+NeverHeld == \A n \in Node : node[n].gate.held = {}
+=============================================================================
