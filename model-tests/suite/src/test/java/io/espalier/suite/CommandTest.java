@@ -35,8 +35,31 @@ class CommandTest {
                 .isEqualToIgnoringNewLines("{\"parents\":[-1,0,0,1,2],\"children\":[[1,2],[3],[4],[],[]]}");
     }
 
+    @Test
+    void treeRepairsRoutesAndDraws() {
+        String tree = "tree --shape radix:2 --nodes 7 --lost 1 --route 3,4";
+        assertThat(espalier((tree + " --json").split(" ", -1)).out())
+                .isEqualToIgnoringNewLines("{\"parents\":[-1,null,0,0,2,0,2],"
+                        + "\"children\":[[2,3,5],null,[4,6],[],[],[],[]],\"route\":[3,0,2,4]}");
+        assertThat(espalier(tree.split(" ", -1)).out()).isEqualToIgnoringNewLines("3 -> 0 -> 2 -> 4");
+        assertThat(espalier((tree + " --dot").split(" ", -1)).out())
+                .startsWith("digraph tree {")
+                .contains("0 -> 3 [style=dashed, color=red];", "0 -> 5 [style=dashed];", "2 -> 6;")
+                .doesNotContain("-> 1", "1 ->");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"'--lost 2 --route 1,2', no route from 1 to 2: node 2 is lost", "--lost 0, ends the tree"})
+    void treeSaysWhatCannotBeHad(String options, String why) {
+        Ran ran = espalier(("tree --shape flat --nodes 3 " + options).split(" ", -1));
+        assertThat(ran.status()).isEqualTo(1);
+        assertThat(ran.err()).hasLineCount(1).contains(why);
+    }
+
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
+            tree --shape flat --nodes 3 --lost 3  | there is no node 3
+            tree --shape flat --nodes 3 --route 1 | takes two nodes
             tree --shape ring --nodes 3        | is not a shape
             tree --shape flat --nodes 0        | from 1 to
             cluster --fault absent:8           | there is no node 8
@@ -105,9 +128,7 @@ class CommandTest {
         Path copy = Files.copy(real, folder.resolve("tla2tools.jar"));
         Ran given = espalier("check", "fence-no-timer", "--json", "--tla2tools", copy.toString());
         Ran bundled = espalier("check", "fence-no-timer", "--json");
-        assertThat(given.json().findValue("states"))
-                .as("states without the memo")
-                .isEqualTo(bundled.json().findValue("states"));
+        assertThat(given.json().findValue("states")).isEqualTo(bundled.json().findValue("states"));
         assertThat(given.status()).isZero();
 
         Path notTlc = Files.writeString(folder.resolve("other.jar"), "not a jar");

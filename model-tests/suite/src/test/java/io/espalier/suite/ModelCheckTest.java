@@ -10,6 +10,7 @@ import io.espalier.kit.tlc.Verdict;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 
 class ModelCheckTest {
@@ -26,5 +27,23 @@ class ModelCheckTest {
                             .isTrue();
                     System.out.printf("%-30s %,10d states%n", model.name(), verdict.states());
                 }));
+    }
+
+    @Test
+    void theMemoChangesNoCount() {
+        Model model = Models.named("fence-1");
+        // The override is bound to the module's name.
+        Model plain = model.withFile("Plain.tla", model.files().get("Memo.tla").replace("MODULE Memo", "MODULE Plain"))
+                .withFile(
+                        "TreeFence.tla",
+                        Project.edit(model.files().get("TreeFence.tla"), "FenceNode, Memo,", "FenceNode, Plain,"));
+        List<Verdict> verdicts = Stream.of(model, plain)
+                .map(each -> Tlc.bundled()
+                        .check(each.with("Size=2").with("Timeouts=0").with("Failures=0"), 1, line -> {}))
+                .toList();
+        assertThat(verdicts).extracting(Verdict::result).containsOnly(Verdict.Result.HOLDS);
+        assertThat(verdicts)
+                .extracting(Verdict::states)
+                .containsOnly(verdicts.get(0).states());
     }
 }

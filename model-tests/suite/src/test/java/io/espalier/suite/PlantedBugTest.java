@@ -3,15 +3,17 @@ package io.espalier.suite;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.espalier.cli.Main;
-import io.espalier.kit.Model;
-import io.espalier.kit.Models;
-import io.espalier.kit.replay.Replay;
-import io.espalier.kit.replay.Subject;
+import io.espalier.core.ProcessMap;
+import io.espalier.node.InMemoryNetwork;
+import io.espalier.node.Node;
 import io.espalier.suite.Project.Ran;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.IntStream;
 import javax.tools.ToolProvider;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -22,22 +24,17 @@ class PlantedBugTest {
     @TempDir
     Path folder;
 
-    /** Runs in a JVM that has the wrong class. */
-    public static final class Replayer {
-        private Replayer() {}
-
-        public static void main(String[] arguments) {
-            Model model = Models.named(arguments[0]);
-            Replay.run(model, Subject.of(model));
-        }
-    }
-
     @ParameterizedTest
     @CsvSource(delimiter = '#', textBlock = """
             replay-fence-cancel  # fence/TreeFence       # message.round() < tally.round || news # news
             replay-fence-limit   # fence/TreeFence       # send(place.parent(), report());       # ;
             replay-fence-timeout # fence/Census          # .minus(lost).minus(heard).filter      # .minus(lost).filter
             replay-membership    # membership/Membership # suspects = suspects.minus(lost);      # ;
+            replay-courier-window   # routing/Courier     # 0L) + 1) {                      # 0L) + 1 || letter.number() == 1) {
+            replay-courier-repair   # routing/Courier     # stream.sent = stream.settled;   # ;
+            replay-broadcast-repair # broadcast/Broadcast # mark = Math.min(mark, follower.acked); # ;
+            replay-broadcast-growth # broadcast/Broadcast # settled = cast.number() - 1;    # ;
+            replay-gate             # fence/Gate          # arrival.group() > newest &&     # true &&
             """)
     void replayFindsIt(String model, String file, String right, String wrong) throws IOException {
         Ran ran = Project.java(classPathWith(file, right, wrong), Replayer.class.getName(), model);
@@ -56,6 +53,41 @@ class PlantedBugTest {
         assertThat(ran.status()).as(ran.err()).isEqualTo(1);
         assertThat(ran.json().get("trace").asText()).isEqualTo("invalid");
         assertThat(ran.json().get("violation").asText()).contains("departs from " + spec);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '#', textBlock = """
+            Courier   # routing/Courier     # letter.number(), 0)); # letter.number(), letter.number()));
+            Broadcast # broadcast/Broadcast # new Ack(settled, delivered, 0) # new Ack(settled, 0, 0)
+            GateNode  # fence/Gate          # private void pass(Arrive arrival) { # private void pass(Arrive arrival) { emit(new Pass(9, 0, arrival.message()));
+            """)
+    void theTraceOfAJobShowsIt(String spec, String file, String right, String wrong) throws IOException {
+        Ran job = Project.java(classPathWith(file, right, wrong), SmallJob.class.getName(), folder.toString());
+        assertThat(job.status()).as(job.err()).isZero();
+        Ran verdict = Project.espalier("validate", "" + folder.resolve("0.jsonl"), "" + folder.resolve("1.jsonl"));
+        assertThat(verdict.out()).contains("departs from " + spec);
+    }
+
+    /** Launches a job on two nodes and runs its fence, with their traces in the given folder. */
+    static final class SmallJob {
+        private SmallJob() {}
+
+        public static void main(String[] arguments) {
+            Duration patience = Duration.ofSeconds(60);
+            InMemoryNetwork network = new InMemoryNetwork();
+            List<Node> nodes = IntStream.range(0, 2)
+                    .mapToObj(id -> Node.builder(id, 2)
+                            .network(network)
+                            .trace(Path.of(arguments[0], id + ".jsonl"))
+                            .start())
+                    .toList();
+            nodes.get(1)
+                    .launch(1, ProcessMap.of(1), patience)
+                    .join()
+                    .barrier(patience)
+                    .join();
+            nodes.forEach(Node::close);
+        }
     }
 
     private String classPathWith(String file, String right, String wrong) throws IOException {
