@@ -1,37 +1,45 @@
 ----------------------------- MODULE Collective -----------------------------
-(* Broadcast, gate and fence together, wired as in Java's class Daemon, while *)
-(* relays are lost. The root's broadcasts open a group, release it, and open  *)
-(* another of the same members. Each group's callers must see a FenceService  *)
-(* of their own: that is F8.                                                  *)
-EXTENDS Network, Steps, Payloads
+(* Broadcast, gate and fence together, wired as in Java's core.daemon, while  *)
+(* relays are lost. The root's broadcasts open and release groups of the same *)
+(* members. Each group's callers must see a FenceService of their own: F8.    *)
+(*                                                                           *)
+(* Releasing takes two broadcasts. The first, the seal, names the last round  *)
+(* that the root has decided, and a node that awaits that news does not take  *)
+(* it. So when the seal is settled, nobody needs what the second one frees.   *)
+EXTENDS Network, Steps, Payloads, TLC
 
 CONSTANTS Home,          \* as in FenceNode
-          Entries,       \* 1 to open one group, or 3 to release it and open the next
+          Script,        \* what the root broadcasts
+          Rounds,
           StartsDirect,  \* as in BroadcastNode
           HoldLimit,     \* as in GateNode
           Failures,      \* how many relays may crash or be declared lost
           Ticks          \* whether the retransmission timers run
 
-VARIABLE calls  \* calls[g]: what the callers of group g did and saw
+VARIABLES calls,  \* calls[g]: what the callers of group g did and saw
+          sealed  \* the round that the seal names, or 0
 
-vars == <<networkVars, calls>>
+vars == <<networkVars, calls, sealed>>
 
 Cast == INSTANCE BroadcastNode WITH Founders <- Size, Window <- 3
 Gate == INSTANCE GateNode
 Fence == INSTANCE FenceNode WITH Limit <- 99
 
 Member == DOMAIN Home
-Script == <<"open", "release", "open">>
+Single == <<"open">>
+TwoAtOnce == <<"open", "open">>
+Regroup == <<"open", "seal", "release", "open">>  \* It is group 1 that is released.
+Entries == Len(Script)
 Group == {g \in 1 .. Entries : Script[g] = "open"}
 LastGroup == Entries
 Ends == [m \in 0 .. 1 |-> IF m = 0 THEN Root ELSE Size - 1]
 BelowRoot == [m \in 0 .. 1 |-> Size - 1 - m]
 
 \* No two payloads are alike, or one that reached the wrong group would pass unnoticed.
-Payload(g, m) == [size |-> 1, id |-> <<"a", "b", "c", "d">>[g + m]]
+Payload(g, m, round) == [size |-> 1, id |-> ToString(100 * g + 10 * round + m)]
 
 Service(g) == INSTANCE FenceService
-    WITH calls <- calls[g], lost <- {}, crashed <- {}, Limit <- 99, Offer <- LAMBDA m, round : {Payload(g, m)},
+    WITH calls <- calls[g], lost <- {}, crashed <- {}, Limit <- 99, Offer <- LAMBDA m, round : {Payload(g, m, round)},
          cutOff <- {m \in Member : g \notin node[Home[m]].gate.open}
 
 (*---------------------------- One node's wiring ----------------------------*)
@@ -43,7 +51,8 @@ Each(Apply(_, _), s, items) ==
 \* The effects of a node are "send", with the group on its envelope, and "tell". Broadcasts have group 0.
 Stamp(g, effects) ==
     {[kind |-> "send", to |-> e.to, message |-> [group |-> g, body |-> e.message]] : e \in OfKind("send", effects)}
-    \cup {[kind |-> "tell", group |-> g, member |-> e.member, outcome |-> e.outcome] : e \in OfKind("tell", effects)}
+    \cup {[kind |-> "tell", group |-> g, member |-> e.member, round |-> e.round, outcome |-> e.outcome]
+             : e \in OfKind("tell", effects)}
 
 ToFence(s, g, input) ==
     LET after == Fence!React(s.fences[g], input) IN Emit([s EXCEPT !.fences[g] = after.state], Stamp(g, after.effects))
@@ -60,7 +69,13 @@ Release(s, g) ==
     ToGate([ToFence(s, g, [kind |-> "end"]) EXCEPT !.fences = Only(@, DOMAIN @ \ {g})], [kind |-> "release", group |-> g])
 
 Obey(s, number) ==
-    IF s.self \notin Fence!Involved THEN s ELSE IF Script[number] = "open" THEN Open(s, number) ELSE Release(s, 1)
+    IF s.self \notin Fence!Involved \/ Script[number] = "seal" THEN s
+    ELSE IF Script[number] = "open" THEN Open(s, number) ELSE Release(s, 1)
+
+\* A node also leaves a user's letter or broadcast untaken while its receivers are too far behind. To the sender both are loss.
+MustWait(s, message) ==
+    /\ message.kind = "cast" /\ 1 \in DOMAIN s.fences
+    /\ Fence!IsUnderWay(s.fences[1]) /\ s.fences[1].news.decided < message.entry.sealed
 
 ToBroadcast(s, input) ==
     LET after == Cast!React(s.cast, input) IN
@@ -71,7 +86,8 @@ ToAll(s, input) == Each(LAMBDA t, g : ToFence(t, g, input), ToBroadcast(s, input
 
 Handle(s, input) ==
     CASE input.kind = "receive" ->
-            IF input.message.group = 0 THEN ToBroadcast(s, [input EXCEPT !.message = @.body])
+            IF input.message.group = 0
+            THEN IF MustWait(s, input.message.body) THEN s ELSE ToBroadcast(s, [input EXCEPT !.message = @.body])
             ELSE ToGate(s, [kind |-> "arrive", from |-> input.from, group |-> input.message.group,
                             message |-> input.message.body, bytes |-> 1])
       [] input.kind = "publish" -> ToBroadcast(s, input)
@@ -85,28 +101,38 @@ Init ==
     /\ NetworkInit
     /\ node = [n \in Node |-> [self |-> n, lost |-> {}, ended |-> FALSE, effects |-> {},
                                cast |-> Cast!NewNode(n), gate |-> Gate!NewGate, fences |-> Nothing]]
-    /\ calls = [g \in Group |-> [m \in Member |-> <<>>]]
+    /\ calls = [g \in Group |-> [m \in Member |-> <<>>]] /\ sealed = 0
 
 Hear(seen, tell) ==
-    [seen EXCEPT ![tell.group][tell.member][1].outcome =
+    [seen EXCEPT ![tell.group][tell.member][tell.round].outcome =
         IF tell.outcome.kind = "aborted" THEN [kind |-> "aborted", cause |-> tell.outcome.verdict.cause] ELSE tell.outcome]
 
 StepFrom(seen, n, input) ==
     \E after \in {Memo(<<layout, node[n], input>>, Finish(Handle(node[n], input)))} :
         /\ Take(n, input, after, Packets(n, after.effects))
         /\ calls' = Each(Hear, seen, OfKind("tell", after.effects))
+        /\ sealed' = IF input.kind = "publish" THEN Max(sealed, input.entry.sealed) ELSE sealed
 
 Step(n, input) == StepFrom(calls, n, input)
 
 Enter(g, m) ==
-    /\ g \in node[Home[m]].gate.open /\ calls[g][m] = <<>>
-    /\ StepFrom([calls EXCEPT ![g][m] = <<Service(g)!NewCall(Payload(g, m))>>], Home[m],
-                [kind |-> "enter", group |-> g, member |-> m, payload |-> Payload(g, m)])
+    \E payload \in {Payload(g, m, Len(calls[g][m]) + 1)} :
+        /\ g \in node[Home[m]].gate.open /\ Len(calls[g][m]) < Rounds /\ ~Service(g)!IsWaiting(m)
+        /\ StepFrom([calls EXCEPT ![g][m] = Append(@, Service(g)!NewCall(payload))], Home[m],
+                    [kind |-> "enter", group |-> g, member |-> m, payload |-> payload])
+
+Publish ==
+    LET root == node[Root]
+        number == root.cast.delivered + 1
+        decided == IF Script[number] = "seal" THEN root.fences[1].news.decided ELSE 0
+    IN /\ number <= Entries
+       /\ Script[number] = "release" => root.cast.settled = number - 1
+       /\ Step(Root, [kind |-> "publish", entry |-> [joins |-> {}, sealed |-> decided]])
 
 Adopt(n, lost) == MayAdopt(n, lost) /\ Step(n, Adoption(lost))
 
 Protocol ==
-    \/ node[Root].cast.delivered < Entries /\ Step(Root, [kind |-> "publish", entry |-> [joins |-> {}]])
+    \/ Publish
     \/ \E g \in Group, m \in Member : Enter(g, m)
     \/ \E packet \in net : Step(packet.to, Arrival(packet))
     \/ \E n \in Node : \/ Ticks /\ Step(n, [kind |-> "tick"])
@@ -115,7 +141,7 @@ Protocol ==
 
 Failing ==
     /\ Cardinality(Failed) < Failures
-    /\ \E n \in (Node \ Fence!Hosts(Member)) \ {Root} : (Crash(n) /\ UNCHANGED calls) \/ Adopt(Root, Declared \cup {n})
+    /\ \E n \in (Node \ Fence!Hosts(Member)) \ {Root} : (Crash(n) /\ UNCHANGED <<calls, sealed>>) \/ Adopt(Root, Declared \cup {n})
 
 Safety == Init /\ [][Protocol \/ Failing]_vars
 
@@ -126,11 +152,11 @@ IsSpent(packet) ==
     IN \/ packet.to \in crashed
        \/ body.kind = "cast" /\ body.number <= s.cast.delivered
        \/ body.kind = "ack" /\ s.cast.settled = Entries
-       \/ body.kind = "decision" /\ packet.message.group \in DOMAIN s.fences /\ s.fences[packet.message.group].news.decided > 0
+       \/ body.kind = "decision" /\ packet.message.group \in DOMAIN s.fences /\ s.fences[packet.message.group].news.decided >= body.round
 
 Essence ==
     <<layout, [n \in Node |-> IF n \in crashed THEN Only(node[n], {"lost"}) ELSE node[n]],
-      {packet \in net : ~IsSpent(packet)}, views, crashed, calls>>
+      {packet \in net : ~IsSpent(packet)}, views, crashed, calls, sealed>>
 
 Progress == Safety /\ WF_Essence(Protocol)
 
@@ -142,10 +168,13 @@ Independence ==
 NothingLingers ==
     \A n \in Node : LET s == node[n] IN
         /\ Gate!Weight(s.gate.held) <= HoldLimit /\ \A a \in s.gate.held : a.group > s.cast.delivered
-        /\ DOMAIN s.fences = s.gate.open /\ (s.cast.delivered >= 2 => 1 \notin s.gate.open)
+        /\ DOMAIN s.fences = s.gate.open /\ (s.cast.delivered >= 3 => 1 \notin s.gate.open)
+
+\* F6. Releasing a group takes from nobody the outcome of a round that was decided before it was asked for.
+ReleaseKeepsResults == \A round \in 1 .. sealed : Service(1)!Told(round, "unknown") = {}
 
 \* The fence of the group that stays open completes, though it or its broadcast went through a relay that is lost.
-LastGroupCompletes == <>[](Service(LastGroup)!Told(1, "completed") = Member)
+LastGroupCompletes == <>[](Service(LastGroup)!Told(Rounds, "completed") = Member)
 
 \* A witness, meant to be violated: a contribution overtakes its group's broadcast.
 NeverHeld == \A n \in Node : node[n].gate.held = {}

@@ -8,7 +8,7 @@ EXTENDS CourierNode, Network
 
 CONSTANTS Family,   \* of the first tree
           Trees,    \* 1 or 2
-          Routes,   \* the foreign families to which the first tree's head has a link
+          Routes,   \* the foreign families to which the first tree's head has a link at first
           Pair      \* the <<source, target>> addresses that may be used
 
 VARIABLES posted, arrived, told  \* as in CourierService
@@ -27,7 +27,7 @@ FromPeer(n, peer) ==
 \* One tree knows nothing of the state of a foreign one that is not in the model.
 IsUnreachable(target) ==
     IF target.family = Family THEN target.node \notin Node \ Declared
-    ELSE target.family \notin Routes \/ Trees = 1 \/ target.node \notin Node
+    ELSE target.family \notin node[Root].routes \/ Trees = 1 \/ target.node \notin Node
 
 Service == INSTANCE CourierService
     WITH unreachable <- {p \in Pair : IsUnreachable(p[2])},
@@ -63,12 +63,14 @@ Receive(packet) ==
     packet \in net /\ Step(packet.to, [Arrival(packet) EXCEPT !.from = Peer(packet.to, packet.from)])
 Tick(n) == Step(n, [kind |-> "tick"])
 Adopt(n, lost) == n \in Node /\ MayAdopt(n, lost) /\ Step(n, Adoption(lost))
+Cut(family) == family \in node[Root].routes /\ Step(Root, [kind |-> "cut", family |-> family])
 End(n) == ~node[n].ended /\ Step(n, [kind |-> "end"])
 Outside(action) == action /\ UNCHANGED <<posted, arrived, told>>
 
 Next(Parcel) ==
     \/ \E p \in Pair, parcel \in Parcel : Dispatch(p, parcel)
     \/ \E packet \in net : Receive(packet)
+    \/ \E family \in Routes : Cut(family)
     \/ \E n \in Daemon : Tick(n) \/ End(n) \/ Outside(Crash(n)) \/ \E lost \in SUBSET Node : Adopt(n, lost)
 
 -----------------------------------------------------------------------------

@@ -34,7 +34,8 @@ Protocol ==
        \/ Ticks /\ \E p \in Pair : Tick(Number(p[1]))
 
 MayFail(n) == Cardinality(Failed) < Failures /\ n \notin Failed /\ UNCHANGED drops
-Leaving == \E n \in Node : MayFail(n) /\ (End(n) \/ Adopt(Root, Declared \cup {n}))
+Leaving == \/ \E n \in Node : MayFail(n) /\ (End(n) \/ Adopt(Root, Declared \cup {n}))
+           \/ MayFail(Root) /\ \E family \in Routes : Cut(family)
 Crashing == \E n \in Node : MayFail(n) /\ Outside(Crash(n))
 Dropping == drops < Drops /\ drops' = drops + 1 /\ \E n \in Daemon : Outside(Drop(n))
 

@@ -95,8 +95,10 @@ OnReceipt(s, target, receipt) ==
 
 (*-------------------------- The target, and relays -------------------------*)
 
+\* A lost node may only have been slow. Its word counts for nothing from then on.
 OnLetter(s, letter) ==
-    IF letter.number # Get(s.delivered, letter.source, 0) + 1 THEN s
+    IF letter.source.family = s.self.family /\ letter.source.node \in s.lost THEN s
+    ELSE IF letter.number # Get(s.delivered, letter.source, 0) + 1 THEN s
     ELSE LET taken == [s EXCEPT !.delivered = Put(@, letter.source, letter.number)] IN
          Post(Emit(taken, {[kind |-> "deliver", source |-> letter.source, parcel |-> letter.parcel]}),
               Receipt(taken, letter.source, 0))
@@ -119,6 +121,8 @@ Handle(s, input) ==
     ELSE CASE input.kind = "receive" -> OnReceive(s, input.message)
            [] input.kind = "tick"    -> OnTick(s)
            [] input.kind = "adopt"   -> PumpEach([s EXCEPT !.lost = input.lost], DOMAIN s.outgoing)
+           \* A head gives up, for good, on a foreign head that it has met and can no longer reach.
+           [] input.kind = "cut"     -> PumpEach([s EXCEPT !.routes = @ \ {input.family}], DOMAIN s.outgoing)
            [] input.kind = "end"     -> PumpEach([s EXCEPT !.ended = TRUE], DOMAIN s.outgoing)
 
 React(s, input) == Finish(Handle(s, input))

@@ -10,10 +10,11 @@ TraceNext ==
         input == event.input
     IN /\ UNCHANGED event
        /\ CASE input.kind = "receive" ->
-                 IF input.from >= 0 THEN Receive(Arriving) ELSE -1 - input.from \in node[n].routes /\ Step(n, input)
+                 IF input.from >= 0 THEN Receive(Arriving) ELSE -1 - input.from \in Routes /\ n = Root /\ Step(n, input)
             [] input.kind = "post"    -> Dispatch(<<Address(n), input.target>>, input.parcel)
             [] input.kind = "tick"    -> Tick(n)
             [] input.kind = "adopt"   -> Adopt(n, input.lost)
+            [] input.kind = "cut"     -> n = Root /\ Cut(input.family)
             [] input.kind = "end"     -> End(n)
             [] OTHER -> FALSE
 

@@ -226,12 +226,15 @@ OnCancel(s, m, round) ==
 OnConclude(s, round) ==
     IF s.self = Root /\ round = s.tally.round /\ s.tally.overdue THEN Abort(s, "deadline") ELSE s
 
+\* The node has seen a round begin whose decision it has not seen.
+IsUnderWay(s) ==
+    /\ ~s.ended /\ ~IsFinal(s.news)
+    /\ s.tally.entered # {} \/ s.tally.got # {} \/ IsAlarmed(s.tally) \/ s.news.decided < s.tally.round - 1
+
 \* All retransmission starts here. A node with nothing under way stays quiet.
 OnTick(s) ==
-    LET underWay == \/ s.tally.entered # {} \/ s.tally.got # {} \/ IsAlarmed(s.tally)
-                    \/ s.news.decided < s.tally.round - 1
-    IN IF IsFinal(s.news) \/ ~underWay THEN s
-       ELSE PollChildren(IF s.self = Root THEN s ELSE Send(s, {s.place.parent}, Report(s)))
+    IF ~IsUnderWay(s) THEN s
+    ELSE PollChildren(IF s.self = Root THEN s ELSE Send(s, {s.place.parent}, Report(s)))
 
 OnContribution(s, from, message) ==
     IF s.tally.overflow \/ from \in s.tally.got THEN s

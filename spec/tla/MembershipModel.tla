@@ -51,6 +51,6 @@ LossIsLearned ==
 \* A node that was only slow finds out that it is out.
 LostIsTold == <>[](Declared \subseteq Gone)
 
-\* Losing the root ends the tree at every node that has been told that it is in.
-RootLossEndsAll == <>[](Root \in Gone => \A n \in Node : n < node[n].size => n \in Gone)
+\* Losing the root ends the tree at every node, also at one that has yet to join.
+RootLossEndsAll == <>[](Root \in Gone => Gone = Node)
 =============================================================================

@@ -14,9 +14,9 @@ CONSTANT Founders  \* the size at the start. The tree may grow to Size.
 NewNode(n) ==
     [self |-> n, epoch |-> 0, lost |-> {}, size |-> Founders, suspects |-> {}, ended |-> FALSE, effects |-> {}]
 
-\* A newcomer has no neighbours until a view includes it.
+\* A newcomer keeps in touch with the root alone, until a view includes it.
 Neighbours(s) ==
-    IF s.self >= s.size THEN {}
+    IF s.self >= s.size THEN {Root}
     ELSE Within(s.size, Children(s.self, s.lost)) \cup (IF s.self = Root THEN {} ELSE {Parent(s.self, s.lost)})
 
 (* Whose silence becomes a "suspect" input. How long to wait is the driver's   *)
@@ -65,7 +65,7 @@ OnReceive(s, from, message) ==
             IF s.self # Root /\ message.epoch > s.epoch THEN Install(s, message.epoch, message.lost, message.size)
             ELSE s
       [] message.kind = "beat" ->
-            IF message.epoch < s.epoch THEN Send(s, {from}, View(s))
+            IF message.epoch < s.epoch \/ (s.self = Root /\ from >= s.size) THEN Send(s, {from}, View(s))
             \* The sender may be a new neighbour that this node has yet to hear of.
             ELSE IF message.epoch > s.epoch THEN Send(s, {from}, Beat(s))
             ELSE s

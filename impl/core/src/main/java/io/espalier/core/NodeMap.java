@@ -9,6 +9,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalInt;
+import java.util.stream.IntStream;
+import org.checkerframework.checker.lock.qual.GuardSatisfied;
+import org.checkerframework.checker.nullness.qual.Nullable;
 
 /**
  * The machines of one family: each one's host name, its daemon if it has one, and its architecture. A node's index in
@@ -101,6 +104,22 @@ public final class NodeMap {
             throw new MapException(MapException.NODE_OUT_OF_RANGE, "a map of " + size() + " nodes has no node " + node);
         }
         return node;
+    }
+
+    @Override
+    @SuppressWarnings("lock") // Immutable, so no lock guards it.
+    public boolean equals(@GuardSatisfied NodeMap this, @GuardSatisfied @Nullable Object other) {
+        return other instanceof NodeMap map
+                && family == map.family
+                && Arrays.equals(daemonOn, map.daemonOn)
+                && IntStream.range(0, size())
+                        .allMatch(node -> host(node).equals(map.host(node))
+                                && architecture(node).equals(map.architecture(node)));
+    }
+
+    @Override
+    public int hashCode(@GuardSatisfied NodeMap this) {
+        return 31 * family + Arrays.hashCode(daemonOn);
     }
 
     /** Returns the map in a compact form that every later release can {@link #decode}. */

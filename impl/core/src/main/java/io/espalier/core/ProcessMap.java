@@ -3,6 +3,8 @@ package io.espalier.core;
 import io.espalier.core.codec.Decoder;
 import io.espalier.core.codec.Encoder;
 import java.util.Arrays;
+import org.checkerframework.checker.lock.qual.GuardSatisfied;
+import org.checkerframework.checker.nullness.qual.Nullable;
 
 /**
  * Where each process of one job runs. Nodes are indices in the {@link NodeMap}. Immutable. Look-ups take constant time,
@@ -84,6 +86,19 @@ public final class ProcessMap {
     /** Returns the process's number among all jobs' processes on its node. */
     public int nodeRank(int rank) {
         return firstNodeRank[node(rank)] + localRankOf[rank];
+    }
+
+    @Override
+    @SuppressWarnings("lock:instanceof.pattern.unsafe") // Immutable, so no lock guards it.
+    public boolean equals(@GuardSatisfied ProcessMap this, @GuardSatisfied @Nullable Object other) {
+        return other instanceof ProcessMap map
+                && Arrays.equals(nodeOf, map.nodeOf)
+                && Arrays.equals(firstNodeRank, map.firstNodeRank);
+    }
+
+    @Override
+    public int hashCode(@GuardSatisfied ProcessMap this) {
+        return Arrays.hashCode(nodeOf);
     }
 
     /** Returns the map in a compact form that every later release can {@link #decode}. */

@@ -63,6 +63,8 @@ class MapsTest {
     @Test
     void storedMapsOpenWhole() {
         NodeMap nodes = NodeMap.decode(HexFormat.of().parseHex(STORED_NODES));
+        assertThat(nodes).isEqualTo(NODES).hasSameHashCodeAs(NODES);
+        assertThat(mapOf(List.of("a"))).isNotEqualTo(mapOf(List.of("b")));
         assertThat(nodes.family()).isEqualTo(7);
         assertThat(hostsOf(nodes))
                 .isEqualTo(hostsOf(NODES))
@@ -75,6 +77,10 @@ class MapsTest {
         assertThat(List.of(nodes.architecture(0), nodes.architecture(1))).containsExactly("x86_64", "aarch64");
 
         ProcessMap processes = ProcessMap.decode(HexFormat.of().parseHex(STORED_PROCESSES));
+        assertThat(processes)
+                .isEqualTo(PROCESSES)
+                .hasSameHashCodeAs(PROCESSES)
+                .isNotEqualTo(processes.after(processes));
         assertThat(processes.size()).isEqualTo(16);
         assertThat(IntStream.range(0, 4).map(processes::node)).containsExactly(2, 0, 2, 0);
         assertThat(IntStream.range(0, 4).map(processes::localRank)).containsExactly(0, 0, 1, 1);

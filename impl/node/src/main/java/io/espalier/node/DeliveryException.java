@@ -8,6 +8,9 @@ public final class DeliveryException extends RuntimeException {
     /** The root will not do it, so it has had no effect. */
     public static final String REFUSED = "refused";
 
+    /** The job or group was opened, and another node has released it since. */
+    public static final String RELEASED = "released";
+
     /** No answer came in time. The request is not withdrawn, and keeps its place in the order. */
     public static final String TIMEOUT = "timeout";
 

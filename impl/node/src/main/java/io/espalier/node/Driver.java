@@ -21,6 +21,7 @@ import io.espalier.core.machine.Layout;
 import io.espalier.core.machine.Message;
 import io.espalier.core.machine.Payload;
 import io.espalier.core.membership.MembershipEffect;
+import io.espalier.core.routing.Address;
 import io.espalier.node.FenceCalls.Call;
 import io.espalier.node.FenceCalls.Seat;
 import io.espalier.node.Requests.Request;
@@ -29,7 +30,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.Executor;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
@@ -51,6 +51,7 @@ final class Driver {
     private final Transport transport;
     private final @Nullable TraceFile trace;
     private final SilenceWatch silence;
+    private final RouteWatch routes = new RouteWatch();
     private final FenceCalls calls;
     private final Requests requests;
     private final Listeners listeners;
@@ -170,6 +171,7 @@ final class Driver {
     void request(Request<?> request, Duration timeout, BiFunction<Daemon, Long, List<Event>> input) {
         long ticket = requests.nextTicket();
         String why = ending;
+        daemon.setCongested(listeners.isFull());
         List<Event> events = why == null ? input.apply(daemon, ticket) : List.of();
         requests.add(ticket, request, timers.schedule(timeout, driver -> driver.timeOut(ticket)));
         if (why != null) {
@@ -209,12 +211,15 @@ final class Driver {
 
     void receive(int from, Envelope envelope) {
         heard(from);
+        daemon.setCongested(listeners.isFull());
         perform(daemon.receive(from, envelope));
     }
 
     void heard(int peer) {
         silence.heard(peer);
-        if (ending != null && peer >= 0 && layout.tree().isBelow(id, peer)) {
+        if (peer < 0) {
+            routes.heard(peer);
+        } else if (ending != null && layout.tree().isBelow(id, peer)) {
             ticksSinceHeardFromAbove = 0;
         }
     }
@@ -225,8 +230,20 @@ final class Driver {
         }
         var unused = timers.schedule(settings.heartbeat(), Driver::tick);
         ticksSinceHeardFromAbove += ending == null ? 0 : 1;
+        daemon.setCongested(listeners.isFull());
         perform(daemon.tick());
+        routes.tick(peer -> transport.trouble(peer).isPresent(), settings.ticksIn(settings.lossTimeout()))
+                .forEach(this::cut);
         silence.tick(daemon.membership().watched()).forEach(this::judgeSilence);
+    }
+
+    private void cut(int peer) {
+        int family = Address.ofPeer(peer, settings.setup().family()).family();
+        listeners.log(
+                WARNING,
+                "node " + id + " gives up on family " + family + ": "
+                        + transport.trouble(peer).orElse(""));
+        perform(daemon.cut(family));
     }
 
     private void judgeSilence(int peer, long ticks) {
@@ -313,7 +330,7 @@ final class Driver {
     /** A message for several peers goes to the transport once, so that it is encoded once. */
     private void send(Step step) {
         List<Message> order = new ArrayList<>();
-        Map<Message, List<Integer>> peers = new IdentityHashMap<>(4);
+        IdentityHashMap<Message, List<Integer>> peers = new IdentityHashMap<>(4);
         for (Effect effect : step.effects()) {
             if (effect instanceof Effect.Send send && send.to() != id) {
                 List<Integer> to = peers.computeIfAbsent(send.message(), unused -> new ArrayList<>());
@@ -321,6 +338,9 @@ final class Driver {
                     order.add(send.message());
                 }
                 to.add(send.to());
+                if (send.to() < 0) {
+                    routes.tried(send.to());
+                }
             }
         }
         long epoch = daemon.membership().epoch();

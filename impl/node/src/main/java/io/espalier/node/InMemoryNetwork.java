@@ -136,7 +136,8 @@ public final class InMemoryNetwork {
             Endpoint other = peer(peer);
             return other.listener != null
                     ? Optional.empty()
-                    : Optional.of("node " + peer + (other.closed ? " has closed" : " has not started"));
+                    : Optional.of(
+                            other.self.describeTo(self.family()) + (other.closed ? " has closed" : " has not started"));
         }
 
         @Override

@@ -9,13 +9,14 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.checkerframework.checker.nullness.qual.Nullable;
 
 /** The user's receivers and listeners at one node. One that is added late is first told what it has missed. */
 final class Listeners {
     private static final System.Logger LOG = System.getLogger(Node.class.getName());
-    private static final int HOLD_LIMIT = 64 << 20;
+    private static final int INBOX_LIMIT = 64 << 20;
     private static final int OVERHEAD_BYTES = 128;
 
     private final Executor callbacks;
@@ -23,7 +24,11 @@ final class Listeners {
     private final Map<Integer, List<Delivery>> held = new HashMap<>();
     private final List<Consumer<Ranks>> ofLoss = new ArrayList<>();
     private final List<Consumer<NodeMap>> ofGrowth = new ArrayList<>();
-    private long heldBytes;
+
+    /** What is held, or is on its way to a receiver. The callbacks' thread counts it down. */
+    private final AtomicLong inboxBytes = new AtomicLong();
+
+    private boolean warned;
     private Ranks lost = Ranks.of();
     private @Nullable NodeMap map;
 
@@ -31,41 +36,50 @@ final class Listeners {
         this.callbacks = callbacks;
     }
 
-    void addReceiver(int tag, Consumer<Delivery> receiver) {
-        if (receivers.putIfAbsent(tag, receiver) != null) {
+    /** Like the other two that add, it returns what undoes it. */
+    Runnable addReceiver(int tag, Consumer<Delivery> receiver) {
+        Consumer<Delivery> counting = delivery -> {
+            inboxBytes.addAndGet(-weight(delivery));
+            receiver.accept(delivery);
+        };
+        if (receivers.putIfAbsent(tag, counting) != null) {
             throw new IllegalStateException("tag " + tag + " has a receiver already");
         }
-        for (Delivery early : held.getOrDefault(tag, List.of())) {
-            heldBytes -= weight(early);
-            call(receiver, early);
-        }
+        held.getOrDefault(tag, List.of()).forEach(early -> call(counting, early));
         held.remove(tag);
+        return () -> receivers.remove(tag, counting);
     }
 
     void deliver(Delivery delivery) {
+        inboxBytes.addAndGet(weight(delivery));
         Consumer<Delivery> receiver = receivers.get(delivery.tag());
         if (receiver != null) {
             call(receiver, delivery);
-        } else if (heldBytes < HOLD_LIMIT) {
-            heldBytes += weight(delivery);
-            held.computeIfAbsent(delivery.tag(), unused -> new ArrayList<>()).add(delivery);
-        } else {
+            return;
+        }
+        held.computeIfAbsent(delivery.tag(), unused -> new ArrayList<>()).add(delivery);
+        if (isFull() && !warned) {
+            warned = true;
             log(
                     WARNING,
-                    delivery.target() + " drops a message from " + delivery.source() + ": tag " + delivery.tag()
-                            + " has no receiver, and 64 MiB of such messages are held already");
+                    delivery.target() + " takes no more messages or broadcasts until these tags have receivers: "
+                            + held.keySet());
         }
+    }
+
+    boolean isFull() {
+        return inboxBytes.get() >= INBOX_LIMIT;
     }
 
     private static long weight(Delivery delivery) {
         return (long) OVERHEAD_BYTES + delivery.view().remaining();
     }
 
-    void addLossListener(Consumer<Ranks> listener) {
-        ofLoss.add(listener);
+    Runnable addLossListener(Consumer<Ranks> listener) {
         if (!lost.isEmpty()) {
             call(listener, lost);
         }
+        return add(ofLoss, listener);
     }
 
     Ranks lost() {
@@ -80,12 +94,18 @@ final class Listeners {
         }
     }
 
-    void addGrowthListener(Consumer<NodeMap> listener) {
-        NodeMap latest = map;
-        ofGrowth.add(listener);
-        if (latest != null) {
-            call(listener, latest);
+    Runnable addGrowthListener(Consumer<NodeMap> listener) {
+        if (map != null) {
+            call(listener, map);
         }
+        return add(ofGrowth, listener);
+    }
+
+    /** The same listener may be added twice, so each addition is an object of its own. */
+    private static <T> Runnable add(List<Consumer<T>> listeners, Consumer<T> listener) {
+        Consumer<T> own = value -> listener.accept(value);
+        listeners.add(own);
+        return () -> listeners.remove(own);
     }
 
     void grow(NodeMap installed) {

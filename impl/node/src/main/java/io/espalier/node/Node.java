@@ -133,7 +133,10 @@ public final class Node implements AutoCloseable {
     public CompletableFuture<Void> send(ProcessName target, int tag, byte[] data, Duration timeout) {
         Payload payload = checked(data);
         return request(
-                "a message to " + target, timeout, (daemon, ticket) -> daemon.send(ticket, target, tag, payload));
+                "a message to " + target,
+                data.length,
+                timeout,
+                (daemon, ticket) -> daemon.send(ticket, target, tag, payload));
     }
 
     /** Sends to the daemon of this family that has this id. */
@@ -152,16 +155,17 @@ public final class Node implements AutoCloseable {
     /** As {@link #broadcast}, but each daemon delivers it once for each of the job's processes that it hosts. */
     public CompletableFuture<Void> broadcastToJob(int job, int tag, byte[] data, Duration timeout) {
         Payload payload = checked(data);
-        return request("a broadcast", timeout, (daemon, ticket) -> daemon.broadcast(ticket, job, tag, payload));
+        return request(
+                "a broadcast", data.length, timeout, (daemon, ticket) -> daemon.broadcast(ticket, job, tag, payload));
     }
 
     /**
-     * Sets the one receiver of this tag's messages and broadcasts. Those that came before are handed over first; up to
-     * 64 MiB of them are held, over all tags.
+     * Sets the one receiver of this tag's messages and broadcasts. Those that came before are handed over first.
+     * While 64 MiB are waiting for receivers, the node takes no more, and their senders wait.
      */
-    public void receive(int tag, Consumer<Delivery> receiver) {
+    public Subscription receive(int tag, Consumer<Delivery> receiver) {
         Objects.requireNonNull(receiver);
-        act(driver -> driver.listeners().addReceiver(tag, receiver));
+        return subscribe(listeners -> listeners.addReceiver(tag, receiver));
     }
 
     /** From now on, broadcasts go from the root straight to each node, so that no dead relay delays them. Root only. */
@@ -227,26 +231,26 @@ public final class Node implements AutoCloseable {
      * Adds a listener that hears once of each lost node, starting with those already lost. If it hears of this node or
      * of the root, this node is out for good.
      */
-    public void onLoss(Consumer<Ranks> listener) {
+    public Subscription onLoss(Consumer<Ranks> listener) {
         Objects.requireNonNull(listener);
-        act(driver -> driver.listeners().addLossListener(listener));
+        return subscribe(listeners -> listeners.addLossListener(listener));
     }
 
     /**
      * Installs a node map at every node, by a launch broadcast. Root only. The map has all daemons that have joined, and
-     * any further ones join the tree by it. Start those first: from now on their silence counts as a loss.
+     * any further ones join the tree by it. It must keep the nodes of running jobs at their indices. Start newcomers first: from now on their silence counts as a loss.
      */
     public CompletableFuture<Void> grow(NodeMap map, Duration timeout) {
         requireRoot("grow the tree");
-        Request<Void> request = confirming("a launch broadcast");
+        Request<Void> request = confirming("a launch broadcast", 0);
         act(driver -> driver.grow(request, map, checked(timeout)));
         return request.future();
     }
 
     /** Adds a listener that hears of each node map, starting with the latest. By its first, a newcomer has joined. */
-    public void onGrowth(Consumer<NodeMap> listener) {
+    public Subscription onGrowth(Consumer<NodeMap> listener) {
         Objects.requireNonNull(listener);
-        act(driver -> driver.listeners().addGrowthListener(listener));
+        return subscribe(listeners -> listeners.addGrowthListener(listener));
     }
 
     /** Returns the latest node map, or an empty one. */
@@ -289,7 +293,7 @@ public final class Node implements AutoCloseable {
 
     CompletableFuture<Void> release(Listing group, Duration timeout) {
         return request(
-                "releasing '" + group.name() + "'", timeout, (daemon, ticket) -> daemon.release(ticket, group.id()));
+                "releasing '" + group.name() + "'", 0, timeout, (daemon, ticket) -> daemon.release(ticket, group.id()));
     }
 
     void start() {
@@ -309,8 +313,8 @@ public final class Node implements AutoCloseable {
     }
 
     private CompletableFuture<Void> request(
-            String what, Duration timeout, BiFunction<Daemon, Long, List<Event>> input) {
-        Request<Void> request = confirming(what);
+            String what, int bytes, Duration timeout, BiFunction<Daemon, Long, List<Event>> input) {
+        Request<Void> request = confirming(what, bytes);
         submit(request, timeout, input);
         return request.future();
     }
@@ -319,18 +323,24 @@ public final class Node implements AutoCloseable {
         act(driver -> driver.request(request, checked(timeout), input));
     }
 
-    private static Request<Void> confirming(String what) {
-        return new Request<Void>(what, new NodeFuture<>(), unused -> null);
+    private Subscription subscribe(Function<Listeners, Runnable> adding) {
+        Runnable removal = ask(driver -> adding.apply(driver.open().listeners()));
+        return new Subscription(() -> inBackground(unused -> removal.run()));
+    }
+
+    private static Request<Void> confirming(String what, int bytes) {
+        return new Request<Void>(what, bytes, new NodeFuture<>(), unused -> null);
     }
 
     private Request<Fence> opening(String what) {
         return new Request<>(
                 what,
+                0,
                 new NodeFuture<>(),
                 listing -> new Fence(
                         this,
                         listing.orElseThrow(() -> new DeliveryException(
-                                what, DeliveryException.REFUSED, "another node has released it since"))));
+                                what, DeliveryException.RELEASED, "another node has released it since"))));
     }
 
     private Payload checked(byte[] data) {

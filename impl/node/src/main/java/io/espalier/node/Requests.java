@@ -15,13 +15,15 @@ final class Requests {
     /** A request that has timed out still counts, because the protocols still hold its data. */
     static final int MOST = 1 << 16;
 
+    private static final int MOST_BYTES = 1 << 30;
+
     /**
      * One request.
      *
      * @param what names it in an error
      * @param result is given the job or group that the answer names, if it is still open
      */
-    record Request<T>(String what, NodeFuture<T> future, Function<Optional<Listing>, T> result) {
+    record Request<T>(String what, int bytes, NodeFuture<T> future, Function<Optional<Listing>, T> result) {
         void succeed(Optional<Listing> listing) {
             try {
                 future.succeed(result.apply(listing));
@@ -40,14 +42,16 @@ final class Requests {
     private final Map<Long, Integer> awaitedJobs = new HashMap<>();
 
     private long lastTicket;
+    private long bytes;
 
     Requests(Executor callbacks) {
         this.callbacks = callbacks;
     }
 
     long nextTicket() {
-        if (pending.size() >= MOST) {
-            throw new IllegalStateException(MOST + " requests await their answer; wait for some before making more");
+        if (pending.size() >= MOST || bytes >= MOST_BYTES) {
+            throw new IllegalStateException(pending.size() + " requests of " + bytes
+                    + " bytes await their answer; wait for some before making more");
         }
         return ++lastTicket;
     }
@@ -58,6 +62,7 @@ final class Requests {
 
     void add(long ticket, Request<?> request, Future<?> timer) {
         pending.put(ticket, new Pending(request, timer));
+        bytes += request.bytes();
     }
 
     void awaitJob(long ticket, int job) {
@@ -101,6 +106,7 @@ final class Requests {
         if (answered == null) {
             return Optional.empty();
         }
+        bytes -= answered.request().bytes();
         answered.timer().cancel(false);
         return Optional.of(answered.request());
     }

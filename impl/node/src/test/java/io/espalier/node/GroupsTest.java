@@ -191,6 +191,17 @@ class GroupsTest {
     }
 
     @Test
+    void aNewcomerThatHasYetToJoinLearnsThatTheTreeHasEnded() {
+        Node root = nodes.start(nodes.builder(Via.MEMORY, 0, 1).maxSize(2));
+        Node newcomer = nodes.start(nodes.builder(Via.MEMORY, 1, 1).maxSize(2).lossTimeout(Duration.ofMillis(500)));
+        CompletableFuture<Ranks> lost = new CompletableFuture<>();
+        newcomer.onLoss(lost::complete);
+        newcomer.send(0, 0, bytes("met"), LONG).join();
+        root.close();
+        assertThat(lost.join()).isEqualTo(Ranks.of(0));
+    }
+
+    @Test
     void aMapThatTheTreeCannotHaveChangesNothing() {
         List<Node> all = nodes.start(Via.MEMORY, 2, node -> node.maxSize(3));
         Node root = all.get(0);

@@ -158,6 +158,7 @@ class MessagingTest {
                         3 + index,
                         node -> node.shape(Shape.radix(1))
                                 .family(10 + index)
+                                .lossTimeout(Duration.ofSeconds(2))
                                 .root(heads.get(index))
                                 .route(11 - index, heads.get(1 - index))))
                 .toList();
@@ -177,6 +178,9 @@ class MessagingTest {
                             .reason())
                     .isEqualTo(DeliveryException.NO_ROUTE);
         }
+        trees.get(1).forEach(Node::close);
+        assertThat(failure(near.send(far.name(), TAG, bytes(""), LONG), DeliveryException.class))
+                .hasMessageContaining("the heads have no route");
     }
 
     @Test
@@ -233,6 +237,22 @@ class MessagingTest {
         alone.close();
         assertThat(failure(sent.get(Requests.MOST - 1), DeliveryException.class).reason())
                 .isEqualTo(DeliveryException.ENDED);
+    }
+
+    @Test
+    void aFullInboxMakesSendersWaitAndLosesNothing() throws InterruptedException {
+        List<Node> all = nodes.start(Via.MEMORY, 2, node -> node);
+        all.get(0).send(1, TAG, new byte[64 << 20], LONG).join();
+        assertThat(failure(all.get(0).send(1, TAG, new byte[1], Duration.ofMillis(200)), DeliveryException.class)
+                        .reason())
+                .isEqualTo(DeliveryException.TIMEOUT);
+        List<Integer> sizes = new CopyOnWriteArrayList<>();
+        Subscription first = all.get(1).receive(TAG, got -> sizes.add(got.view().remaining()));
+        await(() -> sizes.size() == 2);
+        first.close();
+        all.get(0).send(1, TAG, bytes("next"), LONG).join();
+        assertArrives(inbox(all.get(1), TAG), List.of("0>1:next"));
+        assertThat(sizes).containsExactly(64 << 20, 1);
     }
 
     @Test

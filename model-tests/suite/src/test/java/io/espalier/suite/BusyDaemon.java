@@ -24,7 +24,7 @@ import java.util.concurrent.CompletableFuture;
  * ends with its input. The arguments are its id, the root's port and its trace file.
  */
 final class BusyDaemon {
-    private static final Duration LONG = Duration.ofSeconds(120);
+    private static final Duration LONG = Duration.ofMinutes(2);
     private static final int TAG = 1;
 
     private BusyDaemon() {}

@@ -9,8 +9,6 @@ import io.espalier.core.Ranks;
 import io.espalier.core.broadcast.Broadcast;
 import io.espalier.core.broadcast.BroadcastMessage;
 import io.espalier.core.broadcast.Entry;
-import io.espalier.core.codec.Decoder;
-import io.espalier.core.codec.Encoder;
 import io.espalier.core.daemon.Step.Protocol;
 import io.espalier.core.fence.FenceMessage;
 import io.espalier.core.machine.Effect;
@@ -31,14 +29,9 @@ import io.espalier.core.routing.Routing;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.Queue;
 
-/**
- * All of one node's machines, wired together. Each public input returns what came of it, in order. Not thread-safe.
- *
- * <p>A request other than a plain message goes to the root by courier. The root broadcasts it and answers by courier.
- */
+/** All of one node's machines, wired together. Each public input returns what came of it, in order. Not thread-safe. */
 public final class Daemon {
     /** The group in which each of the first nodes is one member. */
     public static final long WORLD = 0;
@@ -53,14 +46,14 @@ public final class Daemon {
     private final Broadcast broadcast;
     private final Fences fences;
     private final Directory directory;
+    private final Clerk clerk;
 
     private final List<Event> events = new ArrayList<>();
 
     /** What the courier sends to its own daemon. */
     private final Queue<Message> loopback = new ArrayDeque<>();
 
-    /** The root's answers that have overtaken the broadcast of which they speak. */
-    private final List<Event.Done> early = new ArrayList<>();
+    private boolean congested;
 
     /** {@code routes} holds the foreign families to whose heads this node has a link. */
     public Daemon(int self, Setup setup, Ranks routes) {
@@ -73,6 +66,7 @@ public final class Daemon {
         this.broadcast = new Broadcast(self, setup.size(), layout, routing.has(Routing.Option.OFF), setup.window());
         this.fences = new Fences(self, setup, events);
         this.directory = new Directory(setup);
+        this.clerk = new Clerk(new Address(family, self), directory, fences, broadcast, events);
     }
 
     // These are for questions only.
@@ -99,7 +93,9 @@ public final class Daemon {
     public List<Event> receive(int from, Envelope envelope) {
         Message message = envelope.message();
         Input input = new Input.Receive(from, message);
-        if (message instanceof CourierMessage) {
+        if (mustWait(message)) {
+            return List.of();
+        } else if (message instanceof CourierMessage) {
             toCourier(input);
         } else if (from < 0) {
             return List.of();
@@ -110,6 +106,31 @@ public final class Daemon {
         } else {
             toMembership(input);
         }
+        return finish();
+    }
+
+    /** While set, users' letters and broadcasts for this node are left untaken, so that their senders repeat them. */
+    public void setCongested(boolean receiversAreBehind) {
+        congested = receiversAreBehind;
+    }
+
+    /** Spec: {@code MustWait} in {@code Collective}. */
+    private boolean mustWait(Message message) {
+        if (message instanceof BroadcastMessage.Cast cast) {
+            return overflows(cast.entry().parcel())
+                    || clerk.isPremature(cast.entry().parcel());
+        }
+        return message instanceof CourierMessage.Letter letter
+                && letter.target().equals(new Address(family, self))
+                && overflows(letter.parcel());
+    }
+
+    private boolean overflows(Parcel parcel) {
+        return congested && (parcel.purpose() == Purpose.MESSAGE || parcel.purpose() == Purpose.BROADCAST);
+    }
+
+    public List<Event> cut(int foreignFamily) {
+        toCourier(new Courier.Cut(foreignFamily));
         return finish();
     }
 
@@ -169,7 +190,7 @@ public final class Daemon {
     }
 
     public List<Event> release(long ticket, long group) {
-        return submit(parcel(Purpose.RELEASE, ticket, 0, 0, 0, numberData(group)));
+        return submit(parcel(Purpose.SEAL, ticket, 0, 0, 0, Clerk.numberData(group)));
     }
 
     /** Only the root may grow the tree. Throws if it cannot have this map, and then nothing has changed. */
@@ -195,7 +216,9 @@ public final class Daemon {
 
     private List<Event> finish() {
         for (Message message = loopback.poll(); message != null; message = loopback.poll()) {
-            toCourier(new Input.Receive(self, message));
+            if (!mustWait(message)) {
+                toCourier(new Input.Receive(self, message));
+            }
         }
         List<Event> done = List.copyOf(events);
         events.clear();
@@ -230,10 +253,9 @@ public final class Daemon {
             if (effect instanceof Effect.Send send && send.to() == self) {
                 loopback.add(send.message());
             } else if (effect instanceof Courier.Deliver deliver) {
-                onLetter(deliver.source(), deliver.parcel());
-            } else if (effect instanceof Courier.Settle settle
-                    && settle.parcel().purpose() == Purpose.MESSAGE) {
-                onFate(settle);
+                give(clerk.onLetter(deliver.source(), deliver.parcel()));
+            } else if (effect instanceof Courier.Settle settle) {
+                clerk.onFate(settle);
             }
         }
     }
@@ -241,128 +263,20 @@ public final class Daemon {
     private void toBroadcast(Input input) {
         for (Effect effect : step(Protocol.BROADCAST, broadcast, input)) {
             if (effect instanceof Broadcast.Deliver deliver) {
-                obey(deliver.number(), deliver.entry().parcel());
-            } else if (effect instanceof Broadcast.Settle settle
-                    && !opens(settle.entry().parcel())) {
-                answer(settle.entry().parcel(), Purpose.DONE, numberData(settle.number()));
+                clerk.obey(deliver.number(), deliver.entry().parcel(), membership.lost());
+            } else if (effect instanceof Broadcast.Settle settle) {
+                give(clerk.onSettled(settle.number(), settle.entry().parcel()));
             }
         }
     }
 
-    // Parcels
-
-    /** At this node's own end, the driver fails all requests alike. */
-    private void onFate(Courier.Settle settle) {
-        Address target = settle.target();
-        if (settle.outcome() == Courier.Fate.DELIVERED) {
-            events.add(new Event.Done(settle.parcel().ticket(), 0));
-        } else if (settle.outcome() == Courier.Fate.UNREACHABLE) {
-            String why = target.family() == family
-                    ? "node " + target.node() + " is lost"
-                    : "the heads have no route to " + target.name();
-            events.add(new Event.Failed(settle.parcel().ticket(), false, why));
+    private void give(List<Input> fromClerk) {
+        for (Input input : fromClerk) {
+            if (input instanceof Courier.Post) {
+                toCourier(input);
+            } else {
+                toBroadcast(input);
+            }
         }
-    }
-
-    private void onLetter(Address source, Parcel parcel) {
-        if (parcel.purpose() == Purpose.MESSAGE) {
-            ProcessName target = ProcessName.of(family, parcel.job(), parcel.rank());
-            events.add(new Event.Arrived(source.name(), target, parcel.tag(), parcel.data(), false));
-        } else if (source.family() != family) {
-            return;
-        } else if (parcel.purpose() == Purpose.DONE) {
-            early.add(new Event.Done(parcel.ticket(), numberIn(parcel)));
-            reportDone();
-        } else if (parcel.purpose() == Purpose.REFUSED) {
-            events.add(new Event.Failed(
-                    parcel.ticket(), true, new Decoder(parcel.data().view()).text()));
-        } else if (self == ROOT) {
-            consider(parcel);
-        }
-    }
-
-    /** A request is done only when its origin has seen the effect. */
-    private void reportDone() {
-        early.stream().filter(done -> done.number() <= broadcast.delivered()).forEach(events::add);
-        early.removeIf(done -> done.number() <= broadcast.delivered());
-    }
-
-    private void consider(Parcel request) {
-        Optional<Long> needless;
-        try {
-            needless = alreadyDoneBy(request);
-        } catch (IllegalArgumentException e) {
-            String why = String.valueOf(e.getMessage());
-            answer(
-                    request,
-                    Purpose.REFUSED,
-                    Payload.wrap(new Encoder().text(why).toArray()));
-            return;
-        }
-        if (needless.isEmpty()) {
-            toBroadcast(new Broadcast.Publish(new Entry(Ranks.of(), request)));
-        }
-        // A group is of use at once: the gate holds what overtakes its opening. Other requests wait to be settled.
-        if (needless.isPresent() || opens(request)) {
-            answer(request, Purpose.DONE, numberData(needless.orElse(broadcast.delivered())));
-        }
-    }
-
-    /** Returns a broadcast by which the request has been met, so that every member may ask. Throws to refuse it. */
-    private Optional<Long> alreadyDoneBy(Parcel request) {
-        if (opens(request)) {
-            return directory.existing(request).map(Listing::id);
-        } else if (request.purpose() == Purpose.RELEASE
-                && directory.listing(numberIn(request)).isEmpty()) {
-            return Optional.of(broadcast.delivered());
-        } else if (request.purpose() == Purpose.BROADCAST && request.job() != ProcessName.DAEMONS) {
-            directory.job(request.job());
-        }
-        return Optional.empty();
-    }
-
-    private void answer(Parcel request, Purpose purpose, Payload data) {
-        Parcel answer = parcel(purpose, request.ticket(), 0, 0, 0, data);
-        toCourier(new Courier.Post(new Address(family, request.origin()), answer));
-    }
-
-    private void obey(long number, Parcel parcel) {
-        if (opens(parcel)) {
-            Listing listing = directory.add(number, parcel.job(), parcel.data());
-            fences.open(listing, membership.lost());
-            events.add(new Event.Opened(listing));
-        } else if (parcel.purpose() == Purpose.RELEASE) {
-            directory.remove(numberIn(parcel));
-            fences.release(numberIn(parcel));
-        } else if (parcel.purpose() == Purpose.GROW) {
-            events.add(0, new Event.Contacts(directory.grow(parcel.data())));
-            events.add(new Event.Grew(directory.nodeMap()));
-        } else {
-            deliverBroadcast(parcel);
-        }
-        reportDone();
-    }
-
-    private void deliverBroadcast(Parcel parcel) {
-        ProcessName source = ProcessName.daemon(family, parcel.origin());
-        Ranks local = parcel.job() == ProcessName.DAEMONS
-                ? Ranks.of(self)
-                : directory.job(parcel.job()).roster().membersOn(self);
-        for (int rank : local) {
-            ProcessName target = ProcessName.of(family, parcel.job(), rank);
-            events.add(new Event.Arrived(source, target, parcel.tag(), parcel.data(), true));
-        }
-    }
-
-    private static boolean opens(Parcel parcel) {
-        return parcel.purpose() == Purpose.OPEN;
-    }
-
-    private static Payload numberData(long number) {
-        return Payload.wrap(new Encoder().number(number).toArray());
-    }
-
-    private static long numberIn(Parcel parcel) {
-        return new Decoder(parcel.data().view()).number();
     }
 }

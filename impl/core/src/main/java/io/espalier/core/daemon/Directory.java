@@ -12,7 +12,6 @@ import io.espalier.core.codec.Encoder;
 import io.espalier.core.fence.Roster;
 import io.espalier.core.machine.Parcel;
 import io.espalier.core.machine.Payload;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -138,7 +137,21 @@ public final class Directory {
         } else if (!setup.growsInPlace(daemons)) {
             throw new IllegalArgumentException("shape " + setup.shape() + " would move nodes at size " + daemons);
         }
+        byId.values().forEach(filed -> requireInPlace(filed.listing(), map));
         return Ranks.range(size, daemons);
+    }
+
+    /** A process map speaks of nodes by their index, which must go on meaning the same daemon while its job runs. */
+    private static void requireInPlace(Listing listing, NodeMap nodes) {
+        ProcessMap job = listing.map();
+        for (int rank = 0; job != null && rank < job.size(); rank++) {
+            int node = job.node(rank);
+            int daemon = nodes.size() == 0 ? node : nodes.daemon(node).orElse(-1);
+            if (daemon != listing.roster().home(rank)) {
+                throw new IllegalArgumentException(listing.name() + " has daemon "
+                        + listing.roster().home(rank) + " as node " + node + ", and the node map has not");
+            }
+        }
     }
 
     /** Newcomers have missed all earlier broadcasts, so this one brings what those left behind. */
@@ -154,30 +167,39 @@ public final class Directory {
 
     /** Returns the group that this launch or opening asks for, if it is there already. Throws if it cannot be had. */
     Optional<Listing> existing(Parcel request) {
-        Decoder in = new Decoder(request.data().view());
-        Key key = new Key(request.job(), in.text());
-        Filed known = byKey.get(key);
-        if (known != null && !known.data().equals(request.data())) {
-            throw new IllegalArgumentException("'" + known.listing().name() + "' is in use for other members");
+        Filed known =
+                byKey.get(new Key(request.job(), new Decoder(request.data().view()).text()));
+        if (known != null) {
+            if (!known.data().equals(request.data())) {
+                throw new IllegalArgumentException("'" + known.listing().name() + "' is in use for other members");
+            }
+            return Optional.of(known.listing());
         }
-        int last = Arrays.stream(homes(in)).max().orElse(0);
-        if (last >= size) {
-            throw new IllegalArgumentException("daemon " + last + " has not joined the tree");
+        Filed asked = read(0, request.job(), request.data());
+        Ranks absent = asked.listing().roster().involved().minus(Ranks.range(0, size));
+        if (!absent.isEmpty()) {
+            throw new IllegalArgumentException(
+                    "daemon " + absent.stream().max().orElseThrow() + " has not joined the tree");
         }
-        return Optional.ofNullable(known).map(Filed::listing);
+        requireInPlace(asked.listing(), nodeMap);
+        return Optional.empty();
     }
 
     Listing add(long id, int job, Payload data) {
+        Filed filed = read(id, job, data);
+        byId.put(id, filed);
+        byKey.put(filed.key(), filed);
+        return filed.listing();
+    }
+
+    private Filed read(long id, int job, Payload data) {
         Decoder in = new Decoder(data.view());
         Key key = new Key(job, in.text());
         Roster roster = Roster.of(tree, homes(in));
         Listing listing = job == ProcessName.DAEMONS
                 ? new Listing(id, key.name(), job, roster, null)
                 : new Listing(id, "job " + job, job, roster, ProcessMap.decode(in.block()));
-        Filed filed = new Filed(key, listing, data);
-        byId.put(id, filed);
-        byKey.put(key, filed);
-        return listing;
+        return new Filed(key, listing, data);
     }
 
     private int[] homes(Decoder in) {

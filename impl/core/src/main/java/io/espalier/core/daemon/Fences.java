@@ -46,6 +46,13 @@ public final class Fences {
         return open.values().stream().anyMatch(TreeFence::isUnderWay);
     }
 
+    /** Returns whether this node is waiting for news that the root had when it had decided this round. */
+    boolean awaits(long group, long round) {
+        return of(group)
+                .filter(fence -> fence.isUnderWay() && fence.decided() < round)
+                .isPresent();
+    }
+
     void open(Listing group, Ranks lost) {
         if (group.roster().involved().contains(self)) {
             open.put(group.id(), new TreeFence(self, layout, group.roster(), setup.resultLimit()));

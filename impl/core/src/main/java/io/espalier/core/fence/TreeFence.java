@@ -53,6 +53,11 @@ public final class TreeFence extends Machine {
         return tally.round;
     }
 
+    /** Returns the last round that this node knows to be decided. */
+    public long decided() {
+        return news.decided();
+    }
+
     /** Returns whether this node has seen a round begin whose decision it has not seen. */
     public boolean isUnderWay() {
         return !ended

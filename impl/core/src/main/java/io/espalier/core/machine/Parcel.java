@@ -18,11 +18,18 @@ public record Parcel(Purpose purpose, int origin, long ticket, int job, int rank
         GROW,
         /** Launches the job, or for job 0 opens a named group. */
         OPEN,
-        /** Frees a job or group. */
+        /** Sees to it that every node has the decisions of a job or group which is to be freed. */
+        SEAL,
+        /** Frees it. */
         RELEASE,
         /** The root's answer to a request that it has carried out. */
         DONE,
         /** The root's answer to any other. */
         REFUSED
+    }
+
+    /** Returns the next stage of this request. */
+    public Parcel as(Purpose stage, Payload stageData) {
+        return new Parcel(stage, origin, ticket, job, rank, tag, stageData);
     }
 }

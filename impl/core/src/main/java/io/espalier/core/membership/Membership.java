@@ -48,7 +48,7 @@ public final class Membership extends Machine {
 
     private Ranks neighbours() {
         if (self >= size) {
-            return Ranks.of();
+            return Ranks.of(ROOT);
         }
         Ranks children = layout.children(self, lost).filter(node -> node < size);
         return self == ROOT ? children : children.union(Ranks.of(layout.parent(self, lost)));
@@ -111,7 +111,7 @@ public final class Membership extends Machine {
                 install(view);
             }
         } else if (message instanceof Beat beat) {
-            if (beat.epoch() < epoch) {
+            if (beat.epoch() < epoch || (self == ROOT && from >= size)) {
                 send(from, new View(epoch, lost, size));
             } else if (beat.epoch() > epoch) {
                 // The sender may be a new neighbour that this node has yet to hear of.

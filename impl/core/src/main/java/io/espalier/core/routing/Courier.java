@@ -25,6 +25,9 @@ public final class Courier extends Machine {
     /** The input by which this daemon sends a parcel. */
     public record Post(Address target, Parcel parcel) implements Input {}
 
+    /** The input by which a head gives up on a foreign family, for good. */
+    public record Cut(int family) implements Input {}
+
     /** The effect by which a parcel arrives. */
     public record Deliver(Address source, Parcel parcel) implements Effect {}
 
@@ -54,10 +57,10 @@ public final class Courier extends Machine {
     private final transient int window;
 
     private final Address self;
-    private final Ranks routes;
     private final Map<Address, Stream> outgoing = new LinkedHashMap<>();
     private final Map<Address, Long> delivered = new HashMap<>();
     private final Set<Address> unreachable = new HashSet<>();
+    private Ranks routes;
     private Ranks lost = Ranks.of();
     private boolean ended;
 
@@ -87,6 +90,9 @@ public final class Courier extends Machine {
             outgoing.forEach(this::probe);
         } else if (input instanceof Input.Adopt adopt) {
             lost = adopt.lost();
+            outgoing.forEach(this::pump);
+        } else if (input instanceof Cut cut) {
+            routes = routes.minus(Ranks.of(cut.family()));
             outgoing.forEach(this::pump);
         } else if (input instanceof Input.End) {
             ended = true;
@@ -158,7 +164,10 @@ public final class Courier extends Machine {
     // The target, and relays
 
     private void onLetter(Letter letter) {
-        if (letter.number() == delivered.getOrDefault(letter.source(), 0L) + 1) {
+        // A lost node may only have been slow. Its word counts for nothing from then on.
+        boolean fromLost = letter.source().family() == self.family()
+                && lost.contains(letter.source().node());
+        if (!fromLost && letter.number() == delivered.getOrDefault(letter.source(), 0L) + 1) {
             delivered.put(letter.source(), letter.number());
             emit(new Deliver(letter.source(), letter.parcel()));
             post(new Receipt(self, letter.source(), letter.number(), 0));
@@ -167,7 +176,7 @@ public final class Courier extends Machine {
 
     private void relay(CourierMessage message) {
         if (!post(message) && (message instanceof Letter || message instanceof Probe)) {
-            post(new NoRoute(message.target(), message.source()));
+            post(new NoRoute(/* source= */ message.target(), /* target= */ message.source()));
         }
     }
 

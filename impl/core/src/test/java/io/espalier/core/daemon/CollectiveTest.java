@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.espalier.core.MapException;
+import io.espalier.core.NodeMap;
+import io.espalier.core.ProcessMap;
 import io.espalier.core.ProcessName;
 import io.espalier.core.Shape;
 import io.espalier.core.daemon.Daemons.Packet;
@@ -13,6 +15,7 @@ import io.espalier.core.fence.FenceMessage;
 import io.espalier.core.machine.Effect;
 import io.espalier.core.routing.Routing;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -106,6 +109,7 @@ class CollectiveTest {
         tree.enter(old, "old", 0);
         List<Packet> late = List.copyOf(tree.inFlight);
         tree.give(0, root -> root.release(tree.ticket(), old));
+        tree.settle();
         long next = tree.open("g", 3, 4);
         tree.settle();
         tree.enter(next, "new", 1);
@@ -122,6 +126,37 @@ class CollectiveTest {
         tree.enter(next, "new", 0);
         tree.settle();
         assertThat(tree.told(4, next)).containsExactly("new0 new1");
+    }
+
+    @Test
+    void releasingTakesFromNobodyTheResultOfARoundThatHasEnded() {
+        long group = tree.open("g", 3, 4);
+        tree.settle();
+        tree.enter(group, "x", 0, 1);
+        tree.settleWithout(packet -> packet.to() == 4);
+        tree.inFlight.clear();
+        tree.give(3, first -> first.release(tree.ticket(), group));
+        tree.heal();
+        assertThat(tree.told(4, group)).containsExactly("x0 x1");
+        assertThat(tree.get(4).fences().of(group)).isEmpty();
+    }
+
+    @Test
+    void aNodeMapCannotRenumberTheNodesOfARunningJob() {
+        NodeMap.Builder reversed = NodeMap.builder(0);
+        IntStream.range(0, 7).forEach(node -> reversed.add("n" + node, 6 - node, "x86_64"));
+        long job = tree.launch(1, 1);
+        tree.settle();
+        assertThatThrownBy(() -> tree.get(0).grow(1, reversed.build(), text("")))
+                .hasMessage("job 1 has daemon 1 as node 1, and the node map has not");
+
+        tree.give(0, root -> root.release(tree.ticket(), job));
+        tree.settle();
+        tree.give(4, stale -> stale.open(tree.ticket(), 2, stale.directory().launching(ProcessMap.of(1))));
+        tree.give(0, root -> root.grow(tree.ticket(), reversed.build(), text("")));
+        tree.settle();
+        assertThat(tree.events(4, Event.Failed.class).map(Event.Failed::why))
+                .containsExactly("job 2 has daemon 1 as node 1, and the node map has not");
     }
 
     @Test

@@ -122,6 +122,33 @@ class RepairTest {
     }
 
     @Test
+    void aNodeThatWasDeclaredLostIsNoLongerObeyed() {
+        long job = tree.launch(1, 3);
+        tree.settle();
+        tree.declareLost(2);
+        broadcast(tree, 2, "from the dead");
+        tree.give(2, thawed -> thawed.release(tree.ticket(), job));
+        tree.settle();
+        assertThat(tree.arrived(1)).isEmpty();
+        assertThat(tree.get(3).fences().of(job)).isPresent();
+    }
+
+    @Test
+    void aCongestedNodeTakesNothingAndLosesNothing() {
+        tree.get(1).setCongested(true);
+        send(1, 1, "own");
+        send(3, 4, "relayed");
+        tree.settle();
+        broadcast(tree, 0, "all");
+        tree.heal();
+        assertThat(tree.arrived(1)).isEmpty();
+        assertThat(tree.arrived(4)).containsExactly("relayed", "all");
+        tree.get(1).setCongested(false);
+        tree.heal();
+        assertThat(tree.arrived(1)).containsExactlyInAnyOrder("own", "all");
+    }
+
+    @Test
     void whileAbortingABroadcastPassesADeadRelayThatNobodyHasNoticed() {
         tree.kill(1);
         tree.give(0, Daemon::hurry);
@@ -137,7 +164,7 @@ class RepairTest {
         broadcast(chain, 1, "before");
         chain.settle();
         NodeMap.Builder map = NodeMap.builder(0);
-        IntStream.range(0, 4).forEach(node -> map.add("n" + node, 3 - node, "x86_64"));
+        IntStream.of(3, 1, 2, 0).forEach(daemon -> map.add("n" + daemon, daemon, "x86_64"));
         chain.give(0, root -> root.grow(chain.ticket(), map.build(), text("contacts")));
         List<Event> relaying = chain.deliver(chain.firstInFlight(packet -> packet.message() instanceof BroadcastMessage)
                 .orElseThrow());

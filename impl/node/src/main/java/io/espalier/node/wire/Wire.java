@@ -38,6 +38,7 @@ public final class Wire {
             Purpose.BROADCAST,
             Purpose.GROW,
             Purpose.OPEN,
+            Purpose.SEAL,
             Purpose.RELEASE,
             Purpose.DONE,
             Purpose.REFUSED);

@@ -137,8 +137,10 @@ public interface Subject {
         }
 
         @Override
-        public Input input(Term post) {
-            return new Courier.Post(address(post.get("target")), parcel(post.get("parcel")));
+        public Input input(Term input) {
+            return input.kind().equals("cut")
+                    ? new Courier.Cut(input.get("family").number())
+                    : new Courier.Post(address(input.get("target")), parcel(input.get("parcel")));
         }
 
         private static Address address(Term address) {

@@ -43,11 +43,11 @@ final class CausalOrder {
 
     private static boolean isDue(Event event, Set<Object> sent) {
         return event.received()
-                .map(packet -> sent.contains(List.of(event.instance(), packet)))
+                .map(packet -> sent.contains(event.qualify(packet)))
                 .orElse(true);
     }
 
     private static void noteSent(Event event, Set<Object> sent) {
-        event.sent().forEach(packet -> sent.add(List.of(event.instance(), packet)));
+        event.sent().forEach(packet -> sent.add(event.qualify(packet)));
     }
 }

@@ -53,6 +53,11 @@ public record Event(
         return List.of(protocol, group);
     }
 
+    /** Tells a packet from an equal one of another group. */
+    Object qualify(Object packet) {
+        return List.of(instance(), packet);
+    }
+
     BadInputException unreadable(String why) {
         return new BadInputException(file + ":" + line + ": " + why);
     }

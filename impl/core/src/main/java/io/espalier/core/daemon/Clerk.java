@@ -1,0 +1,184 @@
+package io.espalier.core.daemon;
+
+import static io.espalier.core.Tree.ROOT;
+
+import io.espalier.core.ProcessName;
+import io.espalier.core.Ranks;
+import io.espalier.core.broadcast.Broadcast;
+import io.espalier.core.broadcast.Entry;
+import io.espalier.core.codec.Decoder;
+import io.espalier.core.codec.Encoder;
+import io.espalier.core.fence.TreeFence;
+import io.espalier.core.machine.Input;
+import io.espalier.core.machine.Parcel;
+import io.espalier.core.machine.Parcel.Purpose;
+import io.espalier.core.machine.Payload;
+import io.espalier.core.routing.Address;
+import io.espalier.core.routing.Courier;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Reads the parcels that the courier and the broadcast deliver. A request other than a plain message goes to the root
+ * by courier; the root broadcasts it, and answers by courier. The inputs that a method returns are to be given at once.
+ */
+final class Clerk {
+    private final Address self;
+    private final Directory directory;
+    private final Fences fences;
+    private final Broadcast broadcast;
+    private final List<Event> events;
+
+    /** The root's answers that have overtaken the broadcast of which they speak. */
+    private final List<Event.Done> early = new ArrayList<>();
+
+    Clerk(Address self, Directory directory, Fences fences, Broadcast broadcast, List<Event> events) {
+        this.self = self;
+        this.directory = directory;
+        this.fences = fences;
+        this.broadcast = broadcast;
+        this.events = events;
+    }
+
+    static Payload numberData(long number) {
+        return Payload.wrap(new Encoder().number(number).toArray());
+    }
+
+    private static long numberIn(Parcel parcel) {
+        return new Decoder(parcel.data().view()).number();
+    }
+
+    // At any node
+
+    List<Input> onLetter(Address source, Parcel parcel) {
+        if (parcel.purpose() == Purpose.MESSAGE) {
+            arrive(source, parcel.rank(), parcel);
+        } else if (source.family() != self.family()) {
+            return List.of();
+        } else if (parcel.purpose() == Purpose.DONE) {
+            early.add(new Event.Done(parcel.ticket(), numberIn(parcel)));
+            reportDone();
+        } else if (parcel.purpose() == Purpose.REFUSED) {
+            events.add(new Event.Failed(
+                    parcel.ticket(), true, new Decoder(parcel.data().view()).text()));
+        } else if (self.node() == ROOT) {
+            return consider(parcel);
+        }
+        return List.of();
+    }
+
+    /** Other requests end with the root's answer. At this node's own end, the driver fails all alike. */
+    void onFate(Courier.Settle settle) {
+        Address target = settle.target();
+        if (settle.parcel().purpose() != Purpose.MESSAGE) {
+            return;
+        }
+        if (settle.outcome() == Courier.Fate.DELIVERED) {
+            events.add(new Event.Done(settle.parcel().ticket(), 0));
+        } else if (settle.outcome() == Courier.Fate.UNREACHABLE) {
+            String why = target.family() == self.family()
+                    ? "node " + target.node() + " is lost"
+                    : "the heads have no route to " + target.name();
+            events.add(new Event.Failed(settle.parcel().ticket(), false, why));
+        }
+    }
+
+    /** Returns whether this is a seal that names news which this node still awaits. */
+    boolean isPremature(Parcel broadcastParcel) {
+        Decoder seal = new Decoder(broadcastParcel.data().view());
+        return broadcastParcel.purpose() == Purpose.SEAL && fences.awaits(seal.number(), seal.number());
+    }
+
+    void obey(long number, Parcel parcel, Ranks lost) {
+        if (parcel.purpose() == Purpose.OPEN) {
+            Listing listing = directory.add(number, parcel.job(), parcel.data());
+            fences.open(listing, lost);
+            events.add(new Event.Opened(listing));
+        } else if (parcel.purpose() == Purpose.RELEASE) {
+            directory.remove(numberIn(parcel));
+            fences.release(numberIn(parcel));
+        } else if (parcel.purpose() == Purpose.GROW) {
+            events.add(0, new Event.Contacts(directory.grow(parcel.data())));
+            events.add(new Event.Grew(directory.nodeMap()));
+        } else if (parcel.purpose() == Purpose.BROADCAST) {
+            Ranks local = parcel.job() == ProcessName.DAEMONS
+                    ? Ranks.of(self.node())
+                    : directory.job(parcel.job()).roster().membersOn(self.node());
+            for (int rank : local) {
+                arrive(new Address(self.family(), parcel.origin()), rank, parcel);
+            }
+        }
+        reportDone();
+    }
+
+    private void arrive(Address source, int rank, Parcel parcel) {
+        ProcessName target = ProcessName.of(self.family(), parcel.job(), rank);
+        boolean isBroadcast = parcel.purpose() == Purpose.BROADCAST;
+        events.add(new Event.Arrived(source.name(), target, parcel.tag(), parcel.data(), isBroadcast));
+    }
+
+    /** A request is done only when its origin has seen the effect. */
+    private void reportDone() {
+        early.stream().filter(done -> done.number() <= broadcast.delivered()).forEach(done -> events.add(done));
+        early.removeIf(done -> done.number() <= broadcast.delivered());
+    }
+
+    // At the root
+
+    List<Input> onSettled(long number, Parcel request) {
+        return switch (request.purpose()) {
+            case SEAL -> consider(request.as(Purpose.RELEASE, numberData(numberIn(request))));
+            case OPEN -> List.of();
+            default -> List.of(answer(request, Purpose.DONE, numberData(number)));
+        };
+    }
+
+    private List<Input> consider(Parcel request) {
+        try {
+            Optional<Long> earlier = alreadyMetBy(request);
+            if (earlier.isPresent()) {
+                return List.of(answer(request, Purpose.DONE, numberData(earlier.get())));
+            }
+        } catch (IllegalArgumentException e) {
+            String why = String.valueOf(e.getMessage());
+            return List.of(answer(
+                    request,
+                    Purpose.REFUSED,
+                    Payload.wrap(new Encoder().text(why).toArray())));
+        }
+        Input publish = new Broadcast.Publish(
+                new Entry(Ranks.of(), request.purpose() == Purpose.SEAL ? seal(request) : request));
+        // A group is of use at once: the gate holds what overtakes its opening. Other requests wait to be settled.
+        return request.purpose() == Purpose.OPEN
+                ? List.of(publish, answer(request, Purpose.DONE, numberData(broadcast.delivered() + 1)))
+                : List.of(publish);
+    }
+
+    /** Returns a broadcast by which the request has been met, so that every member may ask. Throws to refuse it. */
+    private Optional<Long> alreadyMetBy(Parcel request) {
+        Purpose purpose = request.purpose();
+        if (purpose == Purpose.OPEN) {
+            return directory.existing(request).map(Listing::id);
+        } else if (purpose == Purpose.SEAL || purpose == Purpose.RELEASE) {
+            return directory.listing(numberIn(request)).isPresent()
+                    ? Optional.empty()
+                    : Optional.of(broadcast.delivered());
+        } else if (request.job() != ProcessName.DAEMONS) {
+            directory.job(request.job());
+        }
+        return Optional.empty();
+    }
+
+    private Parcel seal(Parcel request) {
+        long group = numberIn(request);
+        long decided = fences.of(group).map(TreeFence::decided).orElse(0L);
+        return request.as(
+                Purpose.SEAL,
+                Payload.wrap(new Encoder().number(group).number(decided).toArray()));
+    }
+
+    private Input answer(Parcel request, Purpose purpose, Payload data) {
+        return new Courier.Post(new Address(self.family(), request.origin()), request.as(purpose, data));
+    }
+}
