@@ -31,6 +31,8 @@
     <maven.compiler.release>17</maven.compiler.release>
     <checker.version>4.4.0</checker.version>
     <errorprone.version>2.42.0</errorprone.version>
+    <espalier.mutants>false</espalier.mutants>
+    <jqwik.version>1.9.3</jqwik.version>
     <checkers>org.checkerframework.checker.nullness.NullnessChecker,org.checkerframework.checker.lock.LockChecker</checkers>
     <!-- The launcher script builds elsewhere, so that unchecked classes never pass for checked ones. -->
     <build.folder>target</build.folder>
@@ -105,7 +107,7 @@
     <dependency>
       <groupId>net.jqwik</groupId>
       <artifactId>jqwik</artifactId>
-      <version>1.9.3</version>
+      <version>${jqwik.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -143,6 +145,7 @@
             <useModulePath>false</useModulePath>
             <systemPropertyVariables>
               <espalier.root>${maven.multiModuleProjectDirectory}</espalier.root>
+              <espalier.mutants>${espalier.mutants}</espalier.mutants>
               <espalier.maven>${maven.home}/bin/mvn</espalier.maven>
               <espalier.repository>${settings.localRepository}</espalier.repository>
             </systemPropertyVariables>
@@ -160,6 +163,33 @@
   </build>
 
   <profiles>
+    <profile>
+      <id>mutation</id>
+      <modules>
+        <module>mutation</module>
+      </modules>
+      <properties>
+        <espalier.mutants>true</espalier.mutants>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <!-- PIT finds tests only in its own module, so the others hand theirs over. -->
+            <artifactId>maven-jar-plugin</artifactId>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>test-jar</goal>
+                </goals>
+                <configuration>
+                  <skipIfEmpty>true</skipIfEmpty>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <profile>
       <id>static-checks</id>
       <activation>

@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>espalier-kit</artifactId>
-  <description>Runs TLC, replays the spec on the Java, and validates traces.</description>
+  <description>Model checks, a deterministic simulator, a fuzzer, and pictures of what went wrong.</description>
 
   <dependencies>
     <dependency>
@@ -28,6 +28,13 @@
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
+    </dependency>
+    <dependency>
+      <!-- Only Generators needs it, and whoever uses those has jqwik. -->
+      <groupId>net.jqwik</groupId>
+      <artifactId>jqwik-api</artifactId>
+      <version>${jqwik.version}</version>
+      <scope>provided</scope>
     </dependency>
   </dependencies>
 </project>

@@ -23,6 +23,13 @@
       <version>1.5.1</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <!-- Lints and type-checks the pictures' script. Later versions need Java 21. -->
+      <groupId>com.google.javascript</groupId>
+      <artifactId>closure-compiler</artifactId>
+      <version>v20240317</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

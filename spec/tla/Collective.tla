@@ -6,6 +6,7 @@
 (* Releasing takes two broadcasts. The first, the seal, names the last round  *)
 (* that the root has decided, and a node that awaits that news does not take  *)
 (* it. So when the seal is settled, nobody needs what the second one frees.   *)
+(* Later seals of that group name no round: its news may be gone by then.     *)
 EXTENDS Network, Steps, Payloads, TLC
 
 CONSTANTS Home,          \* as in FenceNode
@@ -17,7 +18,7 @@ CONSTANTS Home,          \* as in FenceNode
           Ticks          \* whether the retransmission timers run
 
 VARIABLES calls,  \* calls[g]: what the callers of group g did and saw
-          sealed  \* the round that the seal names, or 0
+          sealed  \* the round that the first seal names, or 0
 
 vars == <<networkVars, calls, sealed>>
 
@@ -28,7 +29,7 @@ Fence == INSTANCE FenceNode WITH Limit <- 99
 Member == DOMAIN Home
 Single == <<"open">>
 TwoAtOnce == <<"open", "open">>
-Regroup == <<"open", "seal", "release", "open">>  \* It is group 1 that is released.
+Regroup == <<"open", "seal", "seal", "release", "open">>  \* Two nodes ask for the release of group 1.
 Entries == Len(Script)
 Group == {g \in 1 .. Entries : Script[g] = "open"}
 LastGroup == Entries
@@ -111,7 +112,7 @@ StepFrom(seen, n, input) ==
     \E after \in {Memo(<<layout, node[n], input>>, Finish(Handle(node[n], input)))} :
         /\ Take(n, input, after, Packets(n, after.effects))
         /\ calls' = Each(Hear, seen, OfKind("tell", after.effects))
-        /\ sealed' = IF input.kind = "publish" THEN Max(sealed, input.entry.sealed) ELSE sealed
+        /\ sealed' = IF input.kind = "publish" /\ node[Root].cast.delivered = 1 THEN input.entry.sealed ELSE sealed
 
 Step(n, input) == StepFrom(calls, n, input)
 
@@ -124,9 +125,9 @@ Enter(g, m) ==
 Publish ==
     LET root == node[Root]
         number == root.cast.delivered + 1
-        decided == IF Script[number] = "seal" THEN root.fences[1].news.decided ELSE 0
+        decided == IF Script[number] = "seal" /\ number = 2 THEN root.fences[1].news.decided ELSE 0
     IN /\ number <= Entries
-       /\ Script[number] = "release" => root.cast.settled = number - 1
+       /\ Script[number] = "release" => root.cast.settled >= 2
        /\ Step(Root, [kind |-> "publish", entry |-> [joins |-> {}, sealed |-> decided]])
 
 Adopt(n, lost) == MayAdopt(n, lost) /\ Step(n, Adoption(lost))
@@ -168,7 +169,7 @@ Independence ==
 NothingLingers ==
     \A n \in Node : LET s == node[n] IN
         /\ Gate!Weight(s.gate.held) <= HoldLimit /\ \A a \in s.gate.held : a.group > s.cast.delivered
-        /\ DOMAIN s.fences = s.gate.open /\ (s.cast.delivered >= 3 => 1 \notin s.gate.open)
+        /\ DOMAIN s.fences = s.gate.open /\ (s.cast.delivered >= 4 => 1 \notin s.gate.open)
 
 \* F6. Releasing a group takes from nobody the outcome of a round that was decided before it was asked for.
 ReleaseKeepsResults == \A round \in 1 .. sealed : Service(1)!Told(round, "unknown") = {}

@@ -6,6 +6,8 @@ import io.espalier.core.Shape;
 import io.espalier.kit.BadInputException;
 import io.espalier.kit.Model;
 import io.espalier.kit.Models;
+import io.espalier.kit.story.Counterexamples;
+import io.espalier.kit.story.Story;
 import io.espalier.kit.tlc.Tlc;
 import io.espalier.kit.tlc.Verdict;
 import io.espalier.kit.tlc.Verdict.Result;
@@ -13,8 +15,10 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 import org.checkerframework.checker.nullness.qual.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -49,6 +53,14 @@ final class CheckCommand extends Subcommand {
     @Nullable
     Path jar;
 
+    @Mixin
+    Picture picture = new Picture();
+
+    @Mixin
+    JUnitReport report = new JUnitReport();
+
+    private boolean drewSurprise;
+
     @Override
     public Integer call() {
         List<Model> models = chosen();
@@ -65,10 +77,14 @@ final class CheckCommand extends Subcommand {
                 say(model.name());
                 continue;
             }
+            if (json) {
+                note("Checking " + model.name() + ", " + rows.size() + " of " + models.size() + ".");
+            }
             Verdict verdict = check(tlc, model, row);
             broken |= verdict.result() == Result.BROKEN;
             surprised |= verdict.result() != Result.BROKEN && !verdict.isExpectedOf(model);
         }
+        report.write("espalier.check");
         sayJson(result);
         return surprised ? Exit.VIOLATED : broken ? Exit.NO_VERDICT : Exit.OK;
     }
@@ -100,7 +116,7 @@ final class CheckCommand extends Subcommand {
         long start = System.nanoTime();
         Verdict verdict =
                 tlc.check(model, Runtime.getRuntime().availableProcessors(), line -> note(model.name() + ": " + line));
-        double seconds = Math.round((System.nanoTime() - start) / 1e6) / 1000.0;
+        double seconds = secondsSince(start);
         String outcome = verdict.result().name().toLowerCase(Locale.ROOT);
         row.put("states", verdict.states()).put("result", outcome).put("seconds", seconds);
         if (verdict.result() == Result.VIOLATED) {
@@ -109,11 +125,35 @@ final class CheckCommand extends Subcommand {
         } else if (verdict.result() == Result.HOLDS && !verdict.isExpectedOf(model)) {
             outcome = "holds, but should not";
         }
-        if (!verdict.isExpectedOf(model)) {
-            note(verdict.output());
-        }
         say(String.format(
                 Locale.ROOT, "%-26s %,10d states %6.1f s  %s", model.name(), verdict.states(), seconds, outcome));
+        String story = verdict.result() == Result.VIOLATED ? tell(tlc, model, verdict) : "";
+        if (verdict.isExpectedOf(model)) {
+            report.passed(model.name(), seconds);
+        } else if (verdict.result() == Result.BROKEN) {
+            note(verdict.output());
+            report.broke(model.name(), seconds, verdict.output());
+        } else {
+            report.failed(model.name(), seconds, outcome, story + "\n\n" + verdict.output());
+        }
         return verdict;
+    }
+
+    /** The page shows the first counterexample that was not expected, or else the last witness. */
+    private String tell(Tlc tlc, Model model, Verdict verdict) {
+        boolean expected = verdict.isExpectedOf(model);
+        if (expected && !picture.isWanted()) {
+            return "";
+        }
+        Story story = Counterexamples.of(tlc, model, verdict);
+        if (!drewSurprise) {
+            picture.draw(
+                    story,
+                    Stream.concat(names.stream().map(Path::of), Stream.ofNullable(config))
+                            .toList());
+        }
+        drewSurprise |= !expected;
+        say(story.text());
+        return story.text();
     }
 }

@@ -115,7 +115,8 @@ final class ClusterCommand extends Subcommand {
         if (rejection.isEmpty()) {
             say("trace accepted by the spec: " + trace.events().size() + " steps of " + nodes + " nodes");
         } else {
-            String why = "line " + rejection.get().event().line() + ": " + ValidateCommand.explain(rejection.get());
+            String why = "line " + rejection.get().event().line() + ": "
+                    + rejection.get().explain();
             say("trace rejected by the spec at " + why);
             result.put("violation", why);
         }

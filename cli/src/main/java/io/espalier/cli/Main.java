@@ -15,7 +15,15 @@ import picocli.CommandLine.ScopeType;
 @Command(
         name = "espalier",
         description = "Model-checked synchronisation for the daemons of a parallel job.",
-        subcommands = {ClusterCommand.class, CheckCommand.class, ValidateCommand.class, TreeCommand.class},
+        subcommands = {
+            ClusterCommand.class,
+            CheckCommand.class,
+            FuzzCommand.class,
+            ReplayCommand.class,
+            SimulateCommand.class,
+            ValidateCommand.class,
+            TreeCommand.class
+        },
         exitCodeListHeading = "%nExit status:%n",
         exitCodeList = {"0:It holds, or it worked.", "1:A guarantee was violated.", "2:Bad input.", "3:No verdict."})
 public final class Main {

@@ -33,6 +33,10 @@ abstract class Subcommand implements Callable<Integer> {
         spec.commandLine().getErr().println(line);
     }
 
+    static double secondsSince(long startNanos) {
+        return Math.round((System.nanoTime() - startNanos) / 1e6) / 1000.0;
+    }
+
     static ObjectNode object() {
         return JsonNodeFactory.instance.objectNode();
     }

@@ -1,7 +1,6 @@
 package io.espalier.core;
 
-import java.util.stream.IntStream;
-import java.util.stream.LongStream;
+import java.util.Arrays;
 
 /** ORTE's binomial tree. A node's parent is the node without its highest set bit. */
 final class BinomialTree extends Tree {
@@ -19,9 +18,11 @@ final class BinomialTree extends Tree {
     }
 
     @Override
-    IntStream childrenOf(int node) {
-        return LongStream.iterate(nextBit(node), bit -> node + bit < size(), bit -> 2 * bit)
-                .mapToInt(bit -> (int) (node + bit));
+    int[] childrenOf(int node) {
+        long first = nextBit(node);
+        int[] children = new int[Long.SIZE - Long.numberOfLeadingZeros((size() - 1 - node) / first)];
+        Arrays.setAll(children, i -> (int) (node + (first << i)));
+        return children;
     }
 
     @Override

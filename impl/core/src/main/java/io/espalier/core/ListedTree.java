@@ -23,7 +23,9 @@ final class ListedTree extends Tree {
     }
 
     @Override
-    IntStream childrenOf(int node) {
-        return IntStream.range(node + 1, size()).filter(child -> parents[child] == node);
+    int[] childrenOf(int node) {
+        return IntStream.range(node + 1, size())
+                .filter(child -> parents[child] == node)
+                .toArray();
     }
 }

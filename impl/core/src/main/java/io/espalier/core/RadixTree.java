@@ -1,7 +1,5 @@
 package io.espalier.core;
 
-import java.util.stream.IntStream;
-
 /** ORTE's radix tree. Nodes are numbered level by level, and each level is dealt out over the one above like cards. */
 final class RadixTree extends Tree {
     private final int radix;
@@ -34,7 +32,7 @@ final class RadixTree extends Tree {
     }
 
     @Override
-    IntStream childrenOf(int node) {
+    int[] childrenOf(int node) {
         long width = levelOf(node).width();
         return stride(node + width, width, radix);
     }

@@ -22,16 +22,22 @@ public final class Ranks implements Iterable<Integer> {
 
     /** Returns the set of these numbers, which must be from 0 to {@code Integer.MAX_VALUE - 1}. */
     public static Ranks of(int... ranks) {
-        return ranks.length == 0 ? NONE : of(Arrays.stream(ranks));
+        return ofUnsorted(ranks.clone());
     }
 
     /** Returns the set of these numbers, which may come in any order and more than once. */
     public static Ranks of(IntStream ranks) {
-        int[] sorted = ranks.toArray();
-        Arrays.sort(sorted);
-        int[] bounds = new int[2 * sorted.length];
+        return ofUnsorted(ranks.toArray());
+    }
+
+    private static Ranks ofUnsorted(int[] ranks) {
+        if (ranks.length == 0) {
+            return NONE;
+        }
+        Arrays.sort(ranks);
+        int[] bounds = new int[2 * ranks.length];
         int length = 0;
-        for (int rank : sorted) {
+        for (int rank : ranks) {
             if (rank < 0 || rank == Integer.MAX_VALUE) {
                 throw new IllegalArgumentException("not a rank: " + rank);
             }
@@ -124,7 +130,17 @@ public final class Ranks implements Iterable<Integer> {
 
     /** Returns the numbers that pass the test. */
     public Ranks filter(IntPredicate test) {
-        return isEmpty() ? this : of(stream().filter(test));
+        int[] kept = new int[bounds.length];
+        int length = 0;
+        for (int i = 0; i < bounds.length; i += 2) {
+            for (int rank = bounds[i]; rank < bounds[i + 1]; rank++) {
+                if (test.test(rank)) {
+                    kept = length < kept.length ? kept : Arrays.copyOf(kept, 2 * length);
+                    length = append(kept, length, rank, rank + 1);
+                }
+            }
+        }
+        return new Ranks(Arrays.copyOf(kept, length));
     }
 
     /** Returns the numbers in ascending order. */

@@ -1,7 +1,5 @@
 package io.espalier.core;
 
-import java.util.stream.IntStream;
-
 /** Slurm's tree: the shallowest complete tree that holds all nodes, numbered depth first and cut off at the last. */
 final class SlurmTree extends Tree {
     private final int width;
@@ -39,9 +37,9 @@ final class SlurmTree extends Tree {
     }
 
     @Override
-    IntStream childrenOf(int node) {
+    int[] childrenOf(int node) {
         long childSpan = (find(node).span() - 1) / width;
-        return childSpan == 0 ? IntStream.empty() : stride(node + 1L, childSpan, width);
+        return childSpan == 0 ? new int[0] : stride(node + 1L, childSpan, width);
     }
 
     @Override

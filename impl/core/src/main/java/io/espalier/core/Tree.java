@@ -1,7 +1,7 @@
 package io.espalier.core;
 
+import java.util.Arrays;
 import java.util.Objects;
-import java.util.stream.IntStream;
 
 /**
  * A tree over the nodes 0 to {@code size() - 1}. Node 0 is the root, and a parent is always smaller than its children.
@@ -63,7 +63,7 @@ public abstract class Tree {
 
     abstract int parentOf(int node);
 
-    abstract IntStream childrenOf(int node);
+    abstract int[] childrenOf(int node);
 
     /** As {@link #isBelow}, given that {@code node} is the greater. */
     boolean descends(int node, int ancestor) {
@@ -75,8 +75,10 @@ public abstract class Tree {
     }
 
     /** Returns {@code first}, {@code first + step} and so on: at most {@code count} numbers, all of them nodes. */
-    final IntStream stride(long first, long step, int count) {
+    final int[] stride(long first, long step, int count) {
         long fitting = first >= size ? 0 : (size - 1 - first) / step + 1;
-        return IntStream.range(0, (int) Math.min(count, fitting)).map(i -> (int) (first + i * step));
+        int[] nodes = new int[(int) Math.min(count, fitting)];
+        Arrays.setAll(nodes, i -> (int) (first + i * step));
+        return nodes;
     }
 }

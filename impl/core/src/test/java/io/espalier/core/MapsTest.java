@@ -19,6 +19,7 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
 import net.jqwik.api.constraints.IntRange;
+import net.jqwik.api.constraints.Size;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -172,6 +173,17 @@ class MapsTest {
     @Property(seed = "1")
     void hostNamesComeBackExactly(@ForAll("names") List<String> names) {
         assertThat(hostsOf(NodeMap.decode(mapOf(names).encode()))).isEqualTo(names);
+    }
+
+    @Property(seed = "1")
+    void arbitraryBytesAreRefusedByName(@ForAll @Size(max = 40) byte[] noise) {
+        byte[] nodes = ByteBuffer.allocate(noise.length + 2)
+                .put((byte) 'N')
+                .put((byte) 1)
+                .put(noise)
+                .array();
+        assertReason(() -> NodeMap.decode(nodes), MapException.MALFORMED);
+        assertReason(() -> ProcessMap.decode(noise), MapException.MALFORMED);
     }
 
     @Property(seed = "1", tries = 300)

@@ -1,7 +1,5 @@
 package io.espalier.node;
 
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
-
 import io.espalier.core.Group;
 import io.espalier.core.MapException;
 import io.espalier.core.NodeMap;
@@ -23,10 +21,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -53,8 +48,7 @@ public final class Node implements AutoCloseable {
     private final Settings settings;
     private final Listing world;
     private final Transport transport;
-    private final ScheduledThreadPoolExecutor timers;
-    private final ExecutorService callbacks;
+    private final Scheduler scheduler;
 
     private final Object lock = new Object();
     private final @GuardedBy("lock") State state;
@@ -68,8 +62,7 @@ public final class Node implements AutoCloseable {
         }
     }
 
-    Node(Settings settings, Transport transport, @Nullable TraceFile trace) {
-        String name = "espalier-" + settings.id();
+    Node(Settings settings, Transport transport, Scheduler scheduler, @Nullable TraceFile trace) {
         this.settings = settings;
         this.world = new Listing(
                 Daemon.WORLD,
@@ -78,10 +71,8 @@ public final class Node implements AutoCloseable {
                 Roster.onePerNode(settings.setup().size()),
                 null);
         this.transport = transport;
-        this.timers = new ScheduledThreadPoolExecutor(1, Threads.named(name + "-timers"));
-        this.timers.setRemoveOnCancelPolicy(true);
-        this.callbacks = Executors.newSingleThreadExecutor(Threads.named(name + "-callbacks"));
-        this.state = new State(new Driver(settings, transport, callbacks, trace));
+        this.scheduler = scheduler;
+        this.state = new State(new Driver(settings, transport, scheduler::callBack, trace));
     }
 
     /**
@@ -268,8 +259,7 @@ public final class Node implements AutoCloseable {
         synchronized (lock) {
             state.driver.close();
         }
-        timers.shutdownNow();
-        callbacks.shutdown();
+        scheduler.shutDown();
         transport.close(settings.closeTimeout()).join();
     }
 
@@ -372,8 +362,7 @@ public final class Node implements AutoCloseable {
     }
 
     private Future<?> schedule(Duration delay, Consumer<Driver> task) {
-        // This conversion saturates, so "for ever" is a fine timeout.
-        return timers.schedule(() -> inBackground(task), NANOSECONDS.convert(delay), NANOSECONDS);
+        return scheduler.schedule(delay, () -> inBackground(task));
     }
 
     private <T> T ask(Function<Driver, T> question) {

@@ -21,6 +21,8 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.checkerframework.checker.nullness.qual.Nullable;
 
 /** The settings of a node, from {@link Node#builder}. Over TCP, {@link #root} and {@link #secret} are required. */
@@ -211,6 +213,10 @@ public final class NodeBuilder {
      * @throws UncheckedIOException if the node cannot listen, or cannot write its trace
      */
     public Node start() {
+        return start(this::transport, () -> Scheduler.onThreads(id));
+    }
+
+    Node start(Function<Settings, Transport> transports, Supplier<Scheduler> scheduler) {
         if (lossTimeout.compareTo(heartbeat.multipliedBy(4)) < 0) {
             throw new IllegalStateException("the loss timeout must be at least four heartbeats");
         }
@@ -224,14 +230,12 @@ public final class NodeBuilder {
             throw new IllegalStateException(
                     "shape " + shape + " would move nodes in growing from " + size + " to " + maxSize);
         }
-        Map<Integer, InetSocketAddress> heads = id == Tree.ROOT ? Map.copyOf(routes) : Map.of();
-        Ranks families = Ranks.of(heads.keySet().stream().mapToInt(other -> other));
+        Ranks families = Ranks.of(heads().keySet().stream().mapToInt(other -> other));
         Settings settings =
                 new Settings(id, setup, families, payloadLimit, grace, heartbeat, lossTimeout, closeTimeout);
         TraceFile traceFile = trace == null ? null : new TraceFile(trace, setup);
         try {
-            Transport transport = network != null ? network.join(id, setup) : tcp(setup, heads);
-            Node node = new Node(settings, transport, traceFile);
+            Node node = new Node(settings, transports.apply(settings), scheduler.get(), traceFile);
             node.start();
             return node;
         } catch (RuntimeException e) {
@@ -242,7 +246,15 @@ public final class NodeBuilder {
         }
     }
 
-    private Transport tcp(Setup setup, Map<Integer, InetSocketAddress> heads) {
+    private Map<Integer, InetSocketAddress> heads() {
+        return id == Tree.ROOT ? Map.copyOf(routes) : Map.of();
+    }
+
+    private Transport transport(Settings settings) {
+        Setup setup = settings.setup();
+        if (network != null) {
+            return network.join(id, setup);
+        }
         InetSocketAddress rootAddress = root;
         byte[] key = secret;
         if (rootAddress == null || key == null) {
@@ -250,7 +262,7 @@ public final class NodeBuilder {
         }
         InetSocketAddress own = listen != null ? listen : id == Tree.ROOT ? rootAddress : facing(rootAddress);
         return new TcpTransport(
-                new TcpSettings(id, setup, rootAddress, own, heads, Handshake.key(key), HANDSHAKE_TIMEOUT));
+                new TcpSettings(id, setup, rootAddress, own, heads(), Handshake.key(key), HANDSHAKE_TIMEOUT));
     }
 
     /** Connecting a datagram socket consults the routing table and sends nothing. */

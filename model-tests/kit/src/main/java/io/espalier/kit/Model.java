@@ -48,11 +48,14 @@ public record Model(
 
     /** Returns this model with a constant set to an expression, which a .cfg file alone cannot hold. */
     public Model defining(String constant, String expression) {
-        String wrapper = "Given" + constant;
-        String text = "---- MODULE " + wrapper + " ----\nEXTENDS " + module + "\nThe" + constant + " == " + expression
-                + "\n====\n";
-        return new Model(name, wrapper, withFile(wrapper + ".tla", text).files(), config, meantToViolate, walks)
+        return extending("Given" + constant, "\nThe" + constant + " == " + expression)
                 .with(constant + "<-The" + constant);
+    }
+
+    /** Returns this model under a new module, which extends the old one and goes on with the text. */
+    public Model extending(String wrapper, String rest) {
+        String text = "---- MODULE " + wrapper + " ----\nEXTENDS " + module + rest + "\n====\n";
+        return new Model(name, wrapper, withFile(wrapper + ".tla", text).files(), config, meantToViolate, walks);
     }
 
     /** Returns this model with one invariant or property to check, in place of all it had. */

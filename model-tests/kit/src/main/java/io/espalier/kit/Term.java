@@ -20,6 +20,10 @@ public record Term(Object value) {
         return new Term(field);
     }
 
+    public boolean has(String field) {
+        return value instanceof Map<?, ?> map && map.containsKey(field);
+    }
+
     public int number() {
         return Math.toIntExact(as(Long.class, "a whole number"));
     }

@@ -2,8 +2,10 @@ package io.espalier.suite;
 
 import static io.espalier.suite.Project.espalier;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.espalier.kit.api.ModelCheck;
 import io.espalier.suite.Project.Ran;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -72,6 +74,10 @@ class CommandTest {
             check --nodes 99                   | 1 to 8 nodes
             check --tla2tools missing.jar      | missing.jar: no such file
             validate missing.jsonl             | missing.jsonl: no such file
+            fuzz --runs 0                      | at least 1
+            replay missing.schedule            | missing.schedule: no such file
+            simulate --nodes 2000001           | 1 to 2000000 nodes
+            simulate --nodes 99999 --shape radix:1 --bytes 1 | too deep
             frobnicate                         | frobnicate
             """)
     void badInputGivesOneLineNamingTheCause(String command, String cause) {
@@ -107,6 +113,25 @@ class CommandTest {
         Ran ran = espalier("check", spec.toString(), "--config", config.toString());
         assertThat(ran.status()).as("%s", ran).isEqualTo(status);
         assertThat(ran.out() + ran.err()).contains(said);
+    }
+
+    @Test
+    void aUsersSpecCanBeCheckedFromATestAndReportedToCi() throws Exception {
+        Path spec = Files.writeString(folder.resolve("Counter.tla"), COUNTER);
+        Path small = Files.writeString(folder.resolve("small.cfg"), "INIT Init NEXT Next INVARIANT Small");
+        Path tiny = Files.writeString(folder.resolve("tiny.cfg"), "INIT Init NEXT Next INVARIANT Tiny");
+        assertThat(ModelCheck.of(spec, small).assertHolds()).isEqualTo(5);
+        assertThat(ModelCheck.named("witness-early").assertHolds()).isPositive();
+        assertThatThrownBy(ModelCheck.of(spec, tiny)::assertHolds)
+                .isInstanceOf(AssertionError.class)
+                .hasMessageContainingAll("x = 0", ">   4  x = 3", "Violated Tiny");
+
+        Path report = folder.resolve("check.xml");
+        assertThat(espalier("check", "" + spec, "--config", "" + tiny, "--junit", "" + report)
+                        .status())
+                .isEqualTo(1);
+        assertThat(Project.xpath(report, "/testsuite[@failures=1]/testcase[@name='Counter']/failure/@message"))
+                .isEqualTo("violates Tiny");
     }
 
     @Test

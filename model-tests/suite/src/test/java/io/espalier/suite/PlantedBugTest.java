@@ -7,14 +7,11 @@ import io.espalier.core.ProcessMap;
 import io.espalier.node.InMemoryNetwork;
 import io.espalier.node.Node;
 import io.espalier.suite.Project.Ran;
-import java.io.File;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
-import javax.tools.ToolProvider;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -37,7 +34,7 @@ class PlantedBugTest {
             replay-gate             # fence/Gate          # arrival.group() > newest &&     # true &&
             """)
     void replayFindsIt(String model, String file, String right, String wrong) throws IOException {
-        Ran ran = Project.java(classPathWith(file, right, wrong), Replayer.class.getName(), model);
+        Ran ran = Project.java(Project.classPathWith(folder, file, right, wrong), Replayer.class.getName(), model);
         assertThat(ran.err()).contains("Replay$Divergence", "spec: ", "Java: ");
     }
 
@@ -49,7 +46,12 @@ class PlantedBugTest {
             """)
     void theTraceOfARealRunShowsIt(String spec, String file, String right, String wrong) throws IOException {
         Ran ran = Project.java(
-                classPathWith(file, right, wrong), Main.class.getName(), "cluster", "--nodes", "3", "--json");
+                Project.classPathWith(folder, file, right, wrong),
+                Main.class.getName(),
+                "cluster",
+                "--nodes",
+                "3",
+                "--json");
         assertThat(ran.status()).as(ran.err()).isEqualTo(1);
         assertThat(ran.json().get("trace").asText()).isEqualTo("invalid");
         assertThat(ran.json().get("violation").asText()).contains("departs from " + spec);
@@ -62,7 +64,8 @@ class PlantedBugTest {
             GateNode  # fence/Gate          # private void pass(Arrive arrival) { # private void pass(Arrive arrival) { emit(new Pass(9, 0, arrival.message()));
             """)
     void theTraceOfAJobShowsIt(String spec, String file, String right, String wrong) throws IOException {
-        Ran job = Project.java(classPathWith(file, right, wrong), SmallJob.class.getName(), folder.toString());
+        Ran job = Project.java(
+                Project.classPathWith(folder, file, right, wrong), SmallJob.class.getName(), folder.toString());
         assertThat(job.status()).as(job.err()).isZero();
         Ran verdict = Project.espalier("validate", "" + folder.resolve("0.jsonl"), "" + folder.resolve("1.jsonl"));
         assertThat(verdict.out()).contains("departs from " + spec);
@@ -88,24 +91,5 @@ class PlantedBugTest {
                     .join();
             nodes.forEach(Node::close);
         }
-    }
-
-    private String classPathWith(String file, String right, String wrong) throws IOException {
-        Path real = Project.ROOT.resolve("impl/core/src/main/java/io/espalier/core/" + file + ".java");
-        Path source = Files.writeString(
-                folder.resolve(real.getFileName()), Project.edit(Files.readString(real), right, wrong));
-        int status = ToolProvider.getSystemJavaCompiler()
-                .run(
-                        null,
-                        null,
-                        null,
-                        "-proc:none",
-                        "-cp",
-                        Project.CLASS_PATH,
-                        "-d",
-                        folder.toString(),
-                        source.toString());
-        assertThat(status).as("the wrong class compiles").isZero();
-        return folder + File.pathSeparator + Project.CLASS_PATH;
     }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.espalier.cli.Main;
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
@@ -16,6 +17,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import javax.tools.ToolProvider;
+import javax.xml.xpath.XPathExpressionException;
+import javax.xml.xpath.XPathFactory;
+import org.xml.sax.InputSource;
 
 /** The checkout under test, and its programs as child processes. */
 final class Project {
@@ -80,6 +85,22 @@ final class Project {
                 .isNotNegative()
                 .isEqualTo(text.lastIndexOf(original));
         return text.replace(original, replacement);
+    }
+
+    /** Compiles one class of the core, with one edit, into the folder. Returns a class path that has it first. */
+    static String classPathWith(Path folder, String file, String right, String wrong) throws IOException {
+        Path real = ROOT.resolve("impl/core/src/main/java/io/espalier/core/" + file + ".java");
+        Path source = Files.writeString(folder.resolve(real.getFileName()), edit(Files.readString(real), right, wrong));
+        int status = ToolProvider.getSystemJavaCompiler()
+                .run(null, null, null, "-proc:none", "-cp", CLASS_PATH, "-d", folder.toString(), source.toString());
+        assertThat(status).as("the wrong class compiles").isZero();
+        return folder + File.pathSeparator + CLASS_PATH;
+    }
+
+    static String xpath(Path xml, String expression) throws XPathExpressionException {
+        return XPathFactory.newInstance()
+                .newXPath()
+                .evaluate(expression, new InputSource(xml.toUri().toString()));
     }
 
     static String read(Path file) {

@@ -55,7 +55,7 @@ class RelayLossTest {
         order(3, numbered("letter", 50, 150));
         awaitIn(trace(0), sending("fence", RELAY, "decision"));
         awaitIn(trace(0), sending("broadcast", RELAY, "cast") + ",\"number\":11,");
-        awaitIn(trace(0), sending("courier", RELAY, "letter") + ".*\"number\":100,");
+        awaitIn(trace(0), sending("courier", RELAY, "letter") + ".*\"number\":51,");
         processes.get(RELAY).destroyForcibly().onExit().join();
         assertThat(lines(4, "fence")).isEmpty();
         assertThat(lines(6, "letter")).hasSizeLessThanOrEqualTo(50);

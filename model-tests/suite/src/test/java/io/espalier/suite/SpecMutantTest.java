@@ -61,7 +61,7 @@ class SpecMutantTest {
     }
 
     @TestFactory
-    @EnabledIfSystemProperty(named = "espalier.full", matches = "true", disabledReason = "takes minutes; CI runs it")
+    @EnabledIfSystemProperty(named = "espalier.mutants", matches = "true", disabledReason = "-Pmutation runs it")
     Stream<DynamicTest> tlcRejectsEachMutantByName() throws IOException {
         return mutants().stream()
                 .map(mutant -> dynamicTest(mutant.toString(), () -> {

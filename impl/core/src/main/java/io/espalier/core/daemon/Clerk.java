@@ -16,8 +16,10 @@ import io.espalier.core.machine.Payload;
 import io.espalier.core.routing.Address;
 import io.espalier.core.routing.Courier;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * Reads the parcels that the courier and the broadcast deliver. A request other than a plain message goes to the root
@@ -32,6 +34,9 @@ final class Clerk {
 
     /** The root's answers that have overtaken the broadcast of which they speak. */
     private final List<Event.Done> early = new ArrayList<>();
+
+    /** At the root: the groups that have been sealed, and are not released yet. */
+    private final Set<Long> sealed = new HashSet<>();
 
     Clerk(Address self, Directory directory, Fences fences, Broadcast broadcast, List<Event> events) {
         this.self = self;
@@ -98,6 +103,7 @@ final class Clerk {
         } else if (parcel.purpose() == Purpose.RELEASE) {
             directory.remove(numberIn(parcel));
             fences.release(numberIn(parcel));
+            sealed.remove(numberIn(parcel));
         } else if (parcel.purpose() == Purpose.GROW) {
             events.add(0, new Event.Contacts(directory.grow(parcel.data())));
             events.add(new Event.Grew(directory.nodeMap()));
@@ -170,9 +176,11 @@ final class Clerk {
         return Optional.empty();
     }
 
+    /** Only the first seal names a round. The release need not wait for later ones, so their news could be gone. */
     private Parcel seal(Parcel request) {
         long group = numberIn(request);
-        long decided = fences.of(group).map(TreeFence::decided).orElse(0L);
+        long decided =
+                sealed.add(group) ? fences.of(group).map(TreeFence::decided).orElse(0L) : 0;
         return request.as(
                 Purpose.SEAL,
                 Payload.wrap(new Encoder().number(group).number(decided).toArray()));

@@ -68,6 +68,16 @@ public interface Roster extends Iterable<Roster.Seat> {
         }
 
         @Override
+        public Ranks membersOn(Ranks nodes) {
+            return nodes.filter(node -> node < size);
+        }
+
+        @Override
+        public Ranks hosts(Ranks members) {
+            return members;
+        }
+
+        @Override
         public Ranks involved() {
             return Ranks.range(0, size);
         }

@@ -3,10 +3,8 @@ package io.espalier.core.machine;
 import io.espalier.core.Ranks;
 import io.espalier.core.Release;
 import io.espalier.core.Tree;
-import java.util.ArrayDeque;
-import java.util.Deque;
+import java.util.Arrays;
 import java.util.function.IntPredicate;
-import java.util.stream.IntStream;
 
 /** The tree as the protocols see it, with each survivor adopted by its nearest surviving ancestor. Spec: Tree. */
 public record Layout(Tree tree, Release release) {
@@ -48,16 +46,17 @@ public record Layout(Tree tree, Release release) {
 
     // A loop, because a chain may be deeper than the stack.
     private Ranks descend(Ranks tops, IntPredicate goesOn) {
-        IntStream.Builder found = IntStream.builder();
-        Deque<Integer> pending = new ArrayDeque<>();
-        tops.forEach(pending::add);
-        while (!pending.isEmpty()) {
-            int node = pending.remove();
-            found.add(node);
-            if (goesOn.test(node)) {
-                tree.children(node).forEach(pending::add);
+        int[] found = new int[tops.size()];
+        int count = 0;
+        for (int top : tops) {
+            found[count++] = top;
+        }
+        for (int next = 0; next < count; next++) {
+            for (int child : goesOn.test(found[next]) ? tree.children(found[next]) : Ranks.of()) {
+                found = count < found.length ? found : Arrays.copyOf(found, 2 * count);
+                found[count++] = child;
             }
         }
-        return Ranks.of(found.build());
+        return count == tops.size() ? tops : Ranks.of(Arrays.copyOf(found, count));
     }
 }

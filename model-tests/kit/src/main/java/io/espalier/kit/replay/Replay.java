@@ -18,6 +18,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
+import java.util.Random;
 import java.util.Set;
 import java.util.function.Supplier;
 
@@ -75,8 +76,41 @@ public final class Replay {
         }
     }
 
+    /** Follows random walks through a model that is too large to enumerate, and returns how many steps they took. */
+    public static long walk(Model model, Subject subject, long seed, int walks, int depth) {
+        Random random = new Random(seed);
+        try (Evaluator spec = Tlc.bundled().load(model)) {
+            List<State> starts = spec.initialStates();
+            long steps = 0;
+            for (int walk = 0; walk < walks; walk++) {
+                steps += new Replay(subject).walk(starts.get(random.nextInt(starts.size())), random, depth);
+            }
+            return steps;
+        }
+    }
+
+    private int walk(State start, Random random, int depth) {
+        State state = start;
+        List<Past> nodes = begin(start);
+        for (int step = 0; step < depth; step++) {
+            List<State> successors = state.successors();
+            if (successors.isEmpty()) {
+                return step;
+            }
+            // Most steps only repeat a message. Preferring new states is what gets a walk anywhere.
+            List<State> fresh = successors.stream()
+                    .filter(next -> !seen.contains(next.fingerprint()))
+                    .toList();
+            List<State> choice = fresh.isEmpty() || random.nextInt(4) == 0 ? successors : fresh;
+            state = choice.get(random.nextInt(choice.size()));
+            seen.add(state.fingerprint());
+            nodes = follow(nodes, state);
+        }
+        return depth;
+    }
+
     private Count explore(Evaluator spec) {
-        spec.initialStates().forEach(this::begin);
+        spec.initialStates().forEach(state -> reach(state, begin(state)));
         for (Visit visit = frontier.poll(); visit != null; visit = frontier.poll()) {
             for (State next : visit.state().successors()) {
                 reach(next, follow(visit.nodes(), next));
@@ -86,7 +120,7 @@ public final class Replay {
         return new Count(seen.size(), transitions);
     }
 
-    private void begin(State state) {
+    private List<Past> begin(State state) {
         Term initial = new Term(state.get("node"));
         Layout layout = new Term(state.get("layout")).layout();
         List<Past> nodes = new ArrayList<>();
@@ -96,7 +130,7 @@ public final class Replay {
             compare("state", id, past, state.get("node", id), past.rebuild());
             nodes.add(past);
         }
-        reach(state, nodes);
+        return nodes;
     }
 
     private void reach(State state, List<Past> nodes) {

@@ -9,16 +9,16 @@ import io.espalier.core.ProcessName;
 import io.espalier.core.Release;
 import io.espalier.core.Shape;
 import io.espalier.core.daemon.Setup;
+import io.espalier.core.daemon.Step;
 import io.espalier.core.daemon.TraceFormat;
 import io.espalier.core.machine.Terms;
 import io.espalier.core.routing.Routing;
 import io.espalier.kit.BadInputException;
 import io.espalier.kit.Term;
+import io.espalier.kit.TextFiles;
 import java.io.BufferedReader;
 import java.io.IOException;
-import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -42,6 +42,18 @@ public record Trace(Setup setup, List<Event> events) {
             throw new BadInputException(files.get(0) + ": the trace has no events");
         }
         return new Trace(reader.setup, reader.events);
+    }
+
+    /** Returns the trace of these steps, as if it had been written to a file and read. */
+    public static Trace of(Setup setup, List<Step> steps) {
+        List<Event> events = new ArrayList<>();
+        steps.forEach(step -> events.add(Event.of(Path.of("trace"), events.size() + 2L, new Term(Terms.of(step)))));
+        return new Trace(setup, events);
+    }
+
+    /** Returns the events so that no message arrives before it is sent. */
+    public List<Event> inCausalOrder() {
+        return CausalOrder.of(events);
     }
 
     private static final class Reader {
@@ -68,12 +80,8 @@ public record Trace(Setup setup, List<Event> events) {
                         file + ":" + number + ": not a whole line of JSON: " + e.getOriginalMessage());
             } catch (BadInputException | IllegalArgumentException e) {
                 throw new BadInputException(file + ":" + number + ": " + e.getMessage());
-            } catch (NoSuchFileException e) {
-                throw new BadInputException(file + ": no such file");
-            } catch (CharacterCodingException e) {
-                throw new BadInputException(file + ": not UTF-8 text");
             } catch (IOException e) {
-                throw new BadInputException(file + ": " + e.getMessage());
+                throw TextFiles.problem(file, e);
             }
         }
 

@@ -20,14 +20,18 @@ import java.util.Set;
 /** Code to spec: has TLC's evaluator take each step of a trace, and compares the effects. */
 public final class TraceValidator {
     /** Where and why the spec does not allow a trace. The property is the protocol's module, or an invariant. */
-    public record Rejection(Event event, String property, String reason) {}
+    public record Rejection(Event event, String property, String reason) {
+        public String explain() {
+            return "node " + event.node() + " departs from " + property + ": " + reason;
+        }
+    }
 
     private TraceValidator() {}
 
     /** Returns nothing if the trace is a behaviour of the spec. */
     public static Optional<Rejection> validate(Trace trace) {
         Map<List<Object>, List<Event>> instances = new LinkedHashMap<>();
-        for (Event event : CausalOrder.of(trace.events())) {
+        for (Event event : trace.inCausalOrder()) {
             instances
                     .computeIfAbsent(event.instance(), unused -> new ArrayList<>())
                     .add(event);

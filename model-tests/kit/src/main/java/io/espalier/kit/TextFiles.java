@@ -1,0 +1,46 @@
+package io.espalier.kit;
+
+import java.io.IOException;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+
+/** Users' files, with what goes wrong as a {@link BadInputException} that names the file. */
+public final class TextFiles {
+    private TextFiles() {}
+
+    public static String read(Path file, int mostBytes) {
+        try {
+            if (Files.size(file) > mostBytes) {
+                throw new BadInputException(file + ": larger than " + mostBytes + " bytes");
+            }
+            return Files.readString(file);
+        } catch (IOException e) {
+            throw problem(file, e);
+        }
+    }
+
+    /** Makes the folders that are missing. */
+    public static void write(Path file, String text) {
+        try {
+            Files.createDirectories(file.toAbsolutePath().resolveSibling(".").normalize());
+            Files.writeString(file, text);
+        } catch (IOException e) {
+            throw problem(file, e);
+        }
+    }
+
+    public static BadInputException problem(Path file, IOException e) {
+        String why = e instanceof NoSuchFileException
+                ? "no such file"
+                : e instanceof AccessDeniedException
+                        ? "permission denied"
+                        : e instanceof FileAlreadyExistsException
+                                ? e.getMessage() + " is not a folder"
+                                : e instanceof CharacterCodingException ? "not UTF-8 text" : e.getMessage();
+        return new BadInputException(file + ": " + why);
+    }
+}

@@ -1,0 +1,106 @@
+package io.espalier.kit.story;
+
+import static io.espalier.kit.story.Story.NONE;
+
+import io.espalier.core.daemon.Step;
+import io.espalier.core.machine.Terms;
+import io.espalier.kit.BadInputException;
+import io.espalier.kit.Term;
+import io.espalier.kit.sim.Action;
+import io.espalier.kit.sim.Observer;
+import io.espalier.kit.sim.Script;
+import io.espalier.kit.sim.Simulator;
+import io.espalier.kit.sim.Violation;
+import io.espalier.kit.trace.Event;
+import io.espalier.kit.trace.Trace;
+import io.espalier.kit.trace.TraceValidator.Rejection;
+import java.util.List;
+import java.util.Optional;
+
+/** The stories of schedules and traces. {@link Counterexamples} has TLC's. */
+public final class Stories {
+    private Stories() {}
+
+    public static Story of(String title, Script script) {
+        Narrator narrator = new Narrator();
+        Optional<Violation> violation = Simulator.run(script, new Observer() {
+                    @Override
+                    public void action(Action action) {
+                        tell(narrator, action);
+                    }
+
+                    @Override
+                    public void healing() {
+                        narrator.thawAll();
+                        narrator.say(Story.NONE, "the schedule is over, and the network heals");
+                        narrator.endChapter();
+                    }
+
+                    @Override
+                    public void heartbeat() {
+                        narrator.endChapter();
+                    }
+
+                    @Override
+                    public void step(Step step) {
+                        narrator.step(
+                                step.node(),
+                                (int) step.group(),
+                                new Term(Terms.of(step.input())),
+                                new Term(Terms.of(step.effects())).elements());
+                    }
+                })
+                .violation();
+        violation
+                .filter(Violation::isOfProgress)
+                .ifPresent(stuck -> narrator.say(NONE, "nothing more comes of any timer or message"));
+        String verdict =
+                violation.map(broken -> "Violated " + broken.getMessage() + ".").orElse("Every guarantee held.");
+        return narrator.finish(
+                title, verdict, script.notes(), script.setup().layout().tree(), violation.isPresent());
+    }
+
+    /** The other verbs show in the steps that they cause. */
+    private static void tell(Narrator narrator, Action action) {
+        int node = action.at(0);
+        String message = "a " + action.kind() + " from " + node + " to " + action.at(1);
+        switch (action.verb()) {
+            case DROP -> {
+                narrator.drop(node, action.at(1), action.kind(), action.at(2));
+                narrator.say(NONE, "the network loses " + message);
+            }
+            case DUPLICATE -> narrator.say(NONE, "the network copies " + message);
+            case PARTITION -> narrator.say(NONE, "the network cuts off " + action.numbers());
+            case HEAL -> narrator.say(NONE, "the partition ends");
+            case CRASH -> narrator.crash(node);
+            case FREEZE, THAW -> narrator.freeze(node, action.verb() == Action.Verb.FREEZE);
+            default -> {}
+        }
+    }
+
+    /** A rejected trace's story ends at the rejected line. */
+    public static Story of(String title, Trace trace, Optional<Rejection> rejection) {
+        Narrator narrator = new Narrator();
+        for (Event event : trace.inCausalOrder()) {
+            try {
+                narrator.step(
+                        event.node(),
+                        event.group(),
+                        event.input(),
+                        event.effects().elements());
+            } catch (BadInputException | IllegalArgumentException e) {
+                narrator.say(event.node(), "node " + event.node() + " takes a step that cannot be read");
+            }
+            if (rejection
+                    .filter(at -> at.event().line() == event.line()
+                            && at.event().file().equals(event.file()))
+                    .isPresent()) {
+                break;
+            }
+        }
+        String verdict = rejection
+                .map(at -> at.event().file() + ":" + at.event().line() + ": " + at.explain())
+                .orElse("The spec accepts all " + trace.events().size() + " steps.");
+        return narrator.finish(title, verdict, List.of(), trace.setup().layout().tree(), rejection.isPresent());
+    }
+}

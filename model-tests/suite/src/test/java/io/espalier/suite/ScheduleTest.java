@@ -1,0 +1,111 @@
+package io.espalier.suite;
+
+import static io.espalier.suite.Project.espalier;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.espalier.kit.BadInputException;
+import io.espalier.kit.api.Schedule;
+import io.espalier.kit.sim.Observer;
+import io.espalier.kit.sim.Recipe;
+import io.espalier.suite.Project.Ran;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The schedule format, and the commands that run the simulator. */
+class ScheduleTest {
+    private static final String CLEAN = """
+            espalier-schedule 1
+            nodes 2
+            enter 1 0 1 4
+            duplicate contribution 1 0
+            deliver contribution 1 0
+            """;
+
+    @TempDir
+    Path folder;
+
+    /** The value changes with the generator and the protocols, and must not change with the machine or the JDK. */
+    @Test
+    void aSeedGivesTheSameRunsEverywhere() {
+        String runs = LongStream.range(0, 50)
+                .mapToObj(run -> Recipe.of(7, run, Recipe.MOST_NODES)
+                        .run(Observer.NONE)
+                        .script()
+                        .text())
+                .collect(Collectors.joining());
+        assertThat(runs.hashCode()).isEqualTo(0);
+    }
+
+    @Test
+    void aScheduleAsPeopleTypeItIsTheSame() {
+        String typed = "\uFEFF"
+                + CLEAN.replace(" ", " \t").replace("\n", "\u00A0 \r\n\r\n  ").strip();
+        assertThat(Schedule.parse(typed)).hasToString(Schedule.parse(CLEAN).toString());
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            espalier-schedule 1 | {}                   | :1: a schedule starts with
+            espalier-schedule 1 | espalier-schedule 2  | :1: this release cannot read schedule version 2
+            nodes 2             | nodes 999            | :2: '999' is not a number from 1 to 256
+            nodes 2             | shape ring           | :2: 'ring' is not a shape
+            nodes 2             | window 1             | :3: 'nodes' is not set
+            enter 1 0 1 4       | nodes 3              | :3: 'nodes' is set twice
+            enter 1 0 1 4       | enter 2 0 2          | :3: there is no node 2 among 2
+            enter 1 0 1 4       | enter 1 0            | :3: 'enter' takes 3 to 4 numbers
+            enter 1 0 1 4       | melt 1               | :3: there is no step or setting 'melt'
+            duplicate contribution | drop parcel       | :4: there is no such kind of message
+            """)
+    void aBadLineIsNamed(String right, String wrong, String why) {
+        assertThatThrownBy(() -> Schedule.parse(CLEAN.replace(right, wrong)))
+                .isInstanceOf(BadInputException.class)
+                .hasMessageContaining(why);
+    }
+
+    @Test
+    void replayTellsTheStoryAndSaysWhatItSkipped() throws IOException {
+        Path file = Files.writeString(folder.resolve("a.schedule"), CLEAN + "thaw 0\n");
+        Ran ran = espalier("replay", file.toString());
+        assertThat(ran.status()).isZero();
+        assertThat(ran.out())
+                .contains("node 0 gets contribution 1 from 1", "the network copies a contribution")
+                .endsWith("Every guarantee held.\n");
+        assertThat(ran.err()).contains("1 of 4 steps could not happen");
+
+        assertThat(espalier("replay", file.toString(), "--html", file.toString())
+                        .status())
+                .isEqualTo(2);
+        assertThat(file).content().startsWith(CLEAN);
+    }
+
+    @Test
+    void fuzzReportsItsPassToCi() throws Exception {
+        Path report = folder.resolve("fuzz.xml");
+        JsonNode json = espalier("fuzz", "--runs", "200", "--seed", "-5", "--json", "--junit", report.toString())
+                .json();
+        assertThat(json.get("verdict").asText()).isEqualTo("pass");
+        assertThat(json.get("runs").asInt()).isEqualTo(200);
+        assertThat(json.get("deliveries").asLong()).isGreaterThan(200);
+        assertThat(Project.xpath(report, "/testsuite[@tests=1 and @failures=0]/testcase/@name"))
+                .isEqualTo("seed -5");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"radix:64, 0, 4", "radix:1, 0, 1998", "flat, 8, 2", "binomial, 8, 18"})
+    void aSimulatedFenceTakesTwoMessagesPerEdge(String shape, String bytes, int hops) throws IOException {
+        JsonNode json = espalier("simulate", "--nodes", "1000", "--shape", shape, "--bytes", bytes, "--json")
+                .json();
+        assertThat(json.get("outcome").asText()).isEqualTo("completed");
+        assertThat(json.get("messages").asInt()).isEqualTo(2 * 999);
+        assertThat(json.get("hops").asInt()).isEqualTo(hops);
+    }
+}

@@ -1,0 +1,60 @@
+package io.espalier.suite;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.espalier.kit.api.Generators;
+import io.espalier.kit.api.Schedule;
+import io.espalier.kit.sim.Campaign;
+import io.espalier.kit.sim.Situation;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
+import net.jqwik.api.ShrinkingMode;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Fences, messages, broadcasts, growth and repair together, on 1 to 64 nodes, under every kind of fault. */
+class SimulatorTest {
+    @Provide
+    Arbitrary<Schedule> schedules() {
+        return Generators.schedules();
+    }
+
+    // A schedule shrinks itself, step by step, which jqwik cannot do.
+    @Property(seed = "1", tries = 100, shrinking = ShrinkingMode.OFF)
+    void everyGuaranteeHolds(@ForAll("schedules") Schedule schedule) {
+        Schedule reread = Schedule.parse(schedule.toString());
+        assertThat(reread).hasToString(schedule.toString());
+        reread.assertHolds(Path.of("target", "failures"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {1, 2, 3})
+    void theFuzzersRunsHoldAndReachTheRareSituations(long seed) {
+        Campaign campaign = Campaign.run(seed, 1000, done -> {});
+        assertThat(campaign.failure()
+                        .map(failure -> failure.violation().orElseThrow() + "\n"
+                                + failure.script().text()))
+                .isEmpty();
+        assertThat(campaign.reached()).containsOnlyKeys(Situation.values());
+    }
+
+    /** Each was saved by the fuzzer when it found a bug, and is in a format version that every release must read. */
+    @TestFactory
+    Stream<DynamicTest> savedSchedulesStayFixed() throws IOException {
+        List<Path> saved = Project.filesUnder(Project.ROOT.resolve("model-tests/suite/src/test/resources/schedules"));
+        assertThat(saved).isNotEmpty();
+        return saved.stream()
+                .map(file -> DynamicTest.dynamicTest(file.getFileName().toString(), () -> {
+                    assertThat(Schedule.read(file).size()).isPositive();
+                    assertThat(Schedule.read(file).violation()).isEmpty();
+                }));
+    }
+}
