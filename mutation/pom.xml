@@ -110,13 +110,19 @@
           <!-- The tests that run the code in their own JVM, and without waiting for real time. -->
           <targetTests>
             <param>io.espalier.core.*</param>
+            <param>io.espalier.mutation.SmallReplayTest</param>
             <param>io.espalier.node.Stepped*Test</param>
             <param>io.espalier.node.wire.*</param>
             <param>io.espalier.node.transport.*</param>
             <param>io.espalier.suite.FramePropertiesTest</param>
             <param>io.espalier.suite.SimulatorTest</param>
           </targetTests>
+          <excludedGroups>
+            <param>large</param>
+          </excludedGroups>
           <jvmArgs>
+            <!-- Each mutant throws compiled code away, so the optimising compiler never pays. -->
+            <value>-XX:TieredStopAtLevel=1</value>
             <value>-Xmx2g</value>
             <value>-XX:+UseSerialGC</value>
             <value>-Despalier.root=${maven.multiModuleProjectDirectory}</value>

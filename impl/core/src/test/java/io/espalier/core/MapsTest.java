@@ -21,6 +21,7 @@ import net.jqwik.api.Provide;
 import net.jqwik.api.constraints.IntRange;
 import net.jqwik.api.constraints.Size;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -91,6 +92,13 @@ class MapsTest {
     }
 
     @Test
+    void nodeRanksFollowEveryRunningJobAndIgnoreOtherNodes() {
+        ProcessMap next = ProcessMap.of(0, 1, 1).after(ProcessMap.of(1, 1, 2)).after(ProcessMap.of(0, 1));
+        assertThat(IntStream.range(0, 3).map(next::nodeRank)).containsExactly(1, 2, 3);
+        assertThat(NODES.nodeOf(ProcessName.daemon(7, 0))).isZero();
+    }
+
+    @Test
     void emptyMapsAreFine() {
         assertThat(NodeMap.decode(NodeMap.builder(0).build().encode()).size()).isZero();
         assertThat(ProcessMap.decode(ProcessMap.of().encode()).size()).isZero();
@@ -136,6 +144,7 @@ class MapsTest {
     }
 
     @ParameterizedTest
+    @Tag("large")
     @ValueSource(strings = {"block", "cyclic", "plane", "mixed"})
     void aRegularMapOfTenMillionRanksEncodesInUnder4KiB(String placement) {
         Map<String, IntUnaryOperator> nodeOf = Map.of(

@@ -18,6 +18,7 @@ import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
@@ -91,6 +92,20 @@ class SteppedRequestTest {
         assertThat(failsAfter(250, left).reason()).isEqualTo(DeliveryException.ENDED);
         assertThat(failsAfter(0, all.get(1).broadcast(TAG, bytes(""), LONG)))
                 .hasMessageEndingWith("ended: the root has closed");
+    }
+
+    @Test
+    void unansweredBytesAreBoundedThoughTheirRequestsHaveTimedOut() {
+        Requests requests = new Requests(Runnable::run);
+        long ticket = requests.nextTicket();
+        requests.add(
+                ticket,
+                new Requests.Request<>("a message", 1 << 30, new NodeFuture<>(), unused -> true),
+                new CompletableFuture<>());
+        requests.timeOut(ticket, "");
+        assertThatIllegalStateException().isThrownBy(requests::nextTicket);
+        requests.done(ticket, Optional.empty());
+        assertThat(requests.nextTicket()).isEqualTo(ticket + 1);
     }
 
     @Test

@@ -35,6 +35,12 @@ public final class Models {
                 .toList();
     }
 
+    /** Returns whether this is the name of a model that takes only seconds. */
+    public static boolean isBrief(String name) {
+        return rows().anyMatch(row ->
+                row.get(0).equals(name) && !List.of("full", "deep").contains(row.get(1)));
+    }
+
     public static Model named(String name) {
         return rows().filter(row -> row.get(0).equals(name))
                 .map(Models::parse)

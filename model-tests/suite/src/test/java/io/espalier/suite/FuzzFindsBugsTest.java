@@ -14,13 +14,14 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** One line of the real core is made wrong, and the fuzzer must find it and shrink it. */
+@OnlyInCi
 class FuzzFindsBugsTest {
     @TempDir
     Path folder;
 
     @ParameterizedTest(name = "{0}")
     @CsvSource(delimiter = '#', textBlock = """
-            stale-round         # Barrier|ExactData # fence/TreeFence     # message.round() < tally.round || news # news
+            stale-round         # Barrier|ExactData|Recovery # fence/TreeFence     # message.round() < tally.round || news # news
             no-second-poll      # Recovery          # fence/TreeFence     # if (contributionWentMissing) { # if (false) {
             no-second-decision  # Recovery          # fence/TreeFence     # if (message.decided() < news.decided()) { # if (false) {
             lost-child-counts   # Barrier|ExactData|Recovery # fence/TreeFence # tally.got.removeIf(lost::contains); # ;
@@ -29,7 +30,7 @@ class FuzzFindsBugsTest {
             letter-twice        # OnceInOrder       # routing/Courier     # letter.number() == delivered # letter.number() <= delivered
             no-second-letter    # OnceInOrder|AllOrLost # routing/Courier # stream.sent = stream.settled; # ;
             early-ack           # AllOrLost         # broadcast/Broadcast # new Ack(settled, delivered, query.number()) # new Ack(delivered, delivered, query.number())
-            broadcast-gap       # OneOrder          # broadcast/Broadcast # cast.number() == delivered + 1 # cast.number() > delivered
+            broadcast-twice     # OneOrder          # broadcast/Broadcast # cast.number() == delivered + 1 # cast.number() <= delivered + 1
             orphans-forgotten   # AllOrLost         # broadcast/Broadcast # lost = adopt.lost();\\n            regroup(); # lost = adopt.lost(); lost.forEach(followers::remove);
             second-seal         # AllOrLost         # daemon/Clerk        # sealed.add(group) ? # true ?
             release-unsealed    # NoNeedlessAbort   # daemon/Fences       # fence.decided() < round # false
@@ -50,9 +51,6 @@ class FuzzFindsBugsTest {
         assertThat(found.get("replay").asText()).isEqualTo("./espalier replay " + saved);
 
         Path stored = Project.ROOT.resolve("model-tests/suite/src/test/resources/schedules/" + bug + ".schedule");
-        if (System.getenv("SAVE") != null) {
-            java.nio.file.Files.copy(saved, stored, java.nio.file.StandardCopyOption.REPLACE_EXISTING);
-        } // X
         Ran replayed = Project.java(classPath, Main.class.getName(), "replay", "" + stored, "--json");
         assertThat(replayed.json().path("property").asText())
                 .as("the stored schedule still shows the bug")

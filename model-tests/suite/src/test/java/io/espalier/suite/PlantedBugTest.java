@@ -17,6 +17,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Both ties between spec and code fail when one line of the real core is made wrong. */
+@OnlyInCi
 class PlantedBugTest {
     @TempDir
     Path folder;

@@ -42,7 +42,7 @@ class ScheduleTest {
                         .script()
                         .text())
                 .collect(Collectors.joining());
-        assertThat(runs.hashCode()).isEqualTo(0);
+        assertThat(runs.hashCode()).isEqualTo(-1204430652);
     }
 
     @Test

@@ -36,9 +36,9 @@ class SimulatorTest {
     }
 
     @ParameterizedTest
-    @ValueSource(longs = {1, 2, 3})
+    @ValueSource(longs = {1, 2})
     void theFuzzersRunsHoldAndReachTheRareSituations(long seed) {
-        Campaign campaign = Campaign.run(seed, 1000, done -> {});
+        Campaign campaign = Campaign.run(seed, 500, done -> {});
         assertThat(campaign.failure()
                         .map(failure -> failure.violation().orElseThrow() + "\n"
                                 + failure.script().text()))

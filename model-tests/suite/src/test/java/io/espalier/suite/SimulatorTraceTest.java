@@ -18,9 +18,9 @@ import net.jqwik.api.ShrinkingMode;
 
 class SimulatorTraceTest {
     @Property(seed = "1", tries = 40, shrinking = ShrinkingMode.OFF, edgeCases = EdgeCasesMode.NONE)
-    void theSpecAcceptsTheSimulatorsTraces(@ForAll long run) {
+    void theSpecAcceptsTheSimulatorsTraces(@ForAll long seed) {
         List<Step> steps = new ArrayList<>();
-        Simulator.Result result = Recipe.of(1, run, 10).run(new Observer() {
+        Simulator.Result result = Recipe.of(seed, 0, 10).run(new Observer() {
             @Override
             public void step(Step step) {
                 steps.add(step);

@@ -19,35 +19,51 @@ class StaticChecksTest {
     void theBuildRefusesANullDereferenceAnUnlockedAccessAndEachMissingSynchronized() throws IOException {
         copyProject();
         Path sources = copy.resolve("impl/node/src/main/java/io/espalier/node");
-        for (Path fixture :
-                Project.filesUnder(Project.ROOT.resolve("model-tests/suite/src/test/resources/must-not-compile"))) {
-            Files.copy(fixture, sources.resolve(fixture.getFileName()));
-        }
+        // Only the node module is under test, and a compiled core is not compiled again.
+        assertThat(compile("-Dunchecked", "--projects=impl/core").status()).isZero();
+
+        // One checker's error hides the other's, so each gets a build of its own.
+        Path nullFixture = plant("NullDereference.java", sources);
+        assertThat(refusal()).containsPattern("NullDereference.java.*\\[dereference.of.nullable]");
+        Files.delete(nullFixture);
+
+        plant("UnlockedAccess.java", sources);
         String node = Files.readString(sources.resolve("Node.java"));
         Files.writeString(sources.resolve("Node.java"), node.replace("synchronized (lock) ", ""));
+        String refusal = refusal();
+        assertThat(refusal).containsPattern("UnlockedAccess.java.*\\[lock.not.held]");
+        List<String> lines = node.lines().toList();
+        assertThat(lines).anyMatch(line -> line.contains("synchronized (lock)"));
+        for (int index = 0; index < lines.size(); index++) {
+            if (lines.get(index).contains("synchronized (lock)")) {
+                assertThat(refusal).containsPattern("Node.java:\\[" + (index + 2) + ",\\d+] \\[lock.not.held]");
+            }
+        }
+    }
 
-        Ran build = Project.run(List.of(
+    private static Path plant(String fixture, Path sources) throws IOException {
+        return Files.copy(
+                Project.ROOT.resolve("model-tests/suite/src/test/resources/must-not-compile/" + fixture),
+                sources.resolve(fixture));
+    }
+
+    private String refusal() {
+        Ran build = compile("--also-make", "--projects=impl/node");
+        assertThat(build.status()).isNotZero();
+        return build.out();
+    }
+
+    private Ran compile(String option, String projects) {
+        return Project.run(List.of(
                 System.getProperty("espalier.maven"),
                 "--batch-mode",
                 "--offline",
                 "-Dmaven.repo.local=" + System.getProperty("espalier.repository"),
                 "-Dspotless.check.skip",
                 "--file=" + copy,
-                "--projects=impl/node",
-                "--also-make",
+                option,
+                projects,
                 "compile"));
-
-        assertThat(build.status()).isNotZero();
-        assertThat(build.out())
-                .containsPattern("NullDereference.java.*\\[dereference.of.nullable]")
-                .containsPattern("UnlockedAccess.java.*\\[lock.not.held]");
-        List<String> lines = node.lines().toList();
-        assertThat(lines).anyMatch(line -> line.contains("synchronized (lock)"));
-        for (int index = 0; index < lines.size(); index++) {
-            if (lines.get(index).contains("synchronized (lock)")) {
-                assertThat(build.out()).containsPattern("Node.java:\\[" + (index + 2) + ",\\d+] \\[lock.not.held]");
-            }
-        }
     }
 
     private void copyProject() throws IOException {

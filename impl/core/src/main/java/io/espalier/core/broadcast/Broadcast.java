@@ -10,10 +10,9 @@ import io.espalier.core.machine.Effect;
 import io.espalier.core.machine.Input;
 import io.espalier.core.machine.Layout;
 import io.espalier.core.machine.Machine;
-import java.util.HashMap;
 import java.util.Map;
-import java.util.NavigableMap;
 import java.util.TreeMap;
+import org.checkerframework.checker.nullness.qual.Nullable;
 
 /** Broadcasts at one node. Each method is the operator of the same name in the spec's {@code BroadcastNode}. */
 public final class Broadcast extends Machine {
@@ -43,7 +42,7 @@ public final class Broadcast extends Machine {
     private final transient int window;
 
     private final int self;
-    private final NavigableMap<Long, Entry> log = new TreeMap<>();
+    private final Map<Long, Entry> log = new TreeMap<>();
     private final Map<Integer, Follower> followers = new TreeMap<>();
     private Ranks lost = Ranks.of();
     private int size;
@@ -51,6 +50,9 @@ public final class Broadcast extends Machine {
     private boolean ended;
     private long delivered;
     private long settled;
+
+    /** How many followers hold {@link #settled} back. While any do, an acknowledgement need not look at the others. */
+    private transient int holding;
 
     /** At most {@code window} entries await one follower's acknowledgement. */
     public Broadcast(int self, int founders, Layout layout, boolean direct, int window) {
@@ -69,11 +71,6 @@ public final class Broadcast extends Machine {
         return delivered;
     }
 
-    /** Returns the number up to which entries have reached all that this node speaks for. */
-    public long settled() {
-        return settled;
-    }
-
     /** Returns the followers that have not acknowledged all that this node has. */
     public Ranks behind() {
         return Ranks.of(followers.entrySet().stream()
@@ -86,7 +83,10 @@ public final class Broadcast extends Machine {
         if (ended) {
             return;
         }
-        if (input instanceof Input.Receive receive && receive.message() instanceof BroadcastMessage message) {
+        if (input instanceof Input.Receive receive && receive.message() instanceof Ack ack) {
+            onAck(receive.from(), ack);
+            return;
+        } else if (input instanceof Input.Receive receive && receive.message() instanceof BroadcastMessage message) {
             onReceive(receive.from(), message);
         } else if (input instanceof Publish publish) {
             accept(delivered + 1, publish.entry());
@@ -108,9 +108,7 @@ public final class Broadcast extends Machine {
 
     // An entry counts from any ancestor, because the sender may know of a loss that this node has yet to hear of.
     private void onReceive(int from, BroadcastMessage message) {
-        if (message instanceof Ack ack) {
-            onAck(from, ack);
-        } else if (!layout.tree().isBelow(self, from)) {
+        if (!layout.tree().isBelow(self, from)) {
             emit(new Effect.Refuse(from));
         } else if (message instanceof Cast cast) {
             if (cast.direct()) {
@@ -150,10 +148,15 @@ public final class Broadcast extends Machine {
     private void onAck(int from, Ack ack) {
         Follower follower = followers.get(from);
         if (follower != null) {
+            holding -= follower.acked <= settled && ack.number() > settled ? 1 : 0;
             follower.acked = Math.max(follower.acked, ack.number());
             long has = Math.max(follower.acked, ack.delivered());
             // The query came after entries that did not arrive.
             follower.sent = ack.queried() > has ? has : Math.max(follower.sent, has);
+            pump(from, follower, null);
+            if (holding == 0) {
+                settle();
+            }
         }
     }
 
@@ -199,15 +202,31 @@ public final class Broadcast extends Machine {
     }
 
     private void pump() {
-        // One object for all followers, so that a transport can encode it once.
-        Map<Long, Cast> casts = new HashMap<>();
-        followers.forEach((node, follower) -> {
-            long upTo = Math.max(follower.sent, Math.min(delivered, follower.acked + window));
-            log.subMap(follower.sent, false, upTo, true)
-                    .forEach((number, entry) ->
-                            send(node, casts.computeIfAbsent(number, unused -> new Cast(number, direct, entry))));
-            follower.sent = upTo;
-        });
+        Cast last = null;
+        for (Map.Entry<Integer, Follower> each : followers.entrySet()) {
+            last = pump(each.getKey(), each.getValue(), last);
+        }
+    }
+
+    /** Returns the last cast. Followers that are due the same one share it, so that a transport encodes it once. */
+    private @Nullable Cast pump(int node, Follower follower, @Nullable Cast last) {
+        Cast cast = last;
+        while (follower.sent < Math.min(delivered, follower.acked + window)) {
+            long number = ++follower.sent;
+            if (cast == null || cast.number() != number) {
+                cast = new Cast(number, direct, kept(number));
+            }
+            send(node, cast);
+        }
+        return cast;
+    }
+
+    private Entry kept(long number) {
+        Entry entry = log.get(number);
+        if (entry == null) {
+            throw new IllegalStateException("entry " + number + " was dropped before a follower had it");
+        }
+        return entry;
     }
 
     private void settle() {
@@ -215,15 +234,20 @@ public final class Broadcast extends Machine {
         for (Follower follower : followers.values()) {
             mark = Math.min(mark, follower.acked);
         }
+        holding = 0;
+        for (Follower follower : followers.values()) {
+            holding += follower.acked <= Math.max(mark, settled) ? 1 : 0;
+        }
         if (mark > settled) {
-            settled = mark;
-            Map<Long, Entry> done = log.headMap(mark, true);
-            if (self == ROOT) {
-                done.forEach((number, entry) -> emit(new Settle(number, entry)));
-            } else {
+            while (settled < mark) {
+                if (self == ROOT) {
+                    emit(new Settle(settled + 1, kept(settled + 1)));
+                }
+                log.remove(++settled);
+            }
+            if (self != ROOT) {
                 send(direct ? ROOT : layout.parent(self, lost), new Ack(settled, delivered, 0));
             }
-            done.clear();
         }
     }
 }

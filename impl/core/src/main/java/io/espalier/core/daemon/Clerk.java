@@ -17,6 +17,7 @@ import io.espalier.core.routing.Address;
 import io.espalier.core.routing.Courier;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -91,8 +92,11 @@ final class Clerk {
 
     /** Returns whether this is a seal that names news which this node still awaits. */
     boolean isPremature(Parcel broadcastParcel) {
+        if (broadcastParcel.purpose() != Purpose.SEAL) {
+            return false;
+        }
         Decoder seal = new Decoder(broadcastParcel.data().view());
-        return broadcastParcel.purpose() == Purpose.SEAL && fences.awaits(seal.number(), seal.number());
+        return fences.awaits(seal.number(), seal.number());
     }
 
     void obey(long number, Parcel parcel, Ranks lost) {
@@ -126,8 +130,13 @@ final class Clerk {
 
     /** A request is done only when its origin has seen the effect. */
     private void reportDone() {
-        early.stream().filter(done -> done.number() <= broadcast.delivered()).forEach(done -> events.add(done));
-        early.removeIf(done -> done.number() <= broadcast.delivered());
+        for (Iterator<Event.Done> answers = early.iterator(); answers.hasNext(); ) {
+            Event.Done done = answers.next();
+            if (done.number() <= broadcast.delivered()) {
+                events.add(done);
+                answers.remove();
+            }
+        }
     }
 
     // At the root

@@ -121,8 +121,8 @@ public final class Daemon {
                     || clerk.isPremature(cast.entry().parcel());
         }
         return message instanceof CourierMessage.Letter letter
-                && letter.target().equals(new Address(family, self))
-                && overflows(letter.parcel());
+                && overflows(letter.parcel())
+                && letter.target().equals(new Address(family, self));
     }
 
     private boolean overflows(Parcel parcel) {
@@ -220,7 +220,7 @@ public final class Daemon {
                 toCourier(new Input.Receive(self, message));
             }
         }
-        List<Event> done = List.copyOf(events);
+        List<Event> done = new ArrayList<>(events);
         events.clear();
         return done;
     }

@@ -97,7 +97,10 @@ public final class Fences {
 
     /** A timer may outlive its group. */
     void toFence(long group, Input input) {
-        of(group).ifPresent(fence -> events.add(new Step(self, Protocol.FENCE, group, input, fence.react(input))));
+        TreeFence fence = open.get(group);
+        if (fence != null) {
+            events.add(new Step(self, Protocol.FENCE, group, input, fence.react(input)));
+        }
     }
 
     private void toGate(Input input) {

@@ -10,6 +10,7 @@ import io.espalier.core.machine.Message;
 import io.espalier.core.membership.MembershipMessage.Beat;
 import io.espalier.core.membership.MembershipMessage.Suspicion;
 import io.espalier.core.membership.MembershipMessage.View;
+import org.checkerframework.checker.nullness.qual.Nullable;
 
 /** Who is lost, as one node knows it. Each method is the operator of that name in the spec's {@code MembershipNode}. */
 public final class Membership extends Machine {
@@ -21,6 +22,9 @@ public final class Membership extends Machine {
     private int size;
     private Ranks suspects = Ranks.of();
     private boolean ended;
+
+    /** Asked for at every tick, and changed only by a view. */
+    private transient @Nullable Ranks neighbours;
 
     /** The tree starts with the first {@code founders} of the layout's nodes. */
     public Membership(int self, int founders, Layout layout) {
@@ -47,6 +51,13 @@ public final class Membership extends Machine {
     }
 
     private Ranks neighbours() {
+        if (neighbours == null) {
+            neighbours = findNeighbours();
+        }
+        return neighbours;
+    }
+
+    private Ranks findNeighbours() {
         if (self >= size) {
             return Ranks.of(ROOT);
         }
@@ -152,6 +163,7 @@ public final class Membership extends Machine {
         epoch = view.epoch();
         lost = view.lost();
         size = view.size();
+        neighbours = null;
         suspects = suspects.minus(lost);
         if (self != ROOT && lost.contains(self)) {
             end();

@@ -15,10 +15,8 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 
 /** Routed messages at one daemon. Each method is the operator of the same name in the spec's {@code CourierNode}. */
 public final class Courier extends Machine {
@@ -45,7 +43,15 @@ public final class Courier extends Machine {
     private static final class Stream {
         long settled;
         long sent;
-        final NavigableMap<Long, Parcel> letters = new TreeMap<>();
+        final Map<Long, Parcel> letters = new HashMap<>();
+
+        Parcel letter(long number) {
+            Parcel parcel = letters.get(number);
+            if (parcel == null) {
+                throw new IllegalStateException("letter " + number + " is not kept");
+            }
+            return parcel;
+        }
 
         long last() {
             return settled + letters.size();
@@ -142,23 +148,26 @@ public final class Courier extends Machine {
     private void pump(Address target, Stream stream) {
         if (ended) {
             settle(target, stream, stream.last(), Fate.UNKNOWN);
+        } else if (stream.letters.isEmpty()) {
+            return;
         } else if (unreachable.contains(target) || hop(target).isEmpty()) {
             settle(target, stream, stream.last(), Fate.UNREACHABLE);
         } else {
-            long upTo = Math.min(stream.last(), stream.settled + window);
-            stream.letters
-                    .subMap(stream.sent, false, upTo, true)
-                    .forEach((number, parcel) -> post(new Letter(self, target, number, parcel)));
-            stream.sent = upTo;
+            while (stream.sent < Math.min(stream.last(), stream.settled + window)) {
+                stream.sent++;
+                post(new Letter(self, target, stream.sent, stream.letter(stream.sent)));
+            }
         }
     }
 
     private void settle(Address target, Stream stream, long upTo, Fate outcome) {
-        Map<Long, Parcel> done = stream.letters.headMap(upTo, true);
-        done.forEach((number, parcel) -> emit(new Settle(target, number, parcel, outcome)));
-        stream.settled += done.size();
+        while (stream.settled < Math.min(upTo, stream.last())) {
+            long number = stream.settled + 1;
+            emit(new Settle(target, number, stream.letter(number), outcome));
+            stream.letters.remove(number);
+            stream.settled = number;
+        }
         stream.sent = Math.max(stream.sent, stream.settled);
-        done.clear();
     }
 
     // The target, and relays
@@ -183,7 +192,9 @@ public final class Courier extends Machine {
     /** Returns whether there was a route. */
     private boolean post(CourierMessage message) {
         Optional<Integer> hop = hop(message.target());
-        hop.ifPresent(peer -> send(peer, message));
+        if (hop.isPresent()) {
+            send(hop.get(), message);
+        }
         return hop.isPresent();
     }
 

@@ -12,6 +12,7 @@ import io.espalier.core.Shape;
 import io.espalier.core.daemon.Daemons.Packet;
 import io.espalier.core.fence.FenceInput;
 import io.espalier.core.fence.FenceMessage;
+import io.espalier.core.fence.Gate;
 import io.espalier.core.machine.Effect;
 import io.espalier.core.routing.Routing;
 import java.util.List;
@@ -157,6 +158,31 @@ class CollectiveTest {
         tree.settle();
         assertThat(tree.events(4, Event.Failed.class).map(Event.Failed::why))
                 .containsExactly("job 2 has daemon 1 as node 1, and the node map has not");
+    }
+
+    @Test
+    void askingAgainForAGroupOrItsReleaseBroadcastsNothingMore() {
+        long group = tree.open("g", 3, 4);
+        assertThat(tree.open("g", 3, 4)).isEqualTo(group);
+        tree.give(0, root -> root.release(tree.ticket(), group));
+        tree.settle();
+        assertThat(tree.events(3, Step.class).map(Step::input)).contains(new Gate.Release(group));
+        tree.give(0, root -> root.release(tree.ticket(), group));
+        assertThat(tree.get(0).broadcast().delivered())
+                .as("an opening, a seal and a release")
+                .isEqualTo(3);
+        assertThat(tree.events(0, Event.Done.class).map(Event.Done::number)).containsExactly(1L, 1L, 3L, 3L);
+    }
+
+    @Test
+    void aJobCannotBePlacedWhereThereIsNoDaemon() {
+        Directory directory = tree.get(0).directory();
+        assertThatThrownBy(() -> directory.launching(ProcessMap.of(7))).hasMessageStartingWith("node out of range");
+        assertThatThrownBy(() -> directory.home(ProcessName.daemon(0, 7))).hasMessageStartingWith("rank out of range");
+        NodeMap.Builder map = NodeMap.builder(0).add("login", "x86_64");
+        IntStream.range(0, 7).forEach(node -> map.add("n" + node, node, "x86_64"));
+        tree.give(0, root -> root.grow(tree.ticket(), map.build(), text("")));
+        assertThatThrownBy(() -> directory.launching(ProcessMap.of(7, 0))).hasMessage("no daemon: login has none");
     }
 
     @Test

@@ -9,6 +9,7 @@ import io.espalier.core.Shape;
 import io.espalier.core.broadcast.BroadcastMessage;
 import io.espalier.core.daemon.Daemons.Packet;
 import io.espalier.core.fence.FenceMessage;
+import io.espalier.core.machine.Effect;
 import io.espalier.core.machine.Payload;
 import io.espalier.core.membership.MembershipMessage;
 import io.espalier.core.routing.CourierMessage;
@@ -131,6 +132,24 @@ class RepairTest {
         tree.settle();
         assertThat(tree.arrived(1)).isEmpty();
         assertThat(tree.get(3).fences().of(job)).isPresent();
+    }
+
+    @Test
+    void aBroadcastFromANodeThatIsNoAncestorIsRefused() {
+        broadcast(tree, 0, "news");
+        List<Event> reaction =
+                tree.deliver(new Packet(2, 3, tree.inFlight.get(0).envelope()));
+        assertThat(((Step) reaction.get(0)).effects()).containsExactly(new Effect.Refuse(2));
+    }
+
+    @Test
+    void hurryingSendsWhatIsHeldUpStraightPastTheRelay() {
+        tree.kill(1);
+        broadcast(tree, 0, "news");
+        tree.settle();
+        tree.give(0, Daemon::hurry);
+        tree.settle();
+        assertThat(tree.arrived(3)).containsExactly("news");
     }
 
     @Test

@@ -32,6 +32,8 @@ class SlurmDefectsTest {
         Packet misdirected = new Packet(2, 0, cluster.inFlight.get(0).message());
         assertThat(cluster.deliver(misdirected)).containsExactly(new Effect.Refuse(2));
         assertThat(cluster.outcome(0, 1)).isEqualTo("waiting");
+        assertThat(cluster.deliver(new Packet(2, 1, new FenceMessage.Poll(1, true))))
+                .containsExactly(new Effect.Refuse(2));
     }
 
     @ParameterizedTest

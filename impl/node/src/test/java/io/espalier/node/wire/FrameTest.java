@@ -107,7 +107,8 @@ class FrameTest {
     @ParameterizedTest
     @MethodSource("frames")
     void eachFrameHasItsDocumentedBytes(Frame frame, String hex) {
-        ByteBuf written = FrameWriter.write(frame, Unpooled.buffer());
+        ByteBuf written =
+                FrameWriter.write(frame, Unpooled.buffer().writeByte(7)).skipBytes(1);
         assertThat(written.readInt()).isEqualTo(written.readableBytes());
         assertThat(ByteBufUtil.hexDump(written)).isEqualTo(hex.replace(" ", ""));
         assertThat(FrameReader.read(bytes(hex), SIZE)).isEqualTo(frame);

@@ -1,6 +1,7 @@
 package io.espalier.kit.sim;
 
 import io.espalier.core.Ranks;
+import io.espalier.core.Tree;
 import io.espalier.kit.sim.Action.Verb;
 import io.espalier.kit.sim.Recipe.Feature;
 import java.util.ArrayList;
@@ -10,6 +11,7 @@ import java.util.Random;
 /** Makes up a run's steps one at a time, looking at what is in flight. */
 final class Chooser {
     private static final int LARGE_BYTES = Script.RESULT_LIMIT / 2;
+    private static final int STEPS_PER_LOSS = 40;
 
     private final Recipe recipe;
     private final Simulator simulator;
@@ -22,6 +24,8 @@ final class Chooser {
     /** With DELAY, messages to this node wait until another is picked. */
     private int slow = -1;
 
+    private int step;
+
     Chooser(Recipe recipe, Simulator simulator, Random random) {
         this.recipe = recipe;
         this.simulator = simulator;
@@ -31,14 +35,25 @@ final class Chooser {
 
     void run() {
         fillUrn();
-        for (int step = 0; step < recipe.length(); step++) {
-            boolean delivers = !world.network.inFlight.isEmpty() && random.nextInt(10) < 7;
+        int last = recipe.length();
+        for (step = 0; step < last; step++) {
+            int inFlight = world.network.inFlight.size();
+            boolean delivers = inFlight > 0 && random.nextInt(10) < (inFlight > recipe.nodes() ? 9 : 7);
             choose(delivers ? Verb.DELIVER : urn.get(random.nextInt(urn.size())));
+            if (world.isGone(Tree.ROOT)) {
+                last = Math.min(last, step + STEPS_PER_LOSS);
+            }
         }
     }
 
+    /** Two losses may come at once, and more only as the run goes on, or a long run would soon have no nodes left. */
+    private boolean mayLose() {
+        int lost = world.crashed.cardinality() + world.declaredLost().size();
+        return lost < 2 + 2 * step / Math.max(STEPS_PER_LOSS, recipe.length());
+    }
+
     private void fillUrn() {
-        add(2, Verb.TICK);
+        add(3, Verb.TICK);
         for (Feature feature : Feature.values()) {
             if (!has(feature)) {
                 continue;
@@ -87,7 +102,7 @@ final class Chooser {
             case HEAL, HURRY -> take(verb);
             case CRASH, LEAVE -> {
                 // Losing the root ends all that there is to test, so it is rare.
-                if (node > 0 || random.nextInt(8) == 0) {
+                if (mayLose() && (node > 0 || random.nextInt(recipe.length()) < STEPS_PER_LOSS)) {
                     take(verb, node);
                 }
             }
@@ -134,7 +149,8 @@ final class Chooser {
         Ranks suspects = world.daemon(node)
                 .membership()
                 .watched()
-                .filter(peer -> world.isGone(peer) || world.frozen.get(peer) || (has(Feature.SUSPECT) && peer > 0));
+                .filter(peer -> world.isGone(peer)
+                        || (peer > 0 && mayLose() && (world.frozen.get(peer) || has(Feature.SUSPECT))));
         if (!suspects.isEmpty()) {
             take(Verb.SUSPECT, node, suspects.stream().toArray()[random.nextInt(suspects.size())]);
         }

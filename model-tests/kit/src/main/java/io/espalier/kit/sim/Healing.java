@@ -78,8 +78,9 @@ final class Healing {
         deliverAll();
         for (FenceLog log : world.fences.values()) {
             if (log.inquiry > 0 && !world.isGone(ROOT)) {
-                world.perform(ROOT, world.daemon(ROOT).toFence(log.group.id(), new FenceInput.Conclude(log.inquiry)));
+                FenceInput conclude = new FenceInput.Conclude(log.inquiry);
                 log.inquiry = 0;
+                world.perform(ROOT, world.daemon(ROOT).toFence(log.group.id(), conclude));
             }
         }
         deliverAll();

@@ -20,6 +20,9 @@ import java.util.Set;
 public record Recipe(Shape shape, int nodes, List<List<Integer>> groups, Set<Feature> features, int length, long seed) {
     public static final int MOST_NODES = 64;
 
+    private static final int RUNS_PER_STAGE = 2_000;
+    private static final int LAST_STAGE = 6;
+
     /** A kind of work, or a kind of fault. */
     public enum Feature {
         FENCE,
@@ -46,8 +49,9 @@ public record Recipe(Shape shape, int nodes, List<List<Integer>> groups, Set<Fea
     /** Returns one run of a seed's series. {@link Random} is used because its numbers are specified. */
     public static Recipe of(long seed, long run, int mostNodes) {
         Random random = new Random(scramble(scramble(seed) + run));
-        // Most bugs need few nodes, and small runs are quick and easy to read.
-        int nodes = 1 + random.nextInt(Math.min(mostNodes, random.nextInt(16) == 0 ? MOST_NODES : 7));
+        // Most bugs need few nodes, and small runs are quick and easy to read. So those come first.
+        int stage = (int) Math.min(LAST_STAGE, run / RUNS_PER_STAGE);
+        int nodes = 1 + random.nextInt(Math.min(mostNodes, random.nextInt(16) == 0 ? MOST_NODES : 7 + stage));
         Shape shape = switch (random.nextInt(8)) {
             case 0 -> Shape.flat();
             case 1 -> Shape.binomial();
@@ -69,7 +73,13 @@ public record Recipe(Shape shape, int nodes, List<List<Integer>> groups, Set<Fea
                 features.add(feature);
             }
         }
-        return new Recipe(shape, nodes, groups, features, 10 + random.nextInt(100 + 30 * nodes), random.nextLong());
+        return new Recipe(
+                shape,
+                nodes,
+                groups,
+                features,
+                10 + random.nextInt((1 + stage / 2) * (100 + 30 * nodes)),
+                random.nextLong());
     }
 
     /** Neighbouring seeds would give {@link Random} alike first numbers. */

@@ -53,7 +53,7 @@ final class World {
         this.tree = setup.layout().tree();
         this.post = new PostLog(setup);
         this.daemons = IntStream.range(0, setup.maxSize())
-                .mapToObj(id -> new Daemon(id, setup, Ranks.of()))
+                .<Daemon>mapToObj(id -> new Daemon(id, setup, Ranks.of()))
                 .toList();
         this.knownLosses = new int[setup.maxSize()];
         fences.put(

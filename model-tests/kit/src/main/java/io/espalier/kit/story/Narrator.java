@@ -138,7 +138,8 @@ final class Narrator {
 
     /** A loss or an end reaches each of a node's machines in turn, and is worth telling once. */
     private boolean isNews(int node, Term inputOrEffect) {
-        return !List.of("adopt", "end").contains(inputOrEffect.kind()) || news.add(List.of(node, inputOrEffect.value()));
+        return !List.of("adopt", "end").contains(inputOrEffect.kind())
+                || news.add(List.of(node, inputOrEffect.value()));
     }
 
     private Scene add(int node, String cause, String effects) {
@@ -194,17 +195,18 @@ final class Narrator {
         }
         List<Integer> parents =
                 IntStream.range(0, tree.size()).mapToObj(tree::parent).toList();
-        return new Story(title, verdict, allNotes, parents, moments, arrows());
+        return new Story(title, verdict, allNotes, parents, moments, arrows(moments.size()));
     }
 
-    private List<Arrow> arrows() {
+    private List<Arrow> arrows(int count) {
         List<Arrow> arrows = new ArrayList<>();
         for (Flight flight : flights) {
             Scene sent = flight.sent;
             if (sent.index == NONE || flight.to < 0) {
                 continue;
             }
-            if (flight.arrivals.isEmpty() && !flight.label.startsWith("beat")) {
+            // What the last step sent has had no chance to arrive.
+            if (flight.arrivals.isEmpty() && !flight.label.startsWith("beat") && sent.index < count - 1) {
                 arrows.add(new Arrow(sent.node, flight.to, sent.index, NONE, flight.label, Fate.LOST));
             }
             for (int copy = 0; copy < flight.arrivals.size(); copy++) {

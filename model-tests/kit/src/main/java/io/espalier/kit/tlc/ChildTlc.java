@@ -2,6 +2,7 @@ package io.espalier.kit.tlc;
 
 import io.espalier.kit.BadInputException;
 import io.espalier.kit.Model;
+import io.espalier.kit.Models;
 import java.io.BufferedReader;
 import java.io.File;
 import java.io.IOException;
@@ -59,6 +60,8 @@ final class ChildTlc implements Tlc {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:+UseParallelGC",
+                // A brief check is over before the optimising compiler has paid for itself.
+                "-XX:TieredStopAtLevel=" + (Models.isBrief(model.name()) ? 1 : 4),
                 "-Dfile.encoding=UTF-8",
                 // TLC unpacks its standard modules there, where two runs would overwrite each other's.
                 "-Djava.io.tmpdir=" + folder,

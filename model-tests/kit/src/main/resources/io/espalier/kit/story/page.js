@@ -24,7 +24,7 @@
   const slider = /** @type {!HTMLInputElement} */ (byId('slider'));
   const lanes = Math.max(story.parents.length, ...story.moments.map((moment) => moment.node + 1));
   const LANE = lanes > 8 ? 44 : 120;
-  const ROW = 34;
+  const ROW = 40;
 
   /** @type {function(number): number} */
   const laneX = (node) => 76 + node * LANE;
@@ -65,13 +65,14 @@
 
   const chart = byId('chart');
   const textX = laneX(lanes - 1) + 40;
-  const width = textX + 7 * Math.max(40, ...story.moments.map((moment) => sentence(moment).length));
+  const width = textX + 8 * Math.max(...story.moments.flatMap((at) => [at.cause.length, at.effects.length]), 0);
   const height = ROW * story.moments.length + 8;
   const rows = story.moments.map((moment, index) => {
     const row = draw(chart, 'g', {class: `moment${moment.violates ? ' violates' : ''}${moment.node < 0 ? ' outside' : ''}`});
     draw(row, 'rect', {class: 'band', y: index * ROW, width: '100%', height: ROW});
     draw(row, 'text', {x: 40, y: rowY(index) + 4, 'text-anchor': 'end'}, String(index + 1));
-    draw(row, 'text', {x: textX, y: rowY(index) + 4}, sentence(moment));
+    draw(row, 'text', {x: textX, y: rowY(index) + (moment.effects ? -3 : 4)}, moment.cause);
+    draw(row, 'text', {class: 'effects', x: textX, y: rowY(index) + 13}, moment.effects);
     row.addEventListener('click', () => show(index));
     return row;
   });

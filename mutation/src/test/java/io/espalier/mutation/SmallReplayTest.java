@@ -1,0 +1,30 @@
+package io.espalier.mutation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.espalier.kit.Model;
+import io.espalier.kit.Models;
+import io.espalier.kit.replay.Replay;
+import io.espalier.kit.replay.Subject;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The suite replays in child processes, which a mutant does not reach. These models are small enough to run for each. */
+class SmallReplayTest {
+    @ParameterizedTest
+    @CsvSource({
+        "replay-membership-growth, Ticks=FALSE",
+        "replay-membership-newcomer, Ticks=TRUE",
+        "replay-membership, Layouts<-Chain",
+        "replay-courier-families, Ticks=FALSE",
+        "replay-courier-window, Letters=2",
+        "replay-broadcast-abort, Entries=2",
+        "replay-broadcast-growth, Entries=1",
+        "replay-gate, HoldLimit=3",
+        "replay-fence-give-up, Rounds=1"
+    })
+    void theJavaTakesEveryTransition(String name, String change) {
+        Model model = Models.named(name).with(change);
+        assertThat(Replay.run(model, Subject.of(model)).transitions()).isGreaterThan(100);
+    }
+}
