@@ -6,6 +6,7 @@ import io.espalier.core.Shape;
 import io.espalier.kit.BadInputException;
 import io.espalier.kit.Model;
 import io.espalier.kit.Models;
+import io.espalier.kit.TextFiles;
 import io.espalier.kit.story.Counterexamples;
 import io.espalier.kit.story.Story;
 import io.espalier.kit.tlc.Tlc;
@@ -15,7 +16,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.stream.Stream;
 import org.checkerframework.checker.nullness.qual.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -59,6 +59,7 @@ final class CheckCommand extends Subcommand {
     @Mixin
     JUnitReport report = new JUnitReport();
 
+    private @Nullable Story drawn;
     private boolean drewSurprise;
 
     @Override
@@ -84,8 +85,11 @@ final class CheckCommand extends Subcommand {
             broken |= verdict.result() == Result.BROKEN;
             surprised |= verdict.result() != Result.BROKEN && !verdict.isExpectedOf(model);
         }
-        report.write("espalier.check");
         sayJson(result);
+        report.write("espalier.check");
+        if (drawn != null) {
+            picture.draw(drawn);
+        }
         return surprised ? Exit.VIOLATED : broken ? Exit.NO_VERDICT : Exit.OK;
     }
 
@@ -98,8 +102,11 @@ final class CheckCommand extends Subcommand {
             throw new BadInputException("--config needs a FILE.tla");
         } else if (ownSpec) {
             String file = names.get(0);
-            return List.of(
-                    Models.read(Path.of(file), config != null ? config : Path.of(file.replaceFirst("tla$", "cfg"))));
+            List<Path> inputs =
+                    List.of(Path.of(file), config != null ? config : Path.of(file.replaceFirst("tla$", "cfg")));
+            TextFiles.requireApart(picture.file, inputs);
+            TextFiles.requireApart(report.file, inputs);
+            return List.of(Models.read(inputs.get(0), inputs.get(1)));
         } else if (ownBounds) {
             return Models.bounded(
                     shape == null ? Shape.radix(2) : shape,
@@ -131,7 +138,7 @@ final class CheckCommand extends Subcommand {
         if (verdict.isExpectedOf(model)) {
             report.passed(model.name(), seconds);
         } else if (verdict.result() == Result.BROKEN) {
-            note(verdict.output());
+            verdict.output().lines().forEach(line -> note(Story.printable(line)));
             report.broke(model.name(), seconds, verdict.output());
         } else {
             report.failed(model.name(), seconds, outcome, story + "\n\n" + verdict.output());
@@ -147,10 +154,7 @@ final class CheckCommand extends Subcommand {
         }
         Story story = Counterexamples.of(tlc, model, verdict);
         if (!drewSurprise) {
-            picture.draw(
-                    story,
-                    Stream.concat(names.stream().map(Path::of), Stream.ofNullable(config))
-                            .toList());
+            drawn = story;
         }
         drewSurprise |= !expected;
         say(story.text());

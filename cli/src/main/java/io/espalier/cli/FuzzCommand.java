@@ -5,6 +5,7 @@ import io.espalier.kit.BadInputException;
 import io.espalier.kit.sim.Campaign;
 import io.espalier.kit.sim.Simulator;
 import io.espalier.kit.sim.Situation;
+import io.espalier.kit.sim.Violation;
 import io.espalier.kit.story.Saved;
 import java.nio.file.Path;
 import java.util.Locale;
@@ -52,8 +53,8 @@ final class FuzzCommand extends Subcommand {
         }
         campaign.failure()
                 .ifPresentOrElse(failure -> fail(campaign, failure, seconds, result), () -> pass(campaign, seconds));
-        report.write("espalier.fuzz");
         sayJson(result);
+        report.write("espalier.fuzz");
         return campaign.failure().isEmpty() ? Exit.OK : Exit.VIOLATED;
     }
 
@@ -84,25 +85,19 @@ final class FuzzCommand extends Subcommand {
 
     private void fail(Campaign campaign, Simulator.Result failure, double seconds, ObjectNode result) {
         int steps = failure.script().actions().size();
-        Saved saved;
-        try {
-            saved = Saved.in(folder, failure);
-        } catch (BadInputException e) {
-            note("The failing schedule could not be saved, so here it is:\n"
-                    + failure.script().text());
-            throw e;
-        }
+        Violation violation = failure.violation().orElseThrow();
+        result.put("property", violation.property()).put("steps", steps);
         say("Run " + campaign.runs() + " of seed " + seed + " failed, and shrank to " + steps + " steps.");
-        say(saved.report());
-        result.put("property", failure.violation().orElseThrow().property())
-                .put("steps", steps)
-                .put("schedule", saved.schedule().toString())
-                .put("replay", saved.command());
-        report.failed(
-                "seed " + seed,
-                seconds,
-                saved.story().verdict(),
-                saved.report() + "\n\n" + failure.script().text());
+        String details = failure.script().text();
+        try {
+            Saved saved = Saved.in(folder, failure);
+            say(saved.report());
+            result.put("schedule", saved.schedule().toString()).put("replay", saved.command());
+            details = saved.report() + "\n\n" + details;
+        } catch (BadInputException e) {
+            note("espalier: " + e.getMessage() + ". So here is the schedule:\n" + details);
+        }
+        report.failed("seed " + seed, seconds, violation.property() + ": " + violation.reason(), details);
     }
 
     private static String name(Situation situation) {

@@ -3,6 +3,7 @@ package io.espalier.cli;
 import io.espalier.core.Release;
 import io.espalier.core.Shape;
 import io.espalier.kit.BadInputException;
+import io.espalier.kit.story.Story;
 import io.espalier.launch.Plan.Fault;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -37,7 +38,13 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] arguments) {
-        System.exit(commandLine().execute(arguments));
+        try {
+            System.exit(commandLine().execute(arguments));
+        } catch (OutOfMemoryError e) {
+            // The JVM's own status would read as a violation.
+            System.err.println("espalier: out of memory; JAVA_TOOL_OPTIONS=-Xmx... gives it more");
+            System.exit(Exit.NO_VERDICT);
+        }
     }
 
     static CommandLine commandLine() {
@@ -56,7 +63,7 @@ public final class Main {
                 .setExecutionExceptionHandler((problem, command, parsed) -> {
                     boolean badInput = problem instanceof BadInputException;
                     if (badInput || problem instanceof IOException || problem instanceof UncheckedIOException) {
-                        command.getErr().println("espalier: " + problem.getMessage());
+                        command.getErr().println(Story.printable("espalier: " + problem.getMessage()));
                     } else {
                         problem.printStackTrace(command.getErr());
                     }

@@ -1,11 +1,9 @@
 package io.espalier.cli;
 
-import io.espalier.kit.BadInputException;
 import io.espalier.kit.TextFiles;
 import io.espalier.kit.story.Page;
 import io.espalier.kit.story.Story;
 import java.nio.file.Path;
-import java.util.List;
 import org.checkerframework.checker.nullness.qual.Nullable;
 import picocli.CommandLine.Option;
 
@@ -19,18 +17,10 @@ final class Picture {
         return file != null;
     }
 
-    /** The page never takes the place of one of the command's inputs. */
-    void draw(Story story, List<Path> inputs) {
+    void draw(Story story) {
         Path page = file;
-        if (page == null) {
-            return;
+        if (page != null) {
+            TextFiles.write(page, Page.of(story));
         }
-        if (inputs.stream()
-                .anyMatch(input -> input.toAbsolutePath()
-                        .normalize()
-                        .equals(page.toAbsolutePath().normalize()))) {
-            throw new BadInputException(page + ": the page would overwrite the input");
-        }
-        TextFiles.write(page, Page.of(story));
     }
 }

@@ -1,6 +1,7 @@
 package io.espalier.cli;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.espalier.kit.TextFiles;
 import io.espalier.kit.sim.Observer;
 import io.espalier.kit.sim.Script;
 import io.espalier.kit.sim.Simulator;
@@ -22,11 +23,11 @@ final class ReplayCommand extends Subcommand {
 
     @Override
     public Integer call() {
+        TextFiles.requireApart(picture.file, List.of(file));
         Script script = Script.read(file);
         Simulator.Result run = Simulator.run(script, Observer.NONE);
         int taken = run.script().actions().size();
         Story story = Stories.of(String.valueOf(file.getFileName()), script);
-        picture.draw(story, List.of(file));
         if (run.violation().isEmpty() && taken < script.actions().size()) {
             note(script.actions().size() - taken + " of " + script.actions().size()
                     + " steps could not happen, and were skipped.");
@@ -38,6 +39,7 @@ final class ReplayCommand extends Subcommand {
                 .ifPresent(violation ->
                         result.put("property", violation.property()).put("reason", violation.reason()));
         sayJson(result);
+        picture.draw(story);
         return run.violation().isEmpty() ? Exit.OK : Exit.VIOLATED;
     }
 }

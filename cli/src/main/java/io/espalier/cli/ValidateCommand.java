@@ -1,5 +1,7 @@
 package io.espalier.cli;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.espalier.kit.TextFiles;
 import io.espalier.kit.story.Stories;
 import io.espalier.kit.story.Story;
 import io.espalier.kit.trace.Event;
@@ -24,24 +26,25 @@ final class ValidateCommand extends Subcommand {
 
     @Override
     public Integer call() {
+        TextFiles.requireApart(picture.file, files);
         Trace trace = Trace.read(files);
         Optional<Rejection> found = TraceValidator.validate(trace);
         Story story = Stories.of(String.valueOf(files.get(0).getFileName()), trace, found);
-        picture.draw(story, files);
         say(found.isEmpty() ? story.verdict() : story.text());
-        if (found.isEmpty()) {
-            sayJson(object().put("verdict", "valid")
-                    .put("events", trace.events().size()));
-            return Exit.OK;
-        }
-        Rejection rejection = found.get();
+        sayJson(found.map(ValidateCommand::toJson)
+                .orElse(object().put("verdict", "valid")
+                        .put("events", trace.events().size())));
+        picture.draw(story);
+        return found.isEmpty() ? Exit.OK : Exit.VIOLATED;
+    }
+
+    private static ObjectNode toJson(Rejection rejection) {
         Event event = rejection.event();
-        sayJson(object().put("verdict", "violation")
+        return object().put("verdict", "violation")
                 .put("property", rejection.property())
                 .put("file", event.file().toString())
                 .put("line", event.line())
                 .put("node", event.node())
-                .put("reason", rejection.reason()));
-        return Exit.VIOLATED;
+                .put("reason", rejection.reason());
     }
 }

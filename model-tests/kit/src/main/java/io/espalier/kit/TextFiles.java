@@ -2,11 +2,14 @@ package io.espalier.kit;
 
 import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.List;
+import org.checkerframework.checker.nullness.qual.Nullable;
 
 /** Users' files, with what goes wrong as a {@link BadInputException} that names the file. */
 public final class TextFiles {
@@ -27,9 +30,21 @@ public final class TextFiles {
     public static void write(Path file, String text) {
         try {
             Files.createDirectories(file.toAbsolutePath().resolveSibling(".").normalize());
-            Files.writeString(file, text);
+            Files.write(file, text.getBytes(StandardCharsets.UTF_8));
         } catch (IOException e) {
             throw problem(file, e);
+        }
+    }
+
+    /** Refuses an output that would take the place of an input. */
+    public static void requireApart(@Nullable Path output, List<Path> inputs) {
+        for (Path input : inputs) {
+            if (output != null
+                    && input.toAbsolutePath()
+                            .normalize()
+                            .equals(output.toAbsolutePath().normalize())) {
+                throw new BadInputException(output + ": this would overwrite an input");
+            }
         }
     }
 

@@ -135,6 +135,23 @@ class CommandTest {
     }
 
     @Test
+    void aSpecThatOnlyBorrowsOurNamesStillGetsItsVerdictAndStory() throws IOException {
+        Path spec = Files.writeString(folder.resolve("Odd.tla"), """
+                ---- MODULE Odd ----
+                EXTENDS Integers, TLC
+                VARIABLES layout, node, net, crashed
+                Init == layout = 0 /\\ node = 0 /\\ net = 0 /\\ crashed = 0
+                Next == Assert(node < 1, "too far") /\\ node' = node + 1 /\\ UNCHANGED <<layout, net, crashed>>
+                ====
+                """);
+        Path config = Files.writeString(folder.resolve("Odd.cfg"), "INIT Init NEXT Next");
+        Ran ran = espalier("check", "" + spec);
+        assertThat(ran.status()).as("%s", ran).isEqualTo(1);
+        assertThat(ran.out()).contains("node = 1", "Violated Assert");
+        assertThat(espalier("check", "" + spec, "--html", "" + config).err()).contains("would overwrite an input");
+    }
+
+    @Test
     void aSpecThatDoesNotParseIsBadInputWithItsLine() throws IOException {
         Path spec = Files.writeString(folder.resolve("Counter.tla"), COUNTER.replace("x = 0", "y = 0"));
         Files.writeString(folder.resolve("Counter.cfg"), "INIT Init\nNEXT Next\n");

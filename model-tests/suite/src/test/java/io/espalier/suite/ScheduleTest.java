@@ -72,6 +72,21 @@ class ScheduleTest {
     }
 
     @Test
+    void aFloodIsRefusedAndIsNoViolation() {
+        Schedule flood = Schedule.parse("espalier-schedule 1\nnodes 256\nshape flat\n" + "tick 0\n".repeat(8000));
+        assertThatThrownBy(flood::violation)
+                .isInstanceOf(BadInputException.class)
+                .hasMessageContaining("in flight at once");
+    }
+
+    @Test
+    void anErrorDoesNotPassOnControlCharacters() throws IOException {
+        Path file = Files.writeString(folder.resolve("a.schedule"), CLEAN + "\033[2J 1\n");
+        assertThat(espalier("replay", file.toString()).err())
+                .endsWith("a.schedule:6: there is no step or setting '?[2J'\n");
+    }
+
+    @Test
     void replayTellsTheStoryAndSaysWhatItSkipped() throws IOException {
         Path file = Files.writeString(folder.resolve("a.schedule"), CLEAN + "thaw 0\n");
         Ran ran = espalier("replay", file.toString());

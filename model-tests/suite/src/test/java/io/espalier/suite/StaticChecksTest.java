@@ -11,6 +11,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Runs the real build on a copy of the project with faults in it, so that a checker which is switched off shows. */
+@OnlyInCi
 class StaticChecksTest {
     @TempDir
     Path copy;

@@ -9,6 +9,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.function.IntFunction;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.Combinators;
@@ -58,13 +59,14 @@ public final class Generators {
 
     /** Generates schedules over every tree, group, workload and fault. */
     public static Arbitrary<Schedule> schedules() {
-        return schedules(shapes(), sizes(), workloads(), faults());
+        return schedules(shapes(), sizes(), Generators::groups, workloads(), faults());
     }
 
     /** Generates schedules within these bounds. A name that is no kind of work or fault is refused. */
     public static Arbitrary<Schedule> schedules(
             Arbitrary<Shape> shapes,
             Arbitrary<Integer> sizes,
+            IntFunction<Arbitrary<List<List<Integer>>>> groupsOfSize,
             Arbitrary<Set<String>> workloads,
             Arbitrary<Set<String>> faults) {
         return sizes.<Schedule>flatMap(nodes -> {
@@ -73,12 +75,19 @@ public final class Generators {
             }
             return Combinators.combine(
                             shapes,
-                            groups(nodes),
+                            groupsOfSize.apply(nodes),
                             workloads,
                             faults,
                             Arbitraries.integers().between(1, MOST_STEPS),
                             Arbitraries.longs())
                     .<Schedule>as((shape, groups, work, faulty, length, seed) -> {
+                        if (groups.stream()
+                                .anyMatch(group -> group.isEmpty()
+                                        || group.size() > Recipe.MOST_NODES
+                                        || group.stream().anyMatch(home -> home < 0 || home >= nodes))) {
+                            throw new IllegalArgumentException(
+                                    groups + " are not groups of 1 to 64 members on " + nodes + " nodes");
+                        }
                         Set<Feature> features = EnumSet.noneOf(Feature.class);
                         work.forEach(name -> features.add(feature(name)));
                         faulty.forEach(name -> features.add(feature(name)));

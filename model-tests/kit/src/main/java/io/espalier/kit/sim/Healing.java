@@ -13,14 +13,13 @@ import java.util.Optional;
  * so whatever is owed must come by retransmission. Then each group runs a fresh round, with no timer at all.
  */
 final class Healing {
-    private static final int MOST_DELIVERIES = 2_000_000;
+    /** A message leads to others for only so long, though a long run may need any number. */
+    private static final int MOST_GENERATIONS = 1_000_000;
 
     private final World world;
-    private final long deliveriesBefore;
 
     Healing(World world) {
         this.world = world;
-        this.deliveriesBefore = world.deliveries;
     }
 
     void run() {
@@ -51,11 +50,11 @@ final class Healing {
 
     private void deliverAll() {
         List<Packet> inFlight = world.network.inFlight;
-        while (!inFlight.isEmpty()) {
+        for (int generation = 0; !inFlight.isEmpty(); generation++) {
             List<Packet> batch = List.copyOf(inFlight);
             inFlight.clear();
             batch.forEach(world::deliver);
-            if (world.deliveries - deliveriesBefore > MOST_DELIVERIES) {
+            if (generation == MOST_GENERATIONS) {
                 throw new Violation("Reachable", "messages go on for ever, with no timer and no call");
             }
         }

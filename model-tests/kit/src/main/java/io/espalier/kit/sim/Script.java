@@ -23,6 +23,7 @@ public record Script(Setup setup, List<Action> actions, List<String> notes) {
     private static final String FORMAT = "espalier-schedule";
     private static final int VERSION = 1;
     private static final int MOST_STEPS = 100_000;
+    private static final int HIGHEST_NUMBER = 4095;
     private static final int MOST_BYTES = 16 << 20;
     private static final List<String> SETTINGS =
             List.of("nodes", "max-size", "shape", "decisions", "routing", "window", "hold");
@@ -171,7 +172,7 @@ public record Script(Setup setup, List<Action> actions, List<String> notes) {
                     first == 2 ? words.get(1) : "",
                     words.stream()
                             .skip(first)
-                            .map(word -> number(word, 0, 1 << 16))
+                            .map(word -> number(word, 0, HIGHEST_NUMBER))
                             .toList());
             for (int node : action.nodes()) {
                 require(node < maxSize, "there is no node " + node + " among " + maxSize + "; ids count from 0");

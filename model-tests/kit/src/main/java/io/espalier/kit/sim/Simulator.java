@@ -13,6 +13,7 @@ import io.espalier.core.daemon.Setup;
 import io.espalier.core.fence.FenceInput;
 import io.espalier.core.machine.Input;
 import io.espalier.core.machine.Payload;
+import io.espalier.kit.BadInputException;
 import io.espalier.kit.sim.Action.Verb;
 import io.espalier.kit.sim.Network.Packet;
 import java.util.ArrayList;
@@ -55,6 +56,8 @@ public final class Simulator {
             new Healing(world).run();
         } catch (Violation e) {
             violation = Optional.of(e);
+        } catch (BadInputException e) {
+            throw e;
         } catch (RuntimeException e) {
             violation = Optional.of(new Violation("NoException", "the core threw " + e));
         }

@@ -21,6 +21,7 @@ import io.espalier.core.machine.Effect;
 import io.espalier.core.machine.Input;
 import io.espalier.core.membership.MembershipEffect;
 import io.espalier.core.routing.CourierMessage;
+import io.espalier.kit.BadInputException;
 import io.espalier.kit.sim.Network.Packet;
 import java.util.BitSet;
 import java.util.EnumSet;
@@ -32,6 +33,8 @@ import java.util.stream.IntStream;
 
 /** Real daemons on a simulated network. It carries out their effects, and has the logs judge what users would see. */
 final class World {
+    private static final int MOST_IN_FLIGHT = 200_000;
+
     final Setup setup;
     final Network network = new Network();
     final PostLog post;
@@ -180,7 +183,10 @@ final class World {
         noticeIf(
                 step.input() instanceof Input.Adopt && send.message() instanceof FenceMessage.Contribution,
                 Situation.REPAIR_DURING_FENCE);
-        if (!crashed.get(send.to())) {
+        if (network.inFlight.size() == MOST_IN_FLIGHT) {
+            throw new BadInputException(
+                    "the schedule puts more than " + MOST_IN_FLIGHT + " messages in flight at once");
+        } else if (!crashed.get(send.to())) {
             long epoch = daemon(node).membership().epoch();
             network.inFlight.add(Packet.of(node, send.to(), new Envelope(step.group(), epoch, send.message())));
         }

@@ -3,6 +3,7 @@ package io.espalier.kit.story;
 import static io.espalier.kit.story.Story.NONE;
 
 import io.espalier.core.Tree;
+import io.espalier.kit.BadInputException;
 import io.espalier.kit.Model;
 import io.espalier.kit.Term;
 import io.espalier.kit.tlc.Behaviour;
@@ -24,6 +25,16 @@ public final class Counterexamples {
         List<Map<String, String>> states = behaviour.states();
         boolean hasNodes =
                 !states.isEmpty() && states.get(0).keySet().containsAll(List.of("layout", "node", "net", "crashed"));
+        try {
+            return tell(tlc, model, verdict, behaviour, hasNodes);
+        } catch (BadInputException | IllegalArgumentException | IndexOutOfBoundsException notOurs) {
+            // A user's spec may have our variables' names and not their form. Any behaviour can be told as changes.
+            return tell(tlc, model, verdict, behaviour, false);
+        }
+    }
+
+    private static Story tell(Tlc tlc, Model model, Verdict verdict, Behaviour behaviour, boolean hasNodes) {
+        List<Map<String, String>> states = behaviour.states();
         Map<Integer, Term> steps = hasNodes ? stepsOf(tlc, model, states) : Map.of();
         Narrator narrator = new Narrator();
         for (int index = 0; index < states.size(); index++) {

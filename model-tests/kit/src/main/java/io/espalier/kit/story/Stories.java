@@ -95,6 +95,12 @@ public final class Stories {
                     .filter(at -> at.event().line() == event.line()
                             && at.event().file().equals(event.file()))
                     .isPresent()) {
+                if (event.protocol().equals("gate")) {
+                    narrator.say(
+                            event.node(),
+                            "node " + event.node() + "'s gate takes '"
+                                    + event.input().kind() + "'");
+                }
                 break;
             }
         }

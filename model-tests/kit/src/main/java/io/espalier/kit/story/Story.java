@@ -3,6 +3,7 @@ package io.espalier.kit.story;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Collectors;
 
 /**
  * A run as people read it, in a terminal or on a {@link Page}.
@@ -60,7 +61,11 @@ public record Story(
                     moment.effects().isEmpty() ? "" : ": " + moment.effects()));
         }
         lines.add(verdict);
-        // A user's text must not steer the terminal.
-        return String.join("\n", lines).replaceAll("[\\p{Cc}&&[^\n]]", "?");
+        return lines.stream().map(Story::printable).collect(Collectors.joining("\n"));
+    }
+
+    /** Returns the text as one line that cannot steer a terminal. */
+    public static String printable(String text) {
+        return text.replaceAll("\\p{Cc}", "?");
     }
 }

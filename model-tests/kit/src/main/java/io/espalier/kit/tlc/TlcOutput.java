@@ -35,7 +35,7 @@ final class TlcOutput {
         return last(
                         "Error: (?:Invariant|Action property|Property|Temporal property) (\\w+) (?:is|was) violated",
                         output)
-                .or(() -> last("Error: (Deadlock|Assumption)", output))
+                .or(() -> last("Error: (?:The first argument of )?(Deadlock|Assumption|Assert)", output))
                 .or(() -> last("(?m)^PROPERT\\w+ +(.*)", model.config())
                         .map(names -> names.strip().replace(" ", " or ")))
                 .orElse("a property");
