@@ -14,7 +14,9 @@ class MutationScoreTest {
     @ParameterizedTest
     @CsvSource({"io.espalier.core., 90", "io.espalier.node., 80"})
     void enoughMutantsAreKilled(String prefix, double percent) throws Exception {
-        Document report = DocumentBuilderFactory.newInstance().newDocumentBuilder().parse(new File("target/pit-reports/mutations.xml"));
+        Document report = DocumentBuilderFactory.newInstance()
+                .newDocumentBuilder()
+                .parse(new File("target/pit-reports/mutations.xml"));
         String mutants = "/mutations/mutation[starts-with(mutatedClass, '" + prefix + "')]";
         int all = count(report, mutants);
         int killed = count(report, mutants + "[@detected='true']");
