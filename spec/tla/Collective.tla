@@ -174,10 +174,10 @@ NothingLingers ==
 \* F6. Releasing a group takes from nobody the outcome of a round that was decided before it was asked for.
 ReleaseKeepsResults == \A round \in 1 .. sealed : Service(1)!Told(round, "unknown") = {}
 
-\* Once the root has freed a group, nobody is left with a seal that waits for its news. That would stop all broadcasts.
+\* Once the root has freed a group, no survivor is left with a seal that waits for its news. That would stop all broadcasts.
 NoWaitInVain ==
     1 \notin DOMAIN node[Root].fences =>
-        \A packet \in net : IsSpent(packet) \/ ~MustWait(node[packet.to], packet.message.body)
+        \A packet \in net : packet.to \in Declared \/ IsSpent(packet) \/ ~MustWait(node[packet.to], packet.message.body)
 
 \* The fence of the group that stays open completes, though it or its broadcast went through a relay that is lost.
 LastGroupCompletes == <>[](Service(LastGroup)!Told(Rounds, "completed") = Member)

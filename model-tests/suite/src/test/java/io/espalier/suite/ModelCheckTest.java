@@ -30,6 +30,13 @@ class ModelCheckTest {
     }
 
     @Test
+    void randomWalksGiveAVerdict() {
+        Model base = Models.named("fence-1");
+        Model walks = new Model(base.name(), base.module(), base.files(), base.config(), null, 5);
+        assertThat(Tlc.bundled().check(walks, 1, line -> {}).result()).isEqualTo(Verdict.Result.HOLDS);
+    }
+
+    @Test
     void theMemoChangesNoCount() {
         Model model = Models.named("fence-1");
         // The override is bound to the module's name.

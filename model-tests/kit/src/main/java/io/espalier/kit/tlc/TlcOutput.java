@@ -20,7 +20,7 @@ final class TlcOutput {
             throw new BadInputException(model.name() + ": " + complaint(output));
         }
         long states =
-                number(model.walks() > 0 ? "states generated: ([\\d,]+)" : "([\\d,]+) distinct states found", output);
+                number(model.walks() > 0 ? "([\\d,]+) states checked" : "([\\d,]+) distinct states found", output);
         long transitions = number("([\\d,]+) states generated, ", output) - number("initial states: (\\d+) ", output);
         // An exit status of 0 with no state visited would be a pass that checked nothing.
         Result result = status == 0 && states > 0
