@@ -6,9 +6,8 @@ import io.espalier.core.Ranks;
 import io.espalier.core.Release;
 import io.espalier.core.Shape;
 import io.espalier.kit.BadInputException;
-import io.espalier.kit.trace.Trace;
-import io.espalier.kit.trace.TraceValidator;
-import io.espalier.kit.trace.TraceValidator.Rejection;
+import io.espalier.kit.Rejection;
+import io.espalier.kit.Validation;
 import io.espalier.launch.Answer;
 import io.espalier.launch.LocalCluster;
 import io.espalier.launch.LocalCluster.Round;
@@ -92,7 +91,7 @@ final class ClusterCommand extends Subcommand {
                 Files.write(keptTrace, Files.readAllBytes(trace));
             }
         }
-        held &= judge(Trace.read(List.of(trace)), result);
+        held &= judge(Validation.of(List.of(trace)), result);
         sayJson(result);
         return held ? Exit.OK : Exit.VIOLATED;
     }
@@ -109,14 +108,14 @@ final class ClusterCommand extends Subcommand {
         say(line + why + (unknown.isEmpty() ? "" : " (outcome unknown at " + unknown + ")"));
     }
 
-    private boolean judge(Trace trace, ObjectNode result) {
-        Optional<Rejection> rejection = TraceValidator.validate(trace);
+    private boolean judge(Validation trace, ObjectNode result) {
+        Optional<Rejection> rejection = trace.rejection();
         result.put("trace", rejection.isEmpty() ? "valid" : "invalid");
         if (rejection.isEmpty()) {
-            say("trace accepted by the spec: " + trace.events().size() + " steps of " + nodes + " nodes");
+            say("trace accepted by the spec: " + trace.events() + " steps of " + nodes + " nodes");
         } else {
-            String why = "line " + rejection.get().event().line() + ": "
-                    + rejection.get().explain();
+            String why = "line " + rejection.get().place().line() + ": "
+                    + rejection.get().property() + ": " + rejection.get().reason();
             say("trace rejected by the spec at " + why);
             result.put("violation", why);
         }

@@ -21,6 +21,7 @@ import picocli.CommandLine.ScopeType;
             CheckCommand.class,
             FuzzCommand.class,
             ReplayCommand.class,
+            AdapterCommand.class,
             SimulateCommand.class,
             ValidateCommand.class,
             TreeCommand.class

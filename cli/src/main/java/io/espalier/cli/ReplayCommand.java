@@ -2,44 +2,80 @@ package io.espalier.cli;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.espalier.kit.TextFiles;
-import io.espalier.kit.sim.Observer;
+import io.espalier.kit.driver.Breakdown;
+import io.espalier.kit.driver.Fleet;
+import io.espalier.kit.driver.Run;
 import io.espalier.kit.sim.Script;
-import io.espalier.kit.sim.Simulator;
+import io.espalier.kit.sim.Violation;
 import io.espalier.kit.story.Stories;
 import io.espalier.kit.story.Story;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "replay", description = "Run a saved schedule, and tell its story.")
+@Command(
+        name = "replay",
+        customSynopsis = "espalier replay [OPTIONS] FILE [-- COMMAND...]",
+        description = "Run a saved schedule, and tell its story.")
 final class ReplayCommand extends Subcommand {
-    @Parameters(paramLabel = "FILE", description = "A schedule, as fuzz saves them.")
+    @Parameters(index = "0", paramLabel = "FILE", description = "A schedule, as fuzz saves them.")
     Path file = Path.of("");
+
+    @Parameters(index = "1..*", paramLabel = "COMMAND", description = Driven.COMMAND)
+    List<String> command = new ArrayList<>();
 
     @Mixin
     Picture picture = new Picture();
+
+    @Mixin
+    Driven driven = new Driven();
+
+    private final ObjectNode result = object();
 
     @Override
     public Integer call() {
         TextFiles.requireApart(picture.file, List.of(file));
         Script script = Script.read(file);
-        Simulator.Result run = Simulator.run(script, Observer.NONE);
-        int taken = run.script().actions().size();
-        Story story = Stories.of(String.valueOf(file.getFileName()), script);
-        if (run.violation().isEmpty() && taken < script.actions().size()) {
-            note(script.actions().size() - taken + " of " + script.actions().size()
+        String title = String.valueOf(file.getFileName());
+        if (Driven.isGiven(spec, command)) {
+            return replayOnProgram(title, script);
+        }
+        Stories.Told told = Stories.told(title, script);
+        return tell(script, told.result().script(), told.result().violation(), told.story());
+    }
+
+    private int replayOnProgram(String title, Script script) {
+        try (Fleet fleet = driven.fleet(command)) {
+            Run run = Run.replay(fleet, script);
+            Story story = run.story(title, script);
+            if (run.breakdown().isPresent()) {
+                say(story.text());
+                picture.draw(story);
+                throw run.breakdown().orElseThrow();
+            }
+            return tell(script, run.script(), run.violation(), story);
+        } catch (Breakdown breakdown) {
+            Driven.report(this, breakdown, result);
+            sayJson(result);
+            return Exit.NO_VERDICT;
+        }
+    }
+
+    private int tell(Script script, Script taken, Optional<Violation> violation, Story story) {
+        int steps = taken.actions().size();
+        if (violation.isEmpty() && steps < script.actions().size()) {
+            note(script.actions().size() - steps + " of " + script.actions().size()
                     + " steps could not happen, and were skipped.");
         }
         say(story.text());
-        ObjectNode result = object().put("verdict", run.violation().isEmpty() ? "pass" : "violation")
-                .put("steps", taken);
-        run.violation()
-                .ifPresent(violation ->
-                        result.put("property", violation.property()).put("reason", violation.reason()));
+        result.put("verdict", violation.isEmpty() ? "pass" : "violation").put("steps", steps);
+        violation.ifPresent(found -> result.put("property", found.property()).put("reason", found.reason()));
         sayJson(result);
         picture.draw(story);
-        return run.violation().isEmpty() ? Exit.OK : Exit.VIOLATED;
+        return violation.isEmpty() ? Exit.OK : Exit.VIOLATED;
     }
 }

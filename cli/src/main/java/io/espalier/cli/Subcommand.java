@@ -4,6 +4,10 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.espalier.core.Ranks;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -27,6 +31,17 @@ abstract class Subcommand implements Callable<Integer> {
         if (json) {
             spec.commandLine().getOut().println(result);
         }
+    }
+
+    /** Lists the guarantees that a verdict does not cover, by reason. */
+    final void sayUnchecked(Map<String, String> reasons, ObjectNode result) {
+        ArrayNode names = result.putArray("unchecked");
+        Map<String, List<String>> byReason = new LinkedHashMap<>();
+        reasons.forEach((name, reason) -> {
+            names.add(name);
+            byReason.computeIfAbsent(reason, unused -> new ArrayList<>()).add(name);
+        });
+        byReason.forEach((reason, group) -> say("Not checked, as " + reason + ": " + String.join(", ", group) + "."));
     }
 
     final void note(String line) {

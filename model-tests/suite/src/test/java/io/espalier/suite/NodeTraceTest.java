@@ -8,9 +8,10 @@ import io.espalier.core.NodeMap;
 import io.espalier.core.ProcessMap;
 import io.espalier.core.ProcessName;
 import io.espalier.core.Shape;
+import io.espalier.kit.JsonLines;
+import io.espalier.kit.Validation;
 import io.espalier.kit.trace.Event;
 import io.espalier.kit.trace.Trace;
-import io.espalier.kit.trace.TraceValidator;
 import io.espalier.node.Fence;
 import io.espalier.node.InMemoryNetwork;
 import io.espalier.node.Node;
@@ -57,10 +58,10 @@ class NodeTraceTest {
 
     private Trace accepted(int family, int size) {
         closeAll();
-        Trace trace = Trace.read(IntStream.range(0, size)
-                .mapToObj(id -> folder.resolve(family + "-" + id))
-                .toList());
-        assertThat(TraceValidator.validate(trace)).isEmpty();
+        Trace.Reader reader = new Trace.Reader();
+        IntStream.range(0, size).forEach(id -> JsonLines.read(folder.resolve(family + "-" + id), reader::take));
+        Trace trace = reader.finish(folder);
+        assertThat(Validation.of("run", trace).rejection()).isEmpty();
         return trace;
     }
 

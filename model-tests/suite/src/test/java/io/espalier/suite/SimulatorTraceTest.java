@@ -3,12 +3,12 @@ package io.espalier.suite;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.espalier.core.daemon.Step;
+import io.espalier.kit.Rejection;
+import io.espalier.kit.Validation;
 import io.espalier.kit.sim.Observer;
 import io.espalier.kit.sim.Recipe;
 import io.espalier.kit.sim.Simulator;
 import io.espalier.kit.trace.Trace;
-import io.espalier.kit.trace.TraceValidator;
-import io.espalier.kit.trace.TraceValidator.Rejection;
 import java.util.ArrayList;
 import java.util.List;
 import net.jqwik.api.EdgeCasesMode;
@@ -26,7 +26,8 @@ class SimulatorTraceTest {
                 steps.add(step);
             }
         });
-        assertThat(TraceValidator.validate(Trace.of(result.script().setup(), steps))
+        assertThat(Validation.of("run", Trace.of(result.script().setup(), steps))
+                        .rejection()
                         .map(Rejection::explain))
                 .as(() -> result.script().text())
                 .isEmpty();

@@ -4,9 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.espalier.kit.BadInputException;
-import io.espalier.kit.trace.Trace;
-import io.espalier.kit.trace.TraceValidator;
-import io.espalier.kit.trace.TraceValidator.Rejection;
+import io.espalier.kit.Rejection;
+import io.espalier.kit.Validation;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -34,7 +33,7 @@ class TraceTest {
     }
 
     private Optional<Rejection> judge() throws IOException {
-        return TraceValidator.validate(Trace.read(List.of(write(String.join("\n", lines)))));
+        return Validation.of(List.of(write(String.join("\n", lines)))).rejection();
     }
 
     private int firstWith(String text) {
@@ -46,9 +45,9 @@ class TraceTest {
 
     @Test
     void aStoredTraceIsAcceptedAlsoAsAWindowsEditorSavesIt() throws IOException {
-        Trace trace = Trace.read(List.of(write("\uFEFF" + String.join("\r\n\r\n", lines))));
-        assertThat(trace.events()).hasSize(lines.size() - 1);
-        assertThat(TraceValidator.validate(trace)).isEmpty();
+        Validation trace = Validation.of(List.of(write("\uFEFF" + String.join("\r\n\r\n", lines))));
+        assertThat(trace.events()).isEqualTo(lines.size() - 1);
+        assertThat(trace.rejection()).isEmpty();
     }
 
     @Test
@@ -56,7 +55,7 @@ class TraceTest {
         int index = firstWith("\"absent\":[2]");
         lines.set(index, lines.get(index).replace("\"absent\":[2]", "\"absent\":[1]"));
         Rejection rejection = judge().orElseThrow();
-        assertThat(rejection.event().line()).isEqualTo(index + 1);
+        assertThat(rejection.place().line()).isEqualTo(index + 1);
         assertThat(rejection.reason()).contains("\"absent\":[2]");
     }
 
@@ -79,7 +78,7 @@ class TraceTest {
     }
 
     private static void assertBad(Path file, String cause) {
-        assertThatThrownBy(() -> Trace.read(List.of(file)))
+        assertThatThrownBy(() -> Validation.of(List.of(file)))
                 .isInstanceOf(BadInputException.class)
                 .hasMessageContaining(cause);
     }

@@ -12,6 +12,9 @@ import java.util.stream.IntStream;
  * @param kind the kind of message, for the verbs that name one
  */
 public record Action(Verb verb, String kind, List<Integer> numbers) {
+    /** The kind that every message is of. */
+    public static final String ANY = "any";
+
     /** What happens, with how many numbers follow. Those past the least are 0 if left out. */
     public enum Verb {
         DELIVER(2, 3),
@@ -36,7 +39,11 @@ public record Action(Verb verb, String kind, List<Integer> numbers) {
         SEND(2, 2),
         BROADCAST(1, 1),
         GROW(1, 1),
-        HURRY(0, 0);
+        HURRY(0, 0),
+        WAIT(1, 1),
+        STALL(1, 1),
+        TIMEOUT(1, 1),
+        BUILTIN(1, Script.MOST_NODES);
 
         final int least;
         final int most;
@@ -59,7 +66,7 @@ public record Action(Verb verb, String kind, List<Integer> numbers) {
         }
     }
 
-    static Action of(Verb verb, Integer... numbers) {
+    public static Action of(Verb verb, Integer... numbers) {
         return new Action(verb, "", List.of(numbers));
     }
 
@@ -79,9 +86,9 @@ public record Action(Verb verb, String kind, List<Integer> numbers) {
     boolean isNode(int index) {
         return switch (verb) {
             case DELIVER, DROP, DUPLICATE, DELAY, SUSPECT, SEND -> index < 2;
-            case PARTITION -> true;
+            case PARTITION, BUILTIN -> true;
             case LAUNCH -> index != 1;
-            case CONCLUDE, GROW -> false;
+            case CONCLUDE, GROW, WAIT, STALL, TIMEOUT -> false;
             default -> index == 0;
         };
     }

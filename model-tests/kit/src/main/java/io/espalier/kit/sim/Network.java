@@ -26,7 +26,7 @@ final class Network {
         }
 
         boolean is(String otherKind, int otherFrom, int otherTo) {
-            return from == otherFrom && to == otherTo && kind.equals(otherKind);
+            return from == otherFrom && to == otherTo && (kind.equals(otherKind) || otherKind.equals(Action.ANY));
         }
     }
 

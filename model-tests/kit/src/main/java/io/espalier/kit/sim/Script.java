@@ -28,6 +28,7 @@ public record Script(Setup setup, List<Action> actions, List<String> notes) {
     private static final List<String> SETTINGS =
             List.of("nodes", "max-size", "shape", "decisions", "routing", "window", "hold");
     private static final List<String> KINDS = List.of(
+            Action.ANY,
             "beat",
             "suspicion",
             "view",
@@ -51,6 +52,11 @@ public record Script(Setup setup, List<Action> actions, List<String> notes) {
 
     static Setup setup(int size, int maxSize, Shape shape, Release release, Routing routing, int window, int hold) {
         return new Setup(size, maxSize, 0, shape, release, routing, RESULT_LIMIT, window, hold);
+    }
+
+    /** Returns the setup of a schedule that gives only these. */
+    public static Setup setup(int size, Shape shape, Release release) {
+        return setup(size, size, shape, release, Routing.TREE, Setup.WINDOW, Setup.HOLD_LIMIT);
     }
 
     public Script withNote(String note) {

@@ -6,6 +6,7 @@ import io.espalier.core.daemon.Setup;
 import io.espalier.core.routing.Routing;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /** Makes a failing schedule as short and plain as it can, while it breaks the same guarantee. */
@@ -16,16 +17,26 @@ public final class Shrinker {
     private static final int FEW_STEPS = 60;
 
     private final String property;
+    private final Function<Script, Simulator.Result> runner;
+    private final long budget;
     private Simulator.Result best;
     private long spent;
 
-    private Shrinker(Simulator.Result failure) {
+    private Shrinker(Simulator.Result failure, Function<Script, Simulator.Result> runner, long budget) {
         this.property = failure.violation().orElseThrow().property();
+        this.runner = runner;
+        this.budget = budget;
         this.best = failure;
     }
 
     public static Simulator.Result shrink(Simulator.Result failure) {
-        Shrinker shrinker = new Shrinker(failure);
+        return shrink(failure, script -> Simulator.run(script, Observer.NONE), BUDGET);
+    }
+
+    /** Stops when the runs have had about {@code budget} deliveries and steps. */
+    public static Simulator.Result shrink(
+            Simulator.Result failure, Function<Script, Simulator.Result> runner, long budget) {
+        Shrinker shrinker = new Shrinker(failure, runner, budget);
         boolean progress = true;
         while (progress) {
             progress = shrinker.removeNodes()
@@ -42,10 +53,10 @@ public final class Shrinker {
     }
 
     private boolean attempt(Setup setup, List<Action> actions) {
-        if (spent > BUDGET) {
+        if (spent > budget) {
             return false;
         }
-        Simulator.Result result = Simulator.run(new Script(setup, actions, List.of()), Observer.NONE);
+        Simulator.Result result = runner.apply(new Script(setup, actions, List.of()));
         spent += result.deliveries() + actions.size() + setup.maxSize();
         boolean same = result.violation()
                 .filter(violation -> violation.property().equals(property))

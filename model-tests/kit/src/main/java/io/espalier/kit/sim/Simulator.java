@@ -90,6 +90,7 @@ public final class Simulator {
                     give(action, action.at(0), daemon -> daemon.suspect(action.at(1)));
                 }
             }
+            case WAIT, STALL, TIMEOUT, BUILTIN -> {} // These are for driven programs, which have a clock.
             case LAUNCH, RELEASE, SEND, BROADCAST -> request(action, action.at(0));
         }
     }

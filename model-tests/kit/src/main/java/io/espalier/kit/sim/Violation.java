@@ -9,7 +9,7 @@ public final class Violation extends RuntimeException {
 
     private final boolean ofProgress;
 
-    Violation(String property, String reason) {
+    public Violation(String property, String reason) {
         this(property, reason, false);
     }
 
@@ -22,7 +22,7 @@ public final class Violation extends RuntimeException {
     }
 
     /** Returns the violation of something that never happens, for which no one step is to blame. */
-    static Violation stuck(String property, String reason) {
+    public static Violation stuck(String property, String reason) {
         return new Violation(property, reason, true);
     }
 

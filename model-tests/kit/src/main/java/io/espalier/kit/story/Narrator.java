@@ -136,6 +136,22 @@ final class Narrator {
         }
     }
 
+    /** Tells a step whose messages are opaque. Each is known by its number, which its copies share. */
+    void exchange(int node, String cause, String effects, long arrived, List<Transcript.Sent> sent) {
+        Scene scene = add(node, cause, effects);
+        scene.matters = !effects.isEmpty() || !cause.endsWith(" ticks");
+        arrive(scene, List.of(arrived));
+        for (Transcript.Sent message : sent) {
+            Flight flight = new Flight(scene, message.to(), message.label());
+            flights.add(flight);
+            byPacket.put(List.of(message.number()), List.of(flight));
+        }
+    }
+
+    void lose(List<Integer> nodes) {
+        lost = nodes;
+    }
+
     /** A loss or an end reaches each of a node's machines in turn, and is worth telling once. */
     private boolean isNews(int node, Term inputOrEffect) {
         return !List.of("adopt", "end").contains(inputOrEffect.kind())

@@ -2,10 +2,14 @@ package io.espalier.kit.story;
 
 import static io.espalier.kit.story.Story.NONE;
 
+import io.espalier.core.Shape;
 import io.espalier.core.daemon.Step;
 import io.espalier.core.machine.Terms;
 import io.espalier.kit.BadInputException;
+import io.espalier.kit.Rejection;
 import io.espalier.kit.Term;
+import io.espalier.kit.history.Happening;
+import io.espalier.kit.history.History;
 import io.espalier.kit.sim.Action;
 import io.espalier.kit.sim.Observer;
 import io.espalier.kit.sim.Script;
@@ -13,51 +17,60 @@ import io.espalier.kit.sim.Simulator;
 import io.espalier.kit.sim.Violation;
 import io.espalier.kit.trace.Event;
 import io.espalier.kit.trace.Trace;
-import io.espalier.kit.trace.TraceValidator.Rejection;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** The stories of schedules and traces. {@link Counterexamples} has TLC's. */
+/** The stories of schedules, histories and traces. {@link Counterexamples} has TLC's. */
 public final class Stories {
     private Stories() {}
 
+    /** One run of a schedule, with its story. */
+    public record Told(Simulator.Result result, Story story) {}
+
     public static Story of(String title, Script script) {
+        return told(title, script).story();
+    }
+
+    public static Told told(String title, Script script) {
         Narrator narrator = new Narrator();
-        Optional<Violation> violation = Simulator.run(script, new Observer() {
-                    @Override
-                    public void action(Action action) {
-                        tell(narrator, action);
-                    }
+        Simulator.Result result = Simulator.run(script, new Observer() {
+            @Override
+            public void action(Action action) {
+                tell(narrator, action);
+            }
 
-                    @Override
-                    public void healing() {
-                        narrator.thawAll();
-                        narrator.say(Story.NONE, "the schedule is over, and the network heals");
-                        narrator.endChapter();
-                    }
+            @Override
+            public void healing() {
+                narrator.thawAll();
+                narrator.say(Story.NONE, "the schedule is over, and the network heals");
+                narrator.endChapter();
+            }
 
-                    @Override
-                    public void heartbeat() {
-                        narrator.endChapter();
-                    }
+            @Override
+            public void heartbeat() {
+                narrator.endChapter();
+            }
 
-                    @Override
-                    public void step(Step step) {
-                        narrator.step(
-                                step.node(),
-                                (int) step.group(),
-                                new Term(Terms.of(step.input())),
-                                new Term(Terms.of(step.effects())).elements());
-                    }
-                })
-                .violation();
+            @Override
+            public void step(Step step) {
+                narrator.step(
+                        step.node(),
+                        (int) step.group(),
+                        new Term(Terms.of(step.input())),
+                        new Term(Terms.of(step.effects())).elements());
+            }
+        });
+        Optional<Violation> violation = result.violation();
         violation
                 .filter(Violation::isOfProgress)
                 .ifPresent(stuck -> narrator.say(NONE, "nothing more comes of any timer or message"));
         String verdict =
                 violation.map(broken -> "Violated " + broken.getMessage() + ".").orElse("Every guarantee held.");
-        return narrator.finish(
-                title, verdict, script.notes(), script.setup().layout().tree(), violation.isPresent());
+        return new Told(
+                result,
+                narrator.finish(
+                        title, verdict, script.notes(), script.setup().layout().tree(), violation.isPresent()));
     }
 
     /** The other verbs show in the steps that they cause. */
@@ -78,6 +91,30 @@ public final class Stories {
         }
     }
 
+    /** A history has no messages, so its story has only what each node's callers saw. */
+    public static Story of(String title, History.Finding finding, Optional<Rejection> rejection) {
+        List<Happening> events = new ArrayList<>(finding.accepted());
+        finding.objection().ifPresent(objection -> {
+            // What is owed for an accepted event shows only at the end.
+            if (!events.contains(objection.at())) {
+                events.add(objection.at());
+            }
+        });
+        int last = events.stream().mapToInt(Happening::node).max().orElse(0);
+        boolean hasLanes = last < Trace.MOST_NODES;
+        Narrator narrator = new Narrator();
+        events.forEach(event -> narrator.say(
+                hasLanes ? event.node() : NONE,
+                event.sentence() + " (line " + event.place().line() + ")"));
+        if (finding.objection().isPresent()
+                && events.size() == finding.accepted().size()) {
+            narrator.say(NONE, "the history ends");
+        }
+        String verdict = rejection.map(Rejection::explain).orElse("The spec accepts all " + events.size() + " events.");
+        return narrator.finish(
+                title, verdict, List.of(), Shape.flat().tree(hasLanes ? last + 1 : 1), rejection.isPresent());
+    }
+
     /** A rejected trace's story ends at the rejected line. */
     public static Story of(String title, Trace trace, Optional<Rejection> rejection) {
         Narrator narrator = new Narrator();
@@ -91,10 +128,7 @@ public final class Stories {
             } catch (BadInputException | IllegalArgumentException e) {
                 narrator.say(event.node(), "node " + event.node() + " takes a step that cannot be read");
             }
-            if (rejection
-                    .filter(at -> at.event().line() == event.line()
-                            && at.event().file().equals(event.file()))
-                    .isPresent()) {
+            if (rejection.filter(at -> at.place().equals(event.place())).isPresent()) {
                 if (event.protocol().equals("gate")) {
                     narrator.say(
                             event.node(),
@@ -105,7 +139,7 @@ public final class Stories {
             }
         }
         String verdict = rejection
-                .map(at -> at.event().file() + ":" + at.event().line() + ": " + at.explain())
+                .map(Rejection::explain)
                 .orElse("The spec accepts all " + trace.events().size() + " steps.");
         return narrator.finish(title, verdict, List.of(), trace.setup().layout().tree(), rejection.isPresent());
     }

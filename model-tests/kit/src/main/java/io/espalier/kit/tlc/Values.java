@@ -2,6 +2,7 @@ package io.espalier.kit.tlc;
 
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.checkerframework.checker.nullness.qual.Nullable;
@@ -11,6 +12,7 @@ import tlc2.value.impl.IntValue;
 import tlc2.value.impl.RecordValue;
 import tlc2.value.impl.SetEnumValue;
 import tlc2.value.impl.StringValue;
+import tlc2.value.impl.TupleValue;
 import tlc2.value.impl.Value;
 import util.UniqueString;
 
@@ -40,7 +42,7 @@ final class Values {
         return set;
     }
 
-    /** A map must have strings for keys. */
+    /** A map must have strings for keys. A list becomes a sequence. */
     static Value fromTerm(@Nullable Object term) {
         if (term instanceof Long number) {
             return IntValue.gen(Math.toIntExact(number));
@@ -48,6 +50,8 @@ final class Values {
             return flag ? BoolValue.ValTrue : BoolValue.ValFalse;
         } else if (term instanceof Set<?> set) {
             return new SetEnumValue(set.stream().map(Values::fromTerm).toArray(Value[]::new), false);
+        } else if (term instanceof List<?> sequence) {
+            return new TupleValue(sequence.stream().map(Values::fromTerm).toArray(Value[]::new));
         } else if (term instanceof Map<?, ?> map) {
             return new RecordValue(
                     map.keySet().stream()

@@ -1,8 +1,7 @@
 package io.espalier.kit.trace;
 
-import io.espalier.kit.BadInputException;
+import io.espalier.kit.Place;
 import io.espalier.kit.Term;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -14,8 +13,7 @@ import java.util.Optional;
  * @param sent the messages that it sends, likewise
  */
 public record Event(
-        Path file,
-        long line,
+        Place place,
         int node,
         String protocol,
         int group,
@@ -24,7 +22,7 @@ public record Event(
         Optional<Object> received,
         List<Object> sent) {
 
-    static Event of(Path file, long line, Term step) {
+    static Event of(Place place, Term step) {
         int node = step.get("node").number();
         Term input = step.get("input");
         Term effects = step.get("effects");
@@ -37,15 +35,7 @@ public record Event(
                 .map(send -> packet(node, send.get("to").number(), send))
                 .toList();
         return new Event(
-                file,
-                line,
-                node,
-                step.get("protocol").text(),
-                step.get("group").number(),
-                input,
-                effects,
-                received,
-                sent);
+                place, node, step.get("protocol").text(), step.get("group").number(), input, effects, received, sent);
     }
 
     /** Returns what names the machines, one at each node, that this step belongs to. */
@@ -56,10 +46,6 @@ public record Event(
     /** Tells a packet from an equal one of another group. */
     Object qualify(Object packet) {
         return List.of(instance(), packet);
-    }
-
-    BadInputException unreadable(String why) {
-        return new BadInputException(file + ":" + line + ": " + why);
     }
 
     private static Object packet(long from, long to, Term carrier) {

@@ -1,24 +1,19 @@
 package io.espalier.kit.trace;
 
-import com.fasterxml.jackson.core.JacksonException;
-import com.fasterxml.jackson.core.StreamReadFeature;
-import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.espalier.core.ProcessName;
 import io.espalier.core.Release;
 import io.espalier.core.Shape;
+import io.espalier.core.daemon.Daemon;
 import io.espalier.core.daemon.Setup;
 import io.espalier.core.daemon.Step;
 import io.espalier.core.daemon.TraceFormat;
 import io.espalier.core.machine.Terms;
 import io.espalier.core.routing.Routing;
 import io.espalier.kit.BadInputException;
+import io.espalier.kit.Fields;
+import io.espalier.kit.Place;
 import io.espalier.kit.Term;
-import io.espalier.kit.TextFiles;
-import java.io.BufferedReader;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -27,6 +22,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.checkerframework.checker.nullness.qual.Nullable;
 
 /** The steps of one run, read from the format of docs/traces.md. Each node's events are in its own order. */
@@ -34,20 +30,11 @@ public record Trace(Setup setup, List<Event> events) {
     /** The spec's tree operators take quadratic time, so a larger trace would never be judged. */
     public static final int MOST_NODES = 256;
 
-    /** Throws a {@link BadInputException} that names the file and line. */
-    public static Trace read(List<Path> files) {
-        Reader reader = new Reader();
-        files.forEach(reader::read);
-        if (reader.setup == null || reader.events.isEmpty()) {
-            throw new BadInputException(files.get(0) + ": the trace has no events");
-        }
-        return new Trace(reader.setup, reader.events);
-    }
-
     /** Returns the trace of these steps, as if it had been written to a file and read. */
     public static Trace of(Setup setup, List<Step> steps) {
         List<Event> events = new ArrayList<>();
-        steps.forEach(step -> events.add(Event.of(Path.of("trace"), events.size() + 2L, new Term(Terms.of(step)))));
+        steps.forEach(step ->
+                events.add(Event.of(new Place(Path.of("trace"), events.size() + 2L), new Term(Terms.of(step)))));
         return new Trace(setup, events);
     }
 
@@ -56,36 +43,29 @@ public record Trace(Setup setup, List<Event> events) {
         return CausalOrder.of(events);
     }
 
-    private static final class Reader {
-        private static final JsonMapper JSON = JsonMapper.builder()
-                .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
-                .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
-                .build();
+    /** Returns the node of each member of the group that this step of a fence is for. */
+    public List<Integer> homes(Event step) {
+        if (step.group() == Daemon.WORLD) {
+            return IntStream.range(0, setup.size()).boxed().toList();
+        }
+        return TraceModels.homes(this, step);
+    }
 
+    /** Collects the lines of a trace. */
+    public static final class Reader {
         private final List<Event> events = new ArrayList<>();
         private @Nullable Setup setup;
 
-        void read(Path file) {
-            long number = 0;
-            try (BufferedReader lines = Files.newBufferedReader(file)) {
-                for (String line = lines.readLine(); line != null; line = lines.readLine()) {
-                    number++;
-                    String text = line.replace("\uFEFF", "");
-                    if (!text.isBlank()) {
-                        take(file, number, JSON.readTree(text));
-                    }
-                }
-            } catch (JacksonException e) {
-                throw new BadInputException(
-                        file + ":" + number + ": not a whole line of JSON: " + e.getOriginalMessage());
-            } catch (BadInputException | IllegalArgumentException e) {
-                throw new BadInputException(file + ":" + number + ": " + e.getMessage());
-            } catch (IOException e) {
-                throw TextFiles.problem(file, e);
+        /** {@code file} is named if there is nothing to judge. */
+        public Trace finish(Path file) {
+            if (setup == null || events.isEmpty()) {
+                throw new Place(file, 1).bad("the trace has no events after this header");
             }
+            return new Trace(setup, events);
         }
 
-        private void take(Path file, long number, JsonNode json) {
+        public void take(Place place, Fields fields) {
+            JsonNode json = fields.json();
             Term line = new Term(toTerm(json));
             Setup known = setup;
             if (json.has("format")) {
@@ -95,7 +75,7 @@ public record Trace(Setup setup, List<Event> events) {
             } else if (known == null) {
                 throw new BadInputException("a trace starts with a header whose format is " + TraceFormat.NAME);
             } else {
-                Event event = Event.of(file, number, line);
+                Event event = Event.of(place, line);
                 require(event.node() >= 0 && event.node() < known.maxSize(), "there is no node " + event.node());
                 require(
                         event.group() == 0

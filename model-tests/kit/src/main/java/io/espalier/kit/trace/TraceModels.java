@@ -2,7 +2,6 @@ package io.espalier.kit.trace;
 
 import static io.espalier.core.Tree.ROOT;
 
-import io.espalier.core.daemon.Daemon;
 import io.espalier.core.daemon.Setup;
 import io.espalier.core.routing.Address;
 import io.espalier.core.routing.Routing;
@@ -42,7 +41,7 @@ final class TraceModels {
             default ->
                 named("TreeFence", "FenceTrace")
                         .with("Limit=" + setup.resultLimit())
-                        .defining("Home", home(trace, events.get(0)));
+                        .defining("Home", home(trace.homes(events.get(0))));
         };
         return model.on(setup.layout());
     }
@@ -104,11 +103,13 @@ final class TraceModels {
                 .defining("Pair", set(pairs));
     }
 
+    private static String home(List<Integer> homes) {
+        return "[m \\in 0 .. " + (homes.size() - 1) + " |-> <<"
+                + homes.stream().map(node -> "" + node).collect(Collectors.joining(", ")) + ">>[m + 1]]";
+    }
+
     /** The root takes part in every group, and so has the roster among its gate's inputs. */
-    private static String home(Trace trace, Event first) {
-        if (first.group() == Daemon.WORLD) {
-            return "[m \\in 0 .. " + (trace.setup().size() - 1) + " |-> m]";
-        }
+    static List<Integer> homes(Trace trace, Event first) {
         Map<Integer, Integer> homes = new TreeMap<>();
         each(trace.events(), event -> {
             Term input = event.input();
@@ -124,10 +125,9 @@ final class TraceModels {
         if (homes.isEmpty()
                 || !IntStream.range(0, homes.size())
                         .allMatch(member -> isNode(trace, homes.getOrDefault(member, -1)))) {
-            throw first.unreadable("no gate opens group " + first.group() + " with a whole roster");
+            throw first.place().bad("no gate opens group " + first.group() + " with a whole roster");
         }
-        return "[m \\in 0 .. " + (homes.size() - 1) + " |-> <<"
-                + homes.values().stream().map(node -> "" + node).collect(Collectors.joining(", ")) + ">>[m + 1]]";
+        return List.copyOf(homes.values());
     }
 
     private static boolean isNode(Trace trace, int node) {
@@ -139,7 +139,7 @@ final class TraceModels {
             try {
                 reader.accept(event);
             } catch (BadInputException e) {
-                throw event.unreadable(String.valueOf(e.getMessage()));
+                throw event.place().bad(String.valueOf(e.getMessage()));
             }
         }
     }

@@ -3,6 +3,7 @@ package io.espalier.kit.trace;
 import io.espalier.core.daemon.Daemon;
 import io.espalier.core.machine.Terms;
 import io.espalier.kit.Model;
+import io.espalier.kit.Rejection;
 import io.espalier.kit.Term;
 import io.espalier.kit.tlc.Evaluator;
 import io.espalier.kit.tlc.Evaluator.State;
@@ -19,13 +20,6 @@ import java.util.Set;
 
 /** Code to spec: has TLC's evaluator take each step of a trace, and compares the effects. */
 public final class TraceValidator {
-    /** Where and why the spec does not allow a trace. The property is the protocol's module, or an invariant. */
-    public record Rejection(Event event, String property, String reason) {
-        public String explain() {
-            return "node " + event.node() + " departs from " + property + ": " + reason;
-        }
-    }
-
     private TraceValidator() {}
 
     /** Returns nothing if the trace is a behaviour of the spec. */
@@ -59,21 +53,25 @@ public final class TraceValidator {
                 Event event = events.get(i);
                 List<State> next = take(state, event, spent(event, i, lastArrival));
                 if (next.isEmpty()) {
-                    return Optional.of(new Rejection(event, property, impossible(event)));
+                    return Optional.of(reject(event, property, impossible(event), "another input"));
                 }
                 state = next.get(0);
                 Object allowed = state.get("recorded");
                 if (!allowed.equals(event.effects().value())) {
-                    return Optional.of(new Rejection(event, property, "the effects must be " + Terms.toJson(allowed)));
+                    return Optional.of(
+                            reject(event, property, "its effects are not the spec's", Terms.toJson(allowed)));
                 }
                 while (fence && !new Term(state.get("outbox")).elements().isEmpty()) {
                     state = state.successors().get(0);
                 }
             }
-            // The invariants speak of histories, which only grow, so the last state stands for all.
-            return state.violatedInvariant()
-                    .map(name -> new Rejection(events.get(events.size() - 1), name, "it is violated by the end"));
+            return Optional.empty();
         }
+    }
+
+    private static Rejection reject(Event event, String protocol, String why, String allowed) {
+        String reason = "node " + event.node() + " departs from the protocol, as " + why;
+        return new Rejection(event.place(), event.node(), protocol, reason, allowed);
     }
 
     private static List<State> take(State state, Event event, Set<Object> spent) {
@@ -81,7 +79,7 @@ public final class TraceValidator {
         try {
             return state.with("event", line).successors();
         } catch (Evaluator.Failure e) {
-            throw event.unreadable("the spec cannot read this step: " + e.getMessage());
+            throw event.place().bad("the spec cannot read this step: " + e.getMessage());
         }
     }
 

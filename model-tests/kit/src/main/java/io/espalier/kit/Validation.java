@@ -1,0 +1,109 @@
+package io.espalier.kit;
+
+import io.espalier.core.daemon.TraceFormat;
+import io.espalier.kit.history.History;
+import io.espalier.kit.history.HistoryReader;
+import io.espalier.kit.history.Objection;
+import io.espalier.kit.history.Projection;
+import io.espalier.kit.story.Stories;
+import io.espalier.kit.story.Story;
+import io.espalier.kit.trace.Trace;
+import io.espalier.kit.trace.TraceValidator;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.checkerframework.checker.nullness.qual.Nullable;
+
+/**
+ * The verdict on the files of one run, which hold a history or a trace.
+ *
+ * @param unchecked the guarantees on which the files have no bearing, each with the reason
+ * @param story the run up to the rejected line
+ */
+public record Validation(
+        int events,
+        long completedRounds,
+        Map<String, String> unchecked,
+        Optional<Rejection> rejection,
+        Supplier<Story> story) {
+
+    /** Throws a {@link BadInputException} that names the file and line. */
+    public static Validation of(List<Path> files) {
+        Set<Path> seen = new HashSet<>();
+        Reader reader = new Reader();
+        for (Path file : files) {
+            if (!seen.add(file.toAbsolutePath().normalize())) {
+                throw new BadInputException(file + ": given twice");
+            }
+            JsonLines.read(file, reader::take);
+        }
+        return reader.judge(files.get(0));
+    }
+
+    private static Validation of(String title, History history) {
+        History.Finding finding = history.judge();
+        Optional<Rejection> rejection = finding.objection().map(Validation::rejection);
+        return new Validation(
+                history.events().size(),
+                finding.completedRounds(),
+                history.unchecked(),
+                rejection,
+                () -> Stories.of(title, finding, rejection));
+    }
+
+    /** The services go first, because a broken guarantee says more than a departure from the protocol. */
+    public static Validation of(String title, Trace trace) {
+        History history = Projection.of(trace);
+        History.Finding finding = history.judgeInOrder();
+        Optional<Rejection> rejection =
+                finding.objection().map(Validation::rejection).or(() -> TraceValidator.validate(trace));
+        return new Validation(
+                trace.events().size(),
+                finding.completedRounds(),
+                Map.of("EveryCallReturns", "a trace may end at any step"),
+                rejection,
+                () -> Stories.of(title, trace, rejection));
+    }
+
+    private static Rejection rejection(Objection objection) {
+        return new Rejection(
+                objection.at().place(),
+                objection.at().node(),
+                objection.property(),
+                objection.reason(),
+                objection.allowed());
+    }
+
+    /** The first line says which format the others have. A file may be a pipe, so it is read only once. */
+    private static final class Reader {
+        private final Trace.Reader trace = new Trace.Reader();
+        private @Nullable HistoryReader history;
+        private boolean started;
+
+        void take(Place place, Fields line) {
+            if (!started) {
+                started = true;
+                if (!line.has("format")) {
+                    throw new BadInputException("the first line must be a header, such as {\"format\":\""
+                            + HistoryReader.FORMAT + "\",\"version\":1,\"groups\":{\"world\":[0,1]}}");
+                }
+                String format = line.oneOf("format", List.of(HistoryReader.FORMAT, TraceFormat.NAME));
+                history = format.equals(HistoryReader.FORMAT) ? new HistoryReader(line) : null;
+            }
+            if (history != null) {
+                history.take(place, line);
+            } else {
+                trace.take(place, line);
+            }
+        }
+
+        Validation judge(Path first) {
+            String title = String.valueOf(first.getFileName());
+            return history != null ? of(title, history.finish(first)) : of(title, trace.finish(first));
+        }
+    }
+}

@@ -1,0 +1,65 @@
+package io.espalier.kit.driver;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.espalier.core.daemon.Envelope;
+import io.espalier.kit.BadInputException;
+import io.espalier.kit.Fields;
+import java.util.Arrays;
+import java.util.List;
+import org.checkerframework.checker.nullness.qual.Nullable;
+
+/** Espalier's core as a {@link Program}. */
+public final class Adapter implements Program {
+    /** The wire format, which is in a module that the kit does not depend on. */
+    public interface Wire {
+        byte[] encode(Envelope envelope);
+
+        /** Throws {@link BadInputException} unless this is a message for a tree of this size. */
+        Envelope decode(byte[] frame, int size);
+    }
+
+    private final Wire wire;
+    private final int graceMillis;
+    private @Nullable CoreNode node;
+
+    public Adapter(Wire wire) {
+        this(wire, Declaration.USUAL_GRACE);
+    }
+
+    Adapter(Wire wire, int graceMillis) {
+        this.wire = wire;
+        this.graceMillis = graceMillis;
+    }
+
+    @Override
+    public List<ObjectNode> answer(Fields input) {
+        String type = input.text("type");
+        if (type.equals("hello")) {
+            return List.of(declaration(input.number("version")), Program.line("done"));
+        }
+        try {
+            CoreNode current = type.equals("start") ? new CoreNode(input, wire, graceMillis) : node;
+            if (current == null) {
+                throw new BadInputException("'" + type + "' comes before 'start'");
+            }
+            node = current;
+            return current.answer(type, input);
+        } catch (IllegalArgumentException | IllegalStateException | IndexOutOfBoundsException refused) {
+            // The machines trust their driver, and here that is a user.
+            throw new BadInputException(String.valueOf(refused.getMessage()));
+        }
+    }
+
+    private ObjectNode declaration(long version) {
+        if (version != VERSION) {
+            throw new BadInputException("this release does not speak protocol version " + version);
+        }
+        ObjectNode declare = Program.line("declare").put("version", VERSION);
+        ArrayNode protocols = declare.putArray("protocols");
+        Declaration.PROTOCOLS.forEach(name -> protocols.add(name));
+        ArrayNode faults = declare.putArray("faults");
+        Arrays.stream(Fault.values()).forEach(fault -> faults.add(fault.toString()));
+        return declare.put("grace", graceMillis).put("wire", 1);
+    }
+}

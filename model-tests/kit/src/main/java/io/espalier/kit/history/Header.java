@@ -1,0 +1,26 @@
+package io.espalier.kit.history;
+
+import io.espalier.core.Ranks;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/**
+ * What a history is about.
+ *
+ * @param groups each member's node, by the group's name
+ * @param causes whether it has every timeout, cancel and loss
+ * @param nodes how many nodes the broadcasts are for at the start, or 0 if there are none
+ */
+public record Header(Map<String, List<Integer>> groups, boolean causes, int nodes) {
+    List<Integer> homes(String group) {
+        return groups.getOrDefault(group, List.of());
+    }
+
+    Ranks membersOn(String group, Ranks hosts) {
+        List<Integer> homes = homes(group);
+        return hosts.isEmpty()
+                ? hosts
+                : Ranks.of(IntStream.range(0, homes.size()).filter(member -> hosts.contains(homes.get(member))));
+    }
+}

@@ -1,0 +1,95 @@
+package io.espalier.kit.history;
+
+import io.espalier.kit.BadInputException;
+import io.espalier.kit.Fields;
+import io.espalier.kit.Place;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** Collects the lines of a history, in the format of docs/histories.md. */
+public final class HistoryReader {
+    public static final String FORMAT = "espalier-history";
+
+    private static final int VERSION = 1;
+
+    /** The spec looks at every member for each outcome, so a round takes quadratic time. */
+    private static final int MOST_MEMBERS = 4096;
+
+    private final Header header;
+    private final Deeds deeds;
+    private final List<Happening> events = new ArrayList<>();
+
+    /** A supervisor may have a file of its own, so a node's crash is last wherever that file comes. */
+    private final Map<Integer, Happening> crashes = new LinkedHashMap<>();
+
+    public HistoryReader(Fields firstLine) {
+        this.header = header(firstLine);
+        this.deeds = new Deeds(header, Deeds.LAST_NODE);
+    }
+
+    private static Header header(Fields line) {
+        line.oneOf("format", List.of(FORMAT));
+        if (line.number("version") != VERSION) {
+            throw new BadInputException("this release cannot read history version " + line.number("version"));
+        }
+        Map<String, List<Integer>> groups = new TreeMap<>();
+        if (line.has("groups")) {
+            Fields named = new Fields(line.get("groups"));
+            named.json().fieldNames().forEachRemaining(name -> groups.put(name, members(named, name)));
+        }
+        return new Header(
+                groups,
+                line.has("causes") && line.flag("causes"),
+                line.has("nodes") ? line.number("nodes", Deeds.LAST_NODE + 1) : 0);
+    }
+
+    private static List<Integer> members(Fields groups, String name) {
+        List<Integer> homes = groups.numbers(name, Deeds.LAST_NODE);
+        if (homes.isEmpty() || homes.size() > MOST_MEMBERS) {
+            throw new BadInputException("group '" + name + "' must have 1 to " + MOST_MEMBERS + " members");
+        }
+        return homes;
+    }
+
+    public void take(Place place, Fields line) {
+        if (line.has("format") && !line.has("event")) {
+            if (!header(line).equals(header)) {
+                throw new BadInputException("this header differs from the first");
+            }
+            return;
+        }
+        int node = line.number("node", Deeds.LAST_NODE);
+        Happening event = new Happening(place, node, deeds.read(node, line.text("event"), line));
+        Happening crash = crashes.get(node);
+        if (event.deed() instanceof Deed.Crash) {
+            crashes.putIfAbsent(node, event);
+        } else if (crash != null && crash.place().file().equals(place.file())) {
+            throw new BadInputException(
+                    "node " + node + " has crashed at line " + crash.place().line() + ", which must be its last");
+        } else {
+            events.add(event);
+        }
+    }
+
+    /** {@code file} is named if there is nothing to judge. */
+    public History finish(Path file) {
+        if (events.stream()
+                .allMatch(event -> event.deed() instanceof Deed.Lost || event.deed() instanceof Deed.GiveUp)) {
+            throw new Place(file, 1).bad("the history has no events to judge after this header");
+        }
+        Map<String, Long> firstRounds = new HashMap<>();
+        for (Happening event : events) {
+            if (event.deed() instanceof Deed.Enter enter) {
+                firstRounds.merge(enter.call().group(), enter.call().round(), Math::min);
+            }
+        }
+        List<Happening> all = new ArrayList<>(events);
+        all.addAll(crashes.values());
+        return new History(header, firstRounds, all);
+    }
+}

@@ -1,0 +1,150 @@
+package io.espalier.kit.history;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.PriorityQueue;
+import java.util.Queue;
+import java.util.Set;
+import org.checkerframework.checker.nullness.qual.Nullable;
+
+/**
+ * Looks for an order of the nodes' events that the {@link Judge} accepts. It never has to go back: in the services, an
+ * event that is allowed stays allowed, unless another contradicts it, and two that contradict do so in either order.
+ */
+final class Interleaving {
+    /** One node's events that are still to be taken, as indices into the history. */
+    private static final class Lane {
+        final Deque<Integer> pending = new ArrayDeque<>();
+
+        @Nullable
+        Objection objection;
+
+        int head() {
+            return pending.getFirst();
+        }
+    }
+
+    private final Judge judge;
+    private final List<Happening> events;
+    private final List<Happening> taken = new ArrayList<>();
+    private final Map<Integer, Lane> lanes = new HashMap<>();
+
+    // Calls go first and second tries last, so that few tries fail. Results go in the order of their lines.
+    private final Queue<Lane> calling = new ArrayDeque<>();
+    private final Queue<Lane> answered = new PriorityQueue<>(Comparator.<Lane>comparingInt(Lane::head));
+    private final Queue<Lane> woken = new PriorityQueue<>(Comparator.<Lane>comparingInt(Lane::head));
+    private final Map<Object, List<Lane>> blocked = new HashMap<>();
+
+    Interleaving(Judge judge, List<Happening> events) {
+        this.judge = judge;
+        this.events = events;
+    }
+
+    /** Returns the events that were accepted, in that order. */
+    List<Happening> taken() {
+        return taken;
+    }
+
+    /** Takes as many events as it can, and returns what is wrong if some are left. */
+    Optional<Objection> run() {
+        for (int index = 0; index < events.size(); index++) {
+            lanes.computeIfAbsent(events.get(index).node(), unused -> new Lane())
+                    .pending
+                    .add(index);
+        }
+        lanes.values().forEach(lane -> line(lane));
+        for (Lane lane = next(); lane != null; lane = next()) {
+            attempt(lane);
+        }
+        return culprit();
+    }
+
+    private @Nullable Lane next() {
+        return (!calling.isEmpty() ? calling : !answered.isEmpty() ? answered : woken).poll();
+    }
+
+    private void line(Lane lane) {
+        if (!lane.pending.isEmpty()) {
+            Deed deed = events.get(lane.head()).deed();
+            boolean isAnswer = deed instanceof Deed.Outcome
+                    || deed instanceof Deed.Received
+                    || deed instanceof Deed.Settled
+                    || deed instanceof Deed.Delivered;
+            (isAnswer ? answered : calling).add(lane);
+        }
+    }
+
+    private void attempt(Lane lane) {
+        Happening event = events.get(lane.head());
+        int failed = judge.failed().size();
+        lane.objection = judge.take(event).orElse(null);
+        if (lane.objection != null) {
+            blocked.computeIfAbsent(topicOf(event), unused -> new ArrayList<>()).add(lane);
+            return;
+        }
+        taken.add(event);
+        lane.pending.removeFirst();
+        line(lane);
+        for (Object topic : judge.failed().size() > failed ? List.copyOf(blocked.keySet()) : List.of(topicOf(event))) {
+            List<Lane> waiters = blocked.remove(topic);
+            if (waiters != null) {
+                woken.addAll(waiters);
+            }
+        }
+    }
+
+    /** Besides failures, only an event of the same topic can change whether one is allowed. */
+    private static Object topicOf(Happening event) {
+        Deed deed = event.deed();
+        if (deed instanceof Deed.OfCall step) {
+            return step.call().group();
+        } else if (deed instanceof Deed.Post post) {
+            return List.of(event.node(), post.to());
+        } else if (deed instanceof Deed.Settled settled) {
+            return List.of(event.node(), settled.to());
+        } else if (deed instanceof Deed.Received received) {
+            return List.of(received.from(), event.node());
+        }
+        return deed instanceof Deed.Broadcast || deed instanceof Deed.Delivered
+                ? Deed.Broadcast.class
+                : Deed.Lost.class;
+    }
+
+    /** Most of the nodes that are stuck only wait for another. The culprit is one that nothing still to come can help. */
+    private Optional<Objection> culprit() {
+        Set<Object> cures = new HashSet<>();
+        List<Objection> stuck = new ArrayList<>();
+        lanes.values().stream()
+                .filter(lane -> !lane.pending.isEmpty())
+                .sorted(Comparator.<Lane>comparingInt(Lane::head))
+                .forEachOrdered(lane -> {
+                    lane.pending.forEach(index -> cures.add(Judge.cureOf(events.get(index))));
+                    if (lane.objection != null) {
+                        stuck.add(lane.objection);
+                    }
+                });
+        return stuck.stream()
+                .filter(objection -> !objection.isCuredBy().test(cures))
+                .findFirst()
+                .or(() -> stuck.stream()
+                        .min(Comparator.<Objection, Boolean>comparing(
+                                objection -> objection.property().equals("Barrier")))
+                        .map(Interleaving::inCycle));
+    }
+
+    private static Objection inCycle(Objection waiting) {
+        return new Objection(
+                waiting.at(),
+                waiting.property(),
+                waiting.reason() + "; what it needs comes only later, in any order of the nodes' lines",
+                waiting.allowed(),
+                waiting.isCuredBy());
+    }
+}
