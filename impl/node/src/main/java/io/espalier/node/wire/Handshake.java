@@ -53,11 +53,15 @@ public final class Handshake extends ByteToMessageDecoder {
         this.self = self;
         this.peer = peer;
         this.dialling = peer != ANYONE;
-        this.ownHello = ByteBuffer.allocate(HELLO_BYTES)
+        this.ownHello = hello(self, nonce);
+    }
+
+    public static byte[] hello(Address sender, byte[] nonce) {
+        return ByteBuffer.allocate(HELLO_BYTES)
                 .putInt(MAGIC)
                 .put((byte) Wire.VERSION)
-                .putShort((short) self.family())
-                .putInt(self.node())
+                .putShort((short) sender.family())
+                .putInt(sender.node())
                 .put(nonce)
                 .array();
     }
@@ -127,14 +131,18 @@ public final class Handshake extends ByteToMessageDecoder {
         return Address.ofPeer(peer, self.family()).describeTo(self.family());
     }
 
-    /** The role is part of the proof, so that one cannot be played back as the other. */
     private byte[] proof(boolean ofDialler) {
+        return proof(secret, ofDialler, dialling ? ownHello : peerHello, dialling ? peerHello : ownHello);
+    }
+
+    /** The role is part of the proof, so that one cannot be played back as the other. */
+    public static byte[] proof(SecretKeySpec secret, boolean ofDialler, byte[] diallerHello, byte[] acceptorHello) {
         try {
             Mac mac = Mac.getInstance(secret.getAlgorithm());
             mac.init(secret);
             mac.update((ofDialler ? "dial" : "accept").getBytes(US_ASCII));
-            mac.update(dialling ? ownHello : peerHello);
-            return mac.doFinal(dialling ? peerHello : ownHello);
+            mac.update(diallerHello);
+            return mac.doFinal(acceptorHello);
         } catch (GeneralSecurityException e) {
             throw new AssertionError("every JDK has HmacSHA256", e);
         }
