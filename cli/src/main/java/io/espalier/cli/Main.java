@@ -23,7 +23,8 @@ import picocli.CommandLine.ScopeType;
             ReplayCommand.class,
             SimulateCommand.class,
             ValidateCommand.class,
-            TreeCommand.class
+            TreeCommand.class,
+            VectorsCommand.class
         },
         exitCodeListHeading = "%nExit status:%n",
         exitCodeList = {"0:It holds, or it worked.", "1:A guarantee was violated.", "2:Bad input.", "3:No verdict."})

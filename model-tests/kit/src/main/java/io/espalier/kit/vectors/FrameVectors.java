@@ -1,0 +1,185 @@
+package io.espalier.kit.vectors;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.espalier.core.ProcessMap;
+import io.espalier.core.ProcessName;
+import io.espalier.core.Ranks;
+import io.espalier.core.broadcast.BroadcastMessage;
+import io.espalier.core.broadcast.Entry;
+import io.espalier.core.daemon.Envelope;
+import io.espalier.core.fence.Data;
+import io.espalier.core.fence.FenceMessage;
+import io.espalier.core.fence.Verdict;
+import io.espalier.core.fence.Verdict.Cause;
+import io.espalier.core.machine.Message;
+import io.espalier.core.machine.Parcel;
+import io.espalier.core.machine.Payload;
+import io.espalier.core.membership.MembershipMessage;
+import io.espalier.core.routing.Address;
+import io.espalier.core.routing.CourierMessage;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+
+/** Frames of every type. Neighbouring fields hold different values, so that a codec which swaps them fails. */
+final class FrameVectors {
+    static final int MAX_SIZE = 300;
+
+    private static final long MOST = Long.MAX_VALUE;
+    private static final long BEYOND_DOUBLES = (1L << 53) + 1;
+    private static final int LAST_NODE = MAX_SIZE - 1;
+    private static final int LAST_MEMBER = ProcessMap.MOST_RANKS - 1;
+    private static final Ranks NONE = Ranks.of();
+    private static final String IPV4 = "c0000201";
+    private static final String IPV6 = "20010db8000000000000000000000001";
+    private static final String SETUP =
+            "size 8, max size 300, shape radix:2, release tree, routing tree, result limit 536870912";
+
+    private final WireCodec codec;
+    private final ArrayNode cases = Json.array();
+
+    FrameVectors(WireCodec codec) {
+        this.codec = codec;
+    }
+
+    ObjectNode all() {
+        transport();
+        membership();
+        fence();
+        courier();
+        broadcast();
+        return Json.object().put("maxSize", MAX_SIZE).set("frames", cases);
+    }
+
+    private void transport() {
+        intro("over IPv4", 0x0102030405060708L, IPV4, 7117);
+        intro("over IPv6, with the incarnation's top bit set", 0xfedcba9876543210L, IPV6, 65535);
+        intro("with the wildcard address", 0, "00000000", 1);
+        refusal("in ASCII", "the setup differs");
+        refusal("without text", "");
+        refusal("with characters of 2, 3 and 4 bytes", "é € " + Character.toString(0x1F333));
+        for (int node : new int[] {0, LAST_NODE}) {
+            add("lookup", "of node " + node, Json.object().put("node", node), codec.lookup(node));
+        }
+        location("over IPv4", 5, IPV4, 7117);
+        location("over IPv6", LAST_NODE, IPV6, 65535);
+    }
+
+    private void membership() {
+        post("ordinary", new MembershipMessage.Beat(3));
+        post("with the largest numbers", 0, MOST, new MembershipMessage.Beat(MOST));
+        post("with a number that no double holds", new MembershipMessage.Beat(BEYOND_DOUBLES));
+        post("with three ranges", new MembershipMessage.Suspicion(Ranks.of(1, 2, 3, 5, LAST_NODE)));
+        post("with nobody lost, at the max size", new MembershipMessage.View(2, NONE, MAX_SIZE));
+        post("that ends the tree", new MembershipMessage.View(3, Ranks.of(0, 4), 8));
+    }
+
+    private void fence() {
+        Data data = new Data(List.of(new Data.Entry(0, payload("00")), new Data.Entry(LAST_NODE, payload("0aff80"))));
+        Data last = new Data(List.of(new Data.Entry(LAST_MEMBER, payload("7f"))));
+        post("to a barrier", new FenceMessage.Contribution(1, 0, Data.NONE));
+        post("with data", new FenceMessage.Contribution(3, 2, data));
+        post("with the largest numbers", MOST, MOST - 1, new FenceMessage.Contribution(MOST - 2, MOST - 3, last));
+        post("whole", new FenceMessage.Report(3, 2, true, false, false, Ranks.range(4, 8), NONE, NONE));
+        post("overdue", new FenceMessage.Report(3, 2, false, true, false, Ranks.of(4, 6), Ranks.of(6), Ranks.of(5)));
+        Ranks everyone = Ranks.range(0, ProcessMap.MOST_RANKS);
+        post(
+                "of overflow in the largest group",
+                9,
+                1,
+                new FenceMessage.Report(3, 2, false, false, true, everyone, NONE, NONE));
+        post("for a missing contribution", new FenceMessage.Poll(2, false));
+        post("of an inquiry", new FenceMessage.Poll(BEYOND_DOUBLES, true));
+        post("to complete", new FenceMessage.Decision(3, 3, Verdict.NONE, true, data));
+        post("to complete a barrier", new FenceMessage.Decision(3, 3, Verdict.NONE, true, Data.NONE));
+        abort(new Verdict(Cause.DEADLINE, Ranks.of(1), NONE, NONE, Ranks.of(3), Ranks.of(7, 11)));
+        abort(new Verdict(Cause.CANCEL, NONE, Ranks.of(2), NONE, NONE, NONE));
+        abort(new Verdict(Cause.LOST, Ranks.of(1), Ranks.of(2), Ranks.of(4), NONE, Ranks.of(8)));
+        abort(new Verdict(Cause.LIMIT, NONE, NONE, NONE, NONE, NONE));
+    }
+
+    private void courier() {
+        Address near = new Address(2, 1);
+        Address far = new Address(ProcessName.LAST_FAMILY, Integer.MAX_VALUE);
+        for (Parcel.Purpose purpose : Parcel.Purpose.values()) {
+            Parcel parcel = new Parcel(purpose, 1, 2, 3, 4, 5, payload("0a0b"));
+            post(
+                    "with purpose " + lower(purpose.name()),
+                    new CourierMessage.Letter(near, new Address(2, 0), 6, parcel));
+        }
+        int most = Integer.MAX_VALUE;
+        Parcel edge = new Parcel(Parcel.Purpose.MESSAGE, most, MOST, most, most, Integer.MIN_VALUE, Payload.EMPTY);
+        post("empty, with the largest numbers and the least tag", new CourierMessage.Letter(near, far, MOST, edge));
+        post("ordinary", new CourierMessage.Probe(near, far, 6));
+        post("for a probe", new CourierMessage.Receipt(far, near, 5, 6));
+        post("ordinary", new CourierMessage.NoRoute(far, near));
+    }
+
+    private void broadcast() {
+        Parcel parcel = new Parcel(Parcel.Purpose.BROADCAST, 1, 2, 3, 4, -1, payload("0a"));
+        post("down the tree", new BroadcastMessage.Cast(6, false, new Entry(NONE, parcel)));
+        post("direct, with newcomers", new BroadcastMessage.Cast(7, true, new Entry(Ranks.range(8, 12), parcel)));
+        post("down the tree", new BroadcastMessage.Query(6, false));
+        post("direct", new BroadcastMessage.Query(MOST, true));
+        post("for a query", new BroadcastMessage.Ack(4, 5, 6));
+    }
+
+    private void intro(String about, long incarnation, String ip, int port) {
+        ObjectNode fields = Json.object().put("incarnation", HexFormat.of().toHexDigits(incarnation));
+        fields.putObject("address").put("ip", ip).put("port", port);
+        add("intro", about, fields.put("setup", SETUP), codec.intro(incarnation, address(ip, port), SETUP));
+    }
+
+    private void refusal(String about, String reason) {
+        add("refusal", about, Json.object().put("reason", reason), codec.refusal(reason));
+    }
+
+    private void location(String about, int node, String ip, int port) {
+        ObjectNode fields = Json.object().put("node", node);
+        fields.putObject("address").put("ip", ip).put("port", port);
+        add("location", about, fields, codec.location(node, address(ip, port)));
+    }
+
+    private void abort(Verdict verdict) {
+        post("with cause " + lower(verdict.cause().name()), new FenceMessage.Decision(3, 2, verdict, false, Data.NONE));
+    }
+
+    private void post(String about, Message message) {
+        post(about, 0, 1, message);
+    }
+
+    private void post(String about, long group, long epoch, Message message) {
+        byte[] bytes = codec.post(new Envelope(group, epoch, message));
+        add(lower(message.getClass().getSimpleName()), about, FrameFields.of(message), bytes)
+                .putObject("header")
+                .put("group", Long.toString(group))
+                .put("round", Long.toString(message.round()))
+                .put("epoch", Long.toString(epoch));
+    }
+
+    private ObjectNode add(String type, String about, ObjectNode fields, byte[] bytes) {
+        ObjectNode frame = cases.addObject().put("name", type + " " + about).put("type", type);
+        frame.put("hex", Json.hex(bytes)).set("fields", fields);
+        return frame;
+    }
+
+    private static InetSocketAddress address(String ip, int port) {
+        try {
+            return new InetSocketAddress(InetAddress.getByAddress(HexFormat.of().parseHex(ip)), port);
+        } catch (UnknownHostException e) {
+            throw new IllegalArgumentException(ip + " has neither 4 nor 16 bytes", e);
+        }
+    }
+
+    private static Payload payload(String hex) {
+        return Payload.wrap(HexFormat.of().parseHex(hex));
+    }
+
+    private static String lower(String name) {
+        return name.toLowerCase(Locale.ROOT);
+    }
+}

@@ -1,0 +1,81 @@
+package io.espalier.kit.vectors;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.HexFormat;
+
+/** Frames with one defect each. The reasons are the real decoder's. */
+final class MalformedFrames {
+    private static final String ZERO = "0000000000000000 ";
+    private static final String ONE = "0000000000000001 ";
+    private static final String ROUNDLESS = ZERO + ZERO + ZERO;
+    private static final String ROUND_ONE = ZERO + ONE + ZERO;
+    private static final String CONTRIBUTION = "0120" + ROUND_ONE + ZERO;
+    private static final String SUSPICION = "0111" + ROUNDLESS;
+    private static final String LETTER = "0130" + ROUND_ONE + "0000 00000001 0000 00000002";
+    private static final String AFTER_PURPOSE = "00000001" + ONE + "00000000 00000000 00000000";
+    private static final String MAX_SIZE = HexFormat.of().toHexDigits(FrameVectors.MAX_SIZE);
+
+    private final WireCodec codec;
+    private final ArrayNode cases = Json.array();
+
+    MalformedFrames(WireCodec codec) {
+        this.codec = codec;
+    }
+
+    ObjectNode all() {
+        framing();
+        values();
+        collections();
+        return Json.object().put("maxSize", FrameVectors.MAX_SIZE).set("frames", cases);
+    }
+
+    private void framing() {
+        add("an empty frame", "");
+        add("version 0", "0003 00000005");
+        add("version 2", "0203 00000005");
+        add("an unknown type", "017f" + ROUNDLESS);
+        add("a lookup that lacks a byte", "0103 000000");
+        add("a lookup with a byte to spare", "0103 00000005 00");
+        add("text longer than its frame", "0102 ffff 61");
+        add("a parcel longer than its frame", LETTER + "00" + AFTER_PURPOSE + "7fffffff");
+    }
+
+    private void values() {
+        add("a node equal to the max size", "0103" + MAX_SIZE);
+        add("a node with its top bit set", "0103 ffffffff");
+        add(
+                "a view above the max size",
+                "0112" + ROUNDLESS + ONE + "00000000" + HexFormat.of().toHexDigits(FrameVectors.MAX_SIZE + 1));
+        add("a number of 2^63", "0110" + ROUNDLESS + "8000000000000000");
+        add("a group of 2^63", "0122 8000000000000000" + ONE + ZERO + "00");
+        add("a flag of 2", "0122" + ROUND_ONE + "02");
+        add("an address of 3 bytes", "0104 00000005 03 c00002 1bcd");
+        add("a daemon with its top bit set", "0131" + ROUND_ONE + "0000 80000000 0000 00000000");
+        add("cause 5", "0123" + ROUND_ONE + ZERO + "05" + "00000000".repeat(5) + "00 00000000");
+        add("purpose 8", LETTER + "08" + AFTER_PURPOSE + "00000000");
+    }
+
+    private void collections() {
+        add("a range that runs backwards", SUSPICION + "00000001 00000002 00000001");
+        add("ranges that touch", SUSPICION + "00000002 00000001 00000001 00000002 00000002");
+        add("ranges that overlap", SUSPICION + "00000002 00000001 00000003 00000003 00000004");
+        add("ranges that descend", SUSPICION + "00000002 00000005 00000005 00000001 00000001");
+        add("more ranges than bytes", SUSPICION + "7fffffff 00000001 00000001");
+        add("more entries than bytes", CONTRIBUTION + "ffffffff");
+        add("an empty payload", CONTRIBUTION + "00000001 00000001 00000000");
+        add("a payload of 2^31 bytes", CONTRIBUTION + "00000001 00000001 80000000");
+        add("a member twice", CONTRIBUTION + "00000002 00000001 00000001 0a 00000001 00000001 0b");
+        add("members that descend", CONTRIBUTION + "00000002 00000002 00000001 0a 00000001 00000001 0b");
+        add("a member of group 0 equal to the max size", CONTRIBUTION + "00000001" + MAX_SIZE + "00000001 0a");
+        add("a member 2^24 of group 1", "0120" + ONE + ONE + ZERO + ZERO + "00000001 01000000 00000001 0a");
+    }
+
+    private void add(String name, String afterLength) {
+        String body = afterLength.replace(" ", "");
+        String hex = HexFormat.of().toHexDigits(body.length() / 2) + body;
+        String reason = codec.objection(HexFormat.of().parseHex(hex), FrameVectors.MAX_SIZE)
+                .orElseThrow(() -> new IllegalStateException("the decoder accepts " + name));
+        cases.addObject().put("name", name).put("hex", hex).put("reason", reason);
+    }
+}

@@ -1,0 +1,26 @@
+package io.espalier.kit.vectors;
+
+import io.espalier.core.daemon.Envelope;
+import io.espalier.core.routing.Address;
+import java.net.InetSocketAddress;
+import java.util.Optional;
+
+/** The code that real connections use. A frame's bytes start with its length. */
+public interface WireCodec {
+    byte[] intro(long incarnation, InetSocketAddress address, String setup);
+
+    byte[] refusal(String reason);
+
+    byte[] lookup(int node);
+
+    byte[] location(int node, InetSocketAddress address);
+
+    byte[] post(Envelope envelope);
+
+    /** Returns why a node of a tree with this max size refuses the frame, if it does. */
+    Optional<String> objection(byte[] frame, int maxSize);
+
+    byte[] hello(Address sender, byte[] nonce);
+
+    byte[] proof(byte[] secret, boolean ofDialler, byte[] diallerHello, byte[] acceptorHello);
+}
