@@ -31,7 +31,7 @@ final class Driven {
         if (patience.isZero()) {
             throw new BadInputException("the answer timeout must be above 0");
         }
-        return new Fleet(() -> new ChildProgram(command, patience), new WireFormat());
+        return new Fleet(() -> new ChildProgram(command, patience), new NodeCodec());
     }
 
     /** Says that there is no verdict, with the program's last words. */

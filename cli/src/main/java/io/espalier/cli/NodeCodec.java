@@ -2,7 +2,8 @@ package io.espalier.cli;
 
 import io.espalier.core.daemon.Envelope;
 import io.espalier.core.routing.Address;
-import io.espalier.kit.vectors.WireCodec;
+import io.espalier.kit.BadInputException;
+import io.espalier.kit.WireCodec;
 import io.espalier.node.wire.Frame;
 import io.espalier.node.wire.Frames;
 import io.espalier.node.wire.Handshake;
@@ -11,7 +12,7 @@ import java.net.InetSocketAddress;
 import java.util.Optional;
 
 /** Hands the node's wire code to the kit, which may not depend on the node. */
-final class NodeCodec implements WireCodec {
+public final class NodeCodec implements WireCodec {
     @Override
     public byte[] intro(long incarnation, InetSocketAddress address, String setup) {
         return Frames.encode(new Frame.Intro(incarnation, address, setup));
@@ -35,6 +36,18 @@ final class NodeCodec implements WireCodec {
     @Override
     public byte[] post(Envelope envelope) {
         return Frames.encode(new Frame.Post(envelope));
+    }
+
+    @Override
+    public Envelope read(byte[] frame, int maxSize) {
+        try {
+            if (Frames.decode(frame, maxSize) instanceof Frame.Post post) {
+                return post.envelope();
+            }
+            throw new BadInputException("the frame is one between transports, not between protocols");
+        } catch (WireException e) {
+            throw new BadInputException(String.valueOf(e.getMessage()));
+        }
     }
 
     @Override

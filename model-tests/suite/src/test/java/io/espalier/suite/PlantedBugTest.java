@@ -55,7 +55,7 @@ class PlantedBugTest {
                 "--json");
         assertThat(ran.status()).as(ran.err()).isEqualTo(1);
         assertThat(ran.json().get("trace").asText()).isEqualTo("invalid");
-        assertThat(ran.json().get("violation").asText()).contains("departs from " + spec);
+        assertThat(ran.json().get("violation").asText()).contains(": " + spec + ": ");
     }
 
     @ParameterizedTest
@@ -69,7 +69,7 @@ class PlantedBugTest {
                 Project.classPathWith(folder, file, right, wrong), SmallJob.class.getName(), folder.toString());
         assertThat(job.status()).as(job.err()).isZero();
         Ran verdict = Project.espalier("validate", "" + folder.resolve("0.jsonl"), "" + folder.resolve("1.jsonl"));
-        assertThat(verdict.out()).contains("departs from " + spec);
+        assertThat(verdict.out()).contains("violates " + spec);
     }
 
     /** Launches a job on two nodes and runs its fence, with their traces in the given folder. */

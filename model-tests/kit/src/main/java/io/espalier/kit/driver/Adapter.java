@@ -2,32 +2,24 @@ package io.espalier.kit.driver;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.espalier.core.daemon.Envelope;
 import io.espalier.kit.BadInputException;
 import io.espalier.kit.Fields;
+import io.espalier.kit.WireCodec;
 import java.util.Arrays;
 import java.util.List;
 import org.checkerframework.checker.nullness.qual.Nullable;
 
 /** Espalier's core as a {@link Program}. */
 public final class Adapter implements Program {
-    /** The wire format, which is in a module that the kit does not depend on. */
-    public interface Wire {
-        byte[] encode(Envelope envelope);
-
-        /** Throws {@link BadInputException} unless this is a message for a tree of this size. */
-        Envelope decode(byte[] frame, int size);
-    }
-
-    private final Wire wire;
+    private final WireCodec wire;
     private final int graceMillis;
     private @Nullable CoreNode node;
 
-    public Adapter(Wire wire) {
+    public Adapter(WireCodec wire) {
         this(wire, Declaration.USUAL_GRACE);
     }
 
-    Adapter(Wire wire, int graceMillis) {
+    Adapter(WireCodec wire, int graceMillis) {
         this.wire = wire;
         this.graceMillis = graceMillis;
     }

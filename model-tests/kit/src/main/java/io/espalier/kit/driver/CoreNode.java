@@ -34,6 +34,7 @@ import io.espalier.core.routing.CourierMessage;
 import io.espalier.core.routing.Routing;
 import io.espalier.kit.BadInputException;
 import io.espalier.kit.Fields;
+import io.espalier.kit.WireCodec;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
@@ -48,7 +49,7 @@ final class CoreNode {
 
     private record Group(int id, Roster roster, TreeFence fence) {}
 
-    private final Adapter.Wire wire;
+    private final WireCodec wire;
     private final long grace;
     private final int self;
     private final int size;
@@ -64,7 +65,7 @@ final class CoreNode {
     private int epoch;
     private int unsettled;
 
-    CoreNode(Fields start, Adapter.Wire wire, long grace) {
+    CoreNode(Fields start, WireCodec wire, long grace) {
         Tree tree = Tree.ofParents(start.array("parents").stream()
                 .mapToInt(parent -> parent.asInt(Integer.MAX_VALUE))
                 .toArray());
@@ -101,7 +102,7 @@ final class CoreNode {
             case "receive" ->
                 receive(
                         input.number("from", size - 1),
-                        wire.decode(HexFormat.of().parseHex(input.text("message")), size));
+                        wire.read(HexFormat.of().parseHex(input.text("message")), size));
             case "lost" -> lose(input.ranks("nodes", size - 1));
             case "tick" -> fireTimers();
             default -> throw new BadInputException("there is no input '" + type + "'");
@@ -271,7 +272,7 @@ final class CoreNode {
                 String kind = message.getClass().getSimpleName().toLowerCase(Locale.ROOT);
                 effects.add(Program.line("send")
                         .put("to", send.to())
-                        .put("message", HexFormat.of().formatHex(wire.encode(new Envelope(group, epoch, message))))
+                        .put("message", HexFormat.of().formatHex(wire.post(new Envelope(group, epoch, message))))
                         .put("label", kind + " " + message.round() + (group == 0 ? "" : " in group " + group)));
             }
         }

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.espalier.kit.BadInputException;
 import io.espalier.kit.Fields;
+import io.espalier.kit.WireCodec;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -14,13 +15,13 @@ import org.checkerframework.checker.nullness.qual.Nullable;
 /** The programs that play the nodes, one each. Each is started when first needed, and kept from run to run. */
 public final class Fleet implements AutoCloseable {
     private final Supplier<Program> starter;
-    private final Adapter.Wire wire;
+    private final WireCodec wire;
     private final Map<Integer, Program> foreign = new HashMap<>();
     private final Map<Integer, Program> builtin = new HashMap<>();
     private @Nullable Declaration declaration;
 
     /** {@code wire} is for the nodes that Espalier's core plays in a mixed tree. */
-    public Fleet(Supplier<Program> starter, Adapter.Wire wire) {
+    public Fleet(Supplier<Program> starter, WireCodec wire) {
         this.starter = starter;
         this.wire = wire;
     }

@@ -18,6 +18,7 @@ import io.espalier.core.machine.Payload;
 import io.espalier.core.membership.MembershipMessage;
 import io.espalier.core.routing.Address;
 import io.espalier.core.routing.CourierMessage;
+import io.espalier.kit.WireCodec;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;

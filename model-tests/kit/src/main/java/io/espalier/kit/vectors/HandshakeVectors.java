@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.espalier.core.ProcessName;
 import io.espalier.core.routing.Address;
+import io.espalier.kit.WireCodec;
 
 /** Handshakes with fixed nonces. */
 final class HandshakeVectors {

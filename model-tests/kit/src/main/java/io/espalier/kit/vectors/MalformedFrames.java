@@ -2,6 +2,7 @@ package io.espalier.kit.vectors;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.espalier.kit.WireCodec;
 import java.util.HexFormat;
 
 /** Frames with one defect each. The reasons are the real decoder's. */

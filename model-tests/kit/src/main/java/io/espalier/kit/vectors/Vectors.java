@@ -1,6 +1,7 @@
 package io.espalier.kit.vectors;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.espalier.kit.WireCodec;
 import java.util.Map;
 import java.util.TreeMap;
 

@@ -1,4 +1,4 @@
-package io.espalier.kit.vectors;
+package io.espalier.kit;
 
 import io.espalier.core.daemon.Envelope;
 import io.espalier.core.routing.Address;
@@ -16,6 +16,9 @@ public interface WireCodec {
     byte[] location(int node, InetSocketAddress address);
 
     byte[] post(Envelope envelope);
+
+    /** The reverse of {@link #post}, for a tree of this size. Throws {@link BadInputException}. */
+    Envelope read(byte[] frame, int maxSize);
 
     /** Returns why a node of a tree with this max size refuses the frame, if it does. */
     Optional<String> objection(byte[] frame, int maxSize);
