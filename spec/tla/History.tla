@@ -8,12 +8,14 @@
 (* history is. In `calls` the event's round is round 1.                      *)
 EXTENDS Payloads, Sequences, Memo
 
-VARIABLES event, calls, objection
+VARIABLES event, objection,
+          calls,   \* as in FenceService
+          results  \* the different results and aborts that members have been told in that round
 
 NoObjection == [broken |-> ""]
 Objection(guarantee, allowed) == [broken |-> guarantee, allowed |-> allowed]
 
-Init == event = {} /\ calls = <<>> /\ objection = NoObjection
+Init == event = {} /\ calls = <<>> /\ results = {} /\ objection = NoObjection
 
 (*---------------------------------- Fences ---------------------------------*)
 
@@ -74,7 +76,7 @@ Unknown(size, m) ==
     IF Fence(size, 0)!MayTell(m, 1, [kind |-> "unknown"]) THEN Return(m, [kind |-> "unknown"])
     ELSE Refuse(size, m, "NoNeedlessAbort")
 
-FenceStep(size, m) ==
+Judged(size, m) ==
     CASE event.kind = "open"      -> calls' = [member \in 0 .. size - 1 |-> <<>>] /\ objection' = NoObjection
       [] event.kind = "enter"     -> Fence(size, 0)!Enter(m, Payload(event.data)) /\ objection' = NoObjection
       [] event.kind = "timeout"   -> Fence(size, 0)!Deadline(m) /\ objection' = NoObjection
@@ -82,6 +84,18 @@ FenceStep(size, m) ==
       [] event.kind = "completed" -> Completed(size, m)
       [] event.kind = "aborted"   -> \E limit \in {IF event.causes = <<"limit">> THEN -1 ELSE 0} : Aborted(size, m, limit)
       [] event.kind = "unknown"   -> Unknown(size, m)
+
+Said ==
+    CASE event.kind = "completed" -> {[withData |-> event.withData, data |-> event.data]}
+      [] event.kind = "aborted"   -> {[causes |-> event.causes, withBlame |-> event.withBlame,
+                                       blamed |-> event.blamed, namesAnyone |-> event.namesAnyone]}
+      [] OTHER -> {}
+
+(* For these two kinds MayTell does not look at the member, and stays true once *)
+(* somebody has been told. Asking again would make a round quadratic.           *)
+FenceStep(size, m) ==
+    IF Said \cap results # {} THEN UNCHANGED <<calls, results>> /\ objection' = NoObjection
+    ELSE Judged(size, m) /\ results' = IF objection'.broken = "" THEN results \cup Said ELSE results
 
 (*----------------------- Routed messages and broadcasts ---------------------*)
 
@@ -108,8 +122,8 @@ Delivered ==
 
 Next ==
     /\ UNCHANGED event
-    /\ CASE event.kind = "received"  -> objection' = Received /\ UNCHANGED calls
-         [] event.kind = "settled"   -> objection' = Settled /\ UNCHANGED calls
-         [] event.kind = "delivered" -> objection' = Delivered /\ UNCHANGED calls
+    /\ CASE event.kind = "received"  -> objection' = Received /\ UNCHANGED <<calls, results>>
+         [] event.kind = "settled"   -> objection' = Settled /\ UNCHANGED <<calls, results>>
+         [] event.kind = "delivered" -> objection' = Delivered /\ UNCHANGED <<calls, results>>
          [] OTHER -> \E size \in {event.size}, m \in {event.member} : FenceStep(size, m)
 =============================================================================

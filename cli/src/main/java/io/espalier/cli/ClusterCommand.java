@@ -91,7 +91,7 @@ final class ClusterCommand extends Subcommand {
                 Files.write(keptTrace, Files.readAllBytes(trace));
             }
         }
-        held &= judge(Validation.of(List.of(trace)), result);
+        held &= judge(Validation.of(List.of(trace), /* everyStep= */ true), result);
         sayJson(result);
         return held ? Exit.OK : Exit.VIOLATED;
     }

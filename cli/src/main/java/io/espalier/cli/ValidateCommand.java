@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "validate", description = "Judge the history or the trace of one run by the spec.")
@@ -20,13 +21,16 @@ final class ValidateCommand extends Subcommand {
     @Parameters(arity = "1..*", paramLabel = "FILE", description = "The whole run, or one file for each node.")
     List<Path> files = new ArrayList<>();
 
+    @Option(names = "--every-step", description = "Take even a large trace through the protocols' specs too.")
+    boolean everyStep;
+
     @Mixin
     Picture picture = new Picture();
 
     @Override
     public Integer call() {
         TextFiles.requireApart(picture.file, files);
-        Validation validation = Validation.of(files);
+        Validation validation = Validation.of(files, everyStep);
         Optional<Rejection> rejection = validation.rejection();
         ObjectNode result = object().put("verdict", rejection.isEmpty() ? "valid" : "violation");
         rejection.ifPresentOrElse(found -> reject(found, result), () -> accept(validation));

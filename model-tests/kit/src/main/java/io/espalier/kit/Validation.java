@@ -5,16 +5,19 @@ import io.espalier.kit.history.History;
 import io.espalier.kit.history.HistoryReader;
 import io.espalier.kit.history.Objection;
 import io.espalier.kit.history.Projection;
+import io.espalier.kit.history.ServiceSpecs;
 import io.espalier.kit.story.Stories;
 import io.espalier.kit.story.Story;
 import io.espalier.kit.trace.Trace;
 import io.espalier.kit.trace.TraceValidator;
 import java.nio.file.Path;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.checkerframework.checker.nullness.qual.Nullable;
 
@@ -31,8 +34,15 @@ public record Validation(
         Optional<Rejection> rejection,
         Supplier<Story> story) {
 
-    /** Throws a {@link BadInputException} that names the file and line. */
-    public static Validation of(List<Path> files) {
+    /** Each step costs the protocols' specs time in proportion to the nodes. This many take some seconds. */
+    private static final long MOST_STEPS_TIMES_NODES = 200_000;
+
+    /**
+     * Throws a {@link BadInputException} that names the file and line.
+     *
+     * @param everyStep whether even a large trace is also taken through the protocols' specs
+     */
+    public static Validation of(List<Path> files, boolean everyStep) {
         Set<Path> seen = new HashSet<>();
         Reader reader = new Reader();
         for (Path file : files) {
@@ -41,11 +51,11 @@ public record Validation(
             }
             JsonLines.read(file, reader::take);
         }
-        return reader.judge(files.get(0));
+        return reader.judge(files.get(0), everyStep);
     }
 
     private static Validation of(String title, History history) {
-        History.Finding finding = history.judge();
+        History.Finding finding = withSpecs(history::judge);
         Optional<Rejection> rejection = finding.objection().map(Validation::rejection);
         return new Validation(
                 history.events().size(),
@@ -56,17 +66,30 @@ public record Validation(
     }
 
     /** The services go first, because a broken guarantee says more than a departure from the protocol. */
-    public static Validation of(String title, Trace trace) {
+    public static Validation of(String title, Trace trace, boolean everyStep) {
         History history = Projection.of(trace);
-        History.Finding finding = history.judgeInOrder();
-        Optional<Rejection> rejection =
-                finding.objection().map(Validation::rejection).or(() -> TraceValidator.validate(trace));
+        History.Finding finding = withSpecs(history::judgeInOrder);
+        Optional<Rejection> rejection = finding.objection().map(Validation::rejection);
+        Map<String, String> unchecked = new LinkedHashMap<>(history.unchecked());
+        unchecked.put("EveryCallReturns", "a trace may end at any step");
+        if (!everyStep && (long) trace.events().size() * trace.setup().maxSize() > MOST_STEPS_TIMES_NODES) {
+            unchecked.put("Protocols", "the trace is large and --every-step is not given");
+        } else if (rejection.isEmpty()) {
+            rejection = TraceValidator.validate(trace);
+        }
+        Optional<Rejection> verdict = rejection;
         return new Validation(
                 trace.events().size(),
                 finding.completedRounds(),
-                Map.of("EveryCallReturns", "a trace may end at any step"),
-                rejection,
-                () -> Stories.of(title, trace, rejection));
+                unchecked,
+                verdict,
+                () -> Stories.of(title, trace, verdict));
+    }
+
+    private static History.Finding withSpecs(Function<ServiceSpecs, History.Finding> judgement) {
+        try (ServiceSpecs specs = new ServiceSpecs()) {
+            return judgement.apply(specs);
+        }
     }
 
     private static Rejection rejection(Objection objection) {
@@ -101,9 +124,9 @@ public record Validation(
             }
         }
 
-        Validation judge(Path first) {
+        Validation judge(Path first, boolean everyStep) {
             String title = String.valueOf(first.getFileName());
-            return history != null ? of(title, history.finish(first)) : of(title, trace.finish(first));
+            return history != null ? of(title, history.finish(first)) : of(title, trace.finish(first), everyStep);
         }
     }
 }

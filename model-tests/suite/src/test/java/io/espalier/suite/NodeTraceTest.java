@@ -61,7 +61,7 @@ class NodeTraceTest {
         Trace.Reader reader = new Trace.Reader();
         IntStream.range(0, size).forEach(id -> JsonLines.read(folder.resolve(family + "-" + id), reader::take));
         Trace trace = reader.finish(folder);
-        assertThat(Validation.of("run", trace).rejection()).isEmpty();
+        assertThat(Validation.of("run", trace, true).rejection()).isEmpty();
         return trace;
     }
 

@@ -26,7 +26,7 @@ class SimulatorTraceTest {
                 steps.add(step);
             }
         });
-        assertThat(Validation.of("run", Trace.of(result.script().setup(), steps))
+        assertThat(Validation.of("run", Trace.of(result.script().setup(), steps), true)
                         .rejection()
                         .map(Rejection::explain))
                 .as(() -> result.script().text())

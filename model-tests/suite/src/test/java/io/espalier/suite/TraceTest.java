@@ -33,7 +33,7 @@ class TraceTest {
     }
 
     private Optional<Rejection> judge() throws IOException {
-        return Validation.of(List.of(write(String.join("\n", lines)))).rejection();
+        return Validation.of(List.of(write(String.join("\n", lines))), false).rejection();
     }
 
     private int firstWith(String text) {
@@ -45,7 +45,7 @@ class TraceTest {
 
     @Test
     void aStoredTraceIsAcceptedAlsoAsAWindowsEditorSavesIt() throws IOException {
-        Validation trace = Validation.of(List.of(write("\uFEFF" + String.join("\r\n\r\n", lines))));
+        Validation trace = Validation.of(List.of(write("\uFEFF" + String.join("\r\n\r\n", lines))), false);
         assertThat(trace.events()).isEqualTo(lines.size() - 1);
         assertThat(trace.rejection()).isEmpty();
     }
@@ -78,7 +78,7 @@ class TraceTest {
     }
 
     private static void assertBad(Path file, String cause) {
-        assertThatThrownBy(() -> Validation.of(List.of(file)))
+        assertThatThrownBy(() -> Validation.of(List.of(file), false))
                 .isInstanceOf(BadInputException.class)
                 .hasMessageContaining(cause);
     }

@@ -19,32 +19,28 @@ public record History(Header header, Map<String, Long> firstRounds, List<Happeni
     public record Finding(Optional<Objection> objection, List<Happening> accepted, long completedRounds) {}
 
     /** Judges a complete history whose nodes' events may have come in any order. */
-    public Finding judge() {
-        try (ServiceSpecs specs = new ServiceSpecs()) {
-            Judge judge = new Judge(specs, header, firstRounds);
-            Interleaving interleaving = new Interleaving(judge, events);
-            Optional<Objection> objection = interleaving
-                    .run()
-                    .or(() -> earliest(Stream.concat(
-                            judge.unendedCalls(), judge.undelivered(has(deed -> deed instanceof Deed.Settled)))));
-            return new Finding(objection, interleaving.taken(), judge.completedRounds());
-        }
+    public Finding judge(ServiceSpecs specs) {
+        Judge judge = new Judge(specs, header, firstRounds);
+        Interleaving interleaving = new Interleaving(judge, events);
+        Optional<Objection> objection = interleaving
+                .run()
+                .or(() -> earliest(Stream.concat(
+                        judge.unendedCalls(), judge.undelivered(has(deed -> deed instanceof Deed.Settled)))));
+        return new Finding(objection, interleaving.taken(), judge.completedRounds());
     }
 
     /** Judges the start of a run, whose events are in an order in which they may have happened. */
-    public Finding judgeInOrder() {
-        try (ServiceSpecs specs = new ServiceSpecs()) {
-            Judge judge = new Judge(specs, header, firstRounds);
-            List<Happening> accepted = new ArrayList<>();
-            for (Happening event : events) {
-                Optional<Objection> objection = judge.take(event);
-                if (objection.isPresent()) {
-                    return new Finding(objection, accepted, judge.completedRounds());
-                }
-                accepted.add(event);
+    public Finding judgeInOrder(ServiceSpecs specs) {
+        Judge judge = new Judge(specs, header, firstRounds);
+        List<Happening> accepted = new ArrayList<>();
+        for (Happening event : events) {
+            Optional<Objection> objection = judge.take(event);
+            if (objection.isPresent()) {
+                return new Finding(objection, accepted, judge.completedRounds());
             }
-            return new Finding(Optional.empty(), accepted, judge.completedRounds());
+            accepted.add(event);
         }
+        return new Finding(Optional.empty(), accepted, judge.completedRounds());
     }
 
     private Optional<Objection> earliest(Stream<Objection> objections) {

@@ -36,10 +36,12 @@ final class Interleaving {
     private final List<Happening> taken = new ArrayList<>();
     private final Map<Integer, Lane> lanes = new HashMap<>();
 
-    // Calls go first and second tries last, so that few tries fail. Results go in the order of their lines.
+    // Calls go first and second tries last, and the results that come up meanwhile wait for the next batch. So few
+    // tries fail, however the lines interleave.
     private final Queue<Lane> calling = new ArrayDeque<>();
-    private final Queue<Lane> answered = new PriorityQueue<>(Comparator.<Lane>comparingInt(Lane::head));
-    private final Queue<Lane> woken = new PriorityQueue<>(Comparator.<Lane>comparingInt(Lane::head));
+    private final Queue<Lane> batch = new PriorityQueue<>(Comparator.<Lane>comparingInt(Lane::head));
+    private final List<Lane> answered = new ArrayList<>();
+    private final List<Lane> woken = new ArrayList<>();
     private final Map<Object, List<Lane>> blocked = new HashMap<>();
 
     Interleaving(Judge judge, List<Happening> events) {
@@ -67,7 +69,12 @@ final class Interleaving {
     }
 
     private @Nullable Lane next() {
-        return (!calling.isEmpty() ? calling : !answered.isEmpty() ? answered : woken).poll();
+        if (calling.isEmpty() && batch.isEmpty()) {
+            List<Lane> due = answered.isEmpty() ? woken : answered;
+            batch.addAll(due);
+            due.clear();
+        }
+        return (calling.isEmpty() ? batch : calling).poll();
     }
 
     private void line(Lane lane) {

@@ -94,17 +94,8 @@ public final class Projection {
 
     private void tell(Event step, Call call, Term outcome) {
         if (outcome.kind().equals("completed")) {
-            List<Datum> result = new ArrayList<>(
-                    Collections.nCopies(header.homes(call.group()).size(), Datum.NONE));
-            for (Term entry : outcome.get("data").elements()) {
-                int member = entry.get("member").number();
-                if (member >= 0 && member < result.size()) {
-                    result.set(member, payload(entry.get("payload")));
-                } else {
-                    result.add(Datum.MISFIT);
-                }
-            }
-            deeds.add(new Deed.Completed(call, Optional.of(result)));
+            int size = header.homes(call.group()).size();
+            deeds.add(new Deed.Completed(call, Optional.of(result(outcome.get("data"), size))));
         } else if (outcome.kind().equals("aborted")) {
             deeds.add(aborted(call, outcome.get("verdict")));
         } else {
@@ -114,6 +105,19 @@ public final class Projection {
             }
             deeds.add(new Deed.Unknown(call));
         }
+    }
+
+    private List<Datum> result(Term entries, int size) {
+        List<Datum> result = new ArrayList<>(Collections.nCopies(size, Datum.NONE));
+        for (Term entry : entries.elements()) {
+            int member = entry.get("member").number();
+            if (member >= 0 && member < size && result.get(member).equals(Datum.NONE)) {
+                result.set(member, payload(entry.get("payload")));
+            } else {
+                result.add(Datum.MISFIT);
+            }
+        }
+        return result;
     }
 
     private Deed aborted(Call call, Term verdict) {

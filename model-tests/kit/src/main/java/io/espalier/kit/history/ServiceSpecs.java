@@ -1,5 +1,6 @@
 package io.espalier.kit.history;
 
+import io.espalier.kit.Model;
 import io.espalier.kit.Models;
 import io.espalier.kit.Term;
 import io.espalier.kit.tlc.Evaluator;
@@ -26,7 +27,11 @@ public final class ServiceSpecs implements AutoCloseable {
     }
 
     public ServiceSpecs() {
-        evaluator = Tlc.bundled().load(Models.of("History", "History", "History"));
+        this(Models.of("History", "History", "History"));
+    }
+
+    public ServiceSpecs(Model history) {
+        evaluator = Tlc.bundled().load(history);
         blank = evaluator.initialStates().get(0);
     }
 

@@ -43,9 +43,13 @@ public record Event(
         return List.of(protocol, group);
     }
 
-    /** Tells a packet from an equal one of another group. */
+    /** Tells a packet from an equal one of another group. Its numbers are spelt out, as a map's hash mixes them badly. */
     Object qualify(Object packet) {
-        return List.of(instance(), packet);
+        Term fields = new Term(packet);
+        Term message = fields.get("message");
+        Object serial =
+                message.has("round") ? message.get("round") : message.has("number") ? message.get("number") : "";
+        return List.of(instance(), fields.get("from") + " " + fields.get("to") + " " + serial, message);
     }
 
     private static Object packet(long from, long to, Term carrier) {

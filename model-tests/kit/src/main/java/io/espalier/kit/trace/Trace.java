@@ -17,6 +17,7 @@ import io.espalier.kit.Term;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -53,7 +54,13 @@ public record Trace(Setup setup, List<Event> events) {
 
     /** Collects the lines of a trace. */
     public static final class Reader {
+        private static final int LONG_ARRAY = 8;
+
         private final List<Event> events = new ArrayList<>();
+
+        /** A round's result stands in every node's lines, and is kept once. */
+        private final Map<JsonNode, Object> longArrays = new HashMap<>();
+
         private @Nullable Setup setup;
 
         /** {@code file} is named if there is nothing to judge. */
@@ -121,15 +128,13 @@ public record Trace(Setup setup, List<Event> events) {
             return value;
         }
 
-        private static Object toTerm(JsonNode json) {
+        private Object toTerm(JsonNode json) {
             if (json.isObject()) {
                 Map<String, Object> fields = new LinkedHashMap<>();
                 json.properties().forEach(field -> fields.put(field.getKey(), toTerm(field.getValue())));
                 return fields;
             } else if (json.isArray()) {
-                Set<Object> elements = new LinkedHashSet<>();
-                json.forEach(element -> elements.add(toTerm(element)));
-                return elements;
+                return toSet(json);
             } else if (json.isBoolean()) {
                 return json.booleanValue();
             } else if (json.isTextual()) {
@@ -137,6 +142,19 @@ public record Trace(Setup setup, List<Event> events) {
             }
             require(json.isInt(), json + " is not a whole number below 2^31");
             return json.longValue();
+        }
+
+        private Object toSet(JsonNode array) {
+            Object known = array.size() < LONG_ARRAY ? null : longArrays.get(array);
+            if (known != null) {
+                return known;
+            }
+            Set<Object> elements = new LinkedHashSet<>();
+            array.forEach(element -> elements.add(toTerm(element)));
+            if (array.size() >= LONG_ARRAY) {
+                longArrays.put(array, elements);
+            }
+            return elements;
         }
 
         private static void require(boolean condition, String otherwise) {

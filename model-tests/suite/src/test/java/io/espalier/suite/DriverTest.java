@@ -1,0 +1,207 @@
+package io.espalier.suite;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.espalier.cli.NodeCodec;
+import io.espalier.kit.Fields;
+import io.espalier.kit.driver.Adapter;
+import io.espalier.kit.driver.Fault;
+import io.espalier.kit.driver.Fleet;
+import io.espalier.kit.driver.Program;
+import io.espalier.kit.driver.Run;
+import io.espalier.kit.driver.Trial;
+import io.espalier.kit.sim.Observer;
+import io.espalier.kit.sim.Script;
+import io.espalier.kit.sim.Simulator;
+import io.espalier.kit.sim.Violation;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** The driver, on programs in this JVM. */
+class DriverTest {
+    private static Program adapter() {
+        return new Adapter(new NodeCodec());
+    }
+
+    private static Fleet fleet(Supplier<Program> program) {
+        return new Fleet(program, new NodeCodec());
+    }
+
+    private static Trial fuzz(Supplier<Program> program, long runs, Optional<Set<Fault>> faults) {
+        try (Fleet fleet = fleet(program)) {
+            return Trial.run(
+                    fleet, new Trial.Plan(1, runs, Optional.empty(), faults, Optional.empty(), false), done -> {});
+        }
+    }
+
+    private static String failure(Trial trial) {
+        return trial.failure().map(run -> run.story("", run.script()).text()).orElse("");
+    }
+
+    /** Returns Espalier's core with its effects changed. The end mark is not among them. */
+    private static Supplier<Program> tampered(BiConsumer<Fields, List<ObjectNode>> change) {
+        return () -> {
+            Adapter core = new Adapter(new NodeCodec());
+            return input -> {
+                List<ObjectNode> effects = new ArrayList<>(core.answer(input));
+                ObjectNode done = effects.remove(effects.size() - 1);
+                change.accept(input, effects);
+                effects.add(done);
+                return effects;
+            };
+        };
+    }
+
+    private static boolean is(ObjectNode effect, String type) {
+        return effect.get("type").asText().equals(type);
+    }
+
+    private static boolean isSend(ObjectNode effect, String kind) {
+        return effect.path("label").asText().startsWith(kind);
+    }
+
+    @Test
+    void theCorePassesEveryCheckUnderEveryFault() {
+        Trial trial = fuzz(DriverTest::adapter, Project.FULL ? 5_000 : 400, Optional.empty());
+        assertThat(failure(trial)).isEmpty();
+        assertThat(trial.unchecked()).isEmpty();
+        assertThat(trial.struck()).containsOnlyKeys(Fault.values());
+    }
+
+    @Test
+    void anotherDesignPassesWhatItDeclaresAndTheVerdictSaysWhatThatLeavesOut() {
+        Trial trial = fuzz(AllToAllFence::new, 150, Optional.empty());
+        assertThat(failure(trial)).isEmpty();
+        assertThat(trial.checked()).containsExactly("Barrier", "ExactData", "NoNeedlessAbort");
+        assertThat(trial.unchecked()).containsKeys("EveryCallReturns", "Independence", "OneOrder");
+        assertThat(trial.struck()).containsOnlyKeys(Fault.REORDER, Fault.DUPLICATE, Fault.DELAY, Fault.FREEZE);
+    }
+
+    static Stream<Arguments> faultsThatItDoesNotTolerate() {
+        return Stream.of(
+                Arguments.of(Fault.DROP, "NoNeedlessAbort"),
+                Arguments.of(Fault.PARTITION, "NoNeedlessAbort"),
+                Arguments.of(Fault.TIMEOUT, "EveryCallReturns"),
+                Arguments.of(Fault.CRASH, "Recovery"));
+    }
+
+    @ParameterizedTest
+    @MethodSource
+    void faultsThatItDoesNotTolerate(Fault fault, String guarantee) {
+        assertCaught(AllToAllFence::new, fuzz(AllToAllFence::new, 300, Optional.of(Set.of(fault))), guarantee);
+    }
+
+    private static Arguments bug(String guarantee, String what, BiConsumer<Fields, List<ObjectNode>> change) {
+        return Arguments.of(what, guarantee, change);
+    }
+
+    static Stream<Arguments> aPlantedBugIsNamedAndShrunk() {
+        return Stream.of(
+                bug(
+                        "NoNeedlessAbort",
+                        "always aborts",
+                        (input, effects) -> effects.stream()
+                                .filter(effect -> is(effect, "completed"))
+                                .forEach(effect -> effect.put("type", "aborted"))),
+                bug(
+                        "NoNeedlessAbort",
+                        "needs a timer without a fault",
+                        (input, effects) -> effects.removeIf(effect -> isSend(effect, "contribution")
+                                && input.text("type").equals("enter"))),
+                bug("NoNeedlessAbort", "takes a healthy node for lost", (input, effects) -> {
+                    if (input.text("type").equals("enter")) {
+                        effects.add(Program.line("lost")
+                                .set("nodes", Program.line("").arrayNode().add(1)));
+                    }
+                }),
+                bug(
+                        "Blame",
+                        "blames node 1 too",
+                        (input, effects) -> effects.stream()
+                                .filter(effect -> effect.path("cause").asText().equals("deadline"))
+                                .filter(effect ->
+                                        effect.get("blamed").toString().equals("[2]"))
+                                .forEach(effect -> effect.withArray("blamed").add(1))),
+                bug(
+                        "OnceInOrder",
+                        "never asks after a letter",
+                        (input, effects) -> effects.removeIf(effect ->
+                                isSend(effect, "probe") && effect.get("to").asInt() > 0)),
+                bug(
+                        "OnceInOrder",
+                        "hands a message over twice",
+                        (input, effects) -> effects.addAll(effects.stream()
+                                .filter(effect -> is(effect, "received"))
+                                .toList())),
+                bug(
+                        "AllOrLost",
+                        "never asks after a broadcast",
+                        (input, effects) -> effects.removeIf(effect -> isSend(effect, "query"))),
+                bug("OneOrder", "delivers its own broadcast at once", (input, effects) -> {
+                    if (input.text("type").equals("broadcast")
+                            && effects.size() == 1
+                            && effects.get(0).get("to").asInt() == 1) {
+                        effects.add(Program.line("delivered").put("from", 2).set("data", input.get("data")));
+                    }
+                }));
+    }
+
+    @ParameterizedTest(name = "{0}")
+    @MethodSource
+    void aPlantedBugIsNamedAndShrunk(String what, String guarantee, BiConsumer<Fields, List<ObjectNode>> change) {
+        assertCaught(tampered(change), fuzz(tampered(change), 1_000, Optional.empty()), guarantee);
+    }
+
+    private static void assertCaught(Supplier<Program> program, Trial trial, String guarantee) {
+        Run run = trial.failure().orElseThrow();
+        assertThat(run.violation().map(Violation::property)).as(failure(trial)).contains(guarantee);
+        assertThat(run.script().actions()).as(run.script().text()).hasSizeLessThanOrEqualTo(12);
+        try (Fleet fleet = fleet(program)) {
+            Run again = Run.replay(fleet, Script.parse("saved", run.script().text()));
+            assertThat(again.violation().map(Violation::getMessage))
+                    .isEqualTo(run.violation().map(Violation::getMessage));
+        }
+    }
+
+    @Test
+    void aFailureThatRestsOnEarlierRunsIsReportedAsNotRepeating() {
+        AtomicInteger results = new AtomicInteger();
+        Trial trial = fuzz(
+                tampered((input, effects) ->
+                        effects.removeIf(effect -> is(effect, "completed") && results.incrementAndGet() == 30)),
+                100,
+                Optional.of(Set.of()));
+        assertThat(trial.failure().orElseThrow().violation()).isPresent();
+        assertThat(trial.repeats()).isFalse();
+    }
+
+    @Test
+    void scenario23OneScheduleDrivesTheCoreAndAProgram() {
+        Script script = Script.parse("script", """
+                espalier-schedule 1
+                nodes 2
+                enter 1 0 1 4
+                duplicate contribution 1 0
+                deliver contribution 1 0
+                enter 0 0 0 4
+                deliver any 0 1
+                deliver contribution 1 0
+                """);
+        try (Fleet fleet = fleet(DriverTest::adapter)) {
+            assertThat(Run.replay(fleet, script).script().actions())
+                    .isEqualTo(script.actions())
+                    .isEqualTo(Simulator.run(script, Observer.NONE).script().actions());
+        }
+    }
+}
