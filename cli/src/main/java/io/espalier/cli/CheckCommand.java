@@ -149,7 +149,8 @@ final class CheckCommand extends Subcommand {
     /** The page shows the first counterexample that was not expected, or else the last witness. */
     private String tell(Tlc tlc, Model model, Verdict verdict) {
         boolean expected = verdict.isExpectedOf(model);
-        if (expected && !picture.isWanted()) {
+        boolean isCaseStudy = model.name().startsWith("slurm-");
+        if (expected && !isCaseStudy && !picture.isWanted()) {
             return "";
         }
         Story story = Counterexamples.of(tlc, model, verdict);

@@ -163,6 +163,9 @@ public final class Replay {
     }
 
     private Input input(Term input) {
+        if (input.has("now")) {
+            return subject.input(input); // The inputs that all of Espalier's machines share carry no time.
+        }
         return switch (input.kind()) {
             case "tick" -> new Input.Tick();
             case "adopt" -> new Input.Adopt(input.get("lost").ranks());

@@ -26,7 +26,9 @@ public final class Counterexamples {
         boolean hasNodes =
                 !states.isEmpty() && states.get(0).keySet().containsAll(List.of("layout", "node", "net", "crashed"));
         try {
-            return tell(tlc, model, verdict, behaviour, hasNodes);
+            return model.module().equals(SlurmStories.MODULE)
+                    ? SlurmStories.of(model, verdict, behaviour)
+                    : tell(tlc, model, verdict, behaviour, hasNodes);
         } catch (BadInputException | IllegalArgumentException | IndexOutOfBoundsException notOurs) {
             // A user's spec may have our variables' names and not their form. Any behaviour can be told as changes.
             return tell(tlc, model, verdict, behaviour, false);
@@ -57,7 +59,7 @@ public final class Counterexamples {
         return narrator.finish(model.name(), "Violated " + verdict.violated() + ".", List.of(), tree, true);
     }
 
-    private static Term value(Map<String, String> state, String variable) {
+    static Term value(Map<String, String> state, String variable) {
         return Behaviour.parse(state.getOrDefault(variable, ""), 0);
     }
 

@@ -118,7 +118,13 @@ final class Narrator {
         if (node == Tree.ROOT && kind.equals("adopt")) {
             lost = input.get("lost").ranks().stream().boxed().toList();
         }
-        Scene scene = add(node, Wording.cause(node, group, input), Wording.effects(group, effects));
+        step(node, group, input, effects, Wording.cause(node, group, input), Wording.effects(group, effects));
+    }
+
+    /** Adds a step that is already put into words. */
+    void step(int node, int group, Term input, List<Term> effects, String cause, String consequences) {
+        String kind = input.kind();
+        Scene scene = add(node, cause, consequences);
         effects.forEach(effect -> isNews(node, effect));
         boolean routine = kind.equals("tick") || (kind.equals("receive") && isBeat(input)) || !isNews(node, input);
         scene.matters = !routine || effects.stream().anyMatch(effect -> !isBeat(effect));

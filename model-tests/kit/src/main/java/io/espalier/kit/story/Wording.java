@@ -17,7 +17,7 @@ final class Wording {
             return message(message.get("group").number(), message.get("body"));
         }
         String kind = message.kind();
-        for (String field : List.of("round", "number", "epoch")) {
+        for (String field : List.of("round", "number", "epoch", "seq")) {
             if (message.has(field)) {
                 return kind + " " + message.get(field).number() + inGroup(group);
             }

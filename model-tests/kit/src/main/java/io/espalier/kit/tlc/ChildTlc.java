@@ -71,7 +71,8 @@ final class ChildTlc implements Tlc {
                 "-config",
                 Workspace.CONFIG + ".cfg",
                 "-workers",
-                Integer.toString(model.walks() > 0 ? 1 : workers)));
+                // Only one worker searches strictly breadth first, and so finds a shortest witness.
+                Integer.toString(model.walks() > 0 || model.meantToViolate() != null ? 1 : workers)));
         if (model.walks() > 0) {
             command.addAll(List.of("-seed", "1", "-depth", "" + WALK_DEPTH, "-simulate", "num=" + model.walks()));
         }

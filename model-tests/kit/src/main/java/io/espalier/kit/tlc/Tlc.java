@@ -9,7 +9,7 @@ public interface Tlc {
     /**
      * Model-checks in a JVM of its own.
      *
-     * @param workers with one, the order of the search and so its counts are repeatable
+     * @param workers with one, the order of the search and so its counts are repeatable. A witness always gets one.
      * @throws io.espalier.kit.BadInputException if TLC cannot parse the model
      */
     Verdict check(Model model, int workers, Consumer<String> progress);

@@ -100,7 +100,11 @@
     places[node] = {x, y: 30 + 52 * depth};
     return x;
   };
-  place(0, 0);
+  story.parents.forEach((parent, node) => {
+    if (parent < 0) {
+      place(node, 0);
+    }
+  });
   const span = Math.max(260, 40 * leaves);
   const depth = Math.max(...places.map((at) => at.y)) + 30;
   byId('tree').setAttribute('viewBox', `${20 * (leaves - 1) - span / 2} 0 ${span} ${depth}`);
