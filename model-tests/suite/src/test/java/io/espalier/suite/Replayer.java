@@ -4,6 +4,7 @@ import io.espalier.kit.Model;
 import io.espalier.kit.Models;
 import io.espalier.kit.replay.Replay;
 import io.espalier.kit.replay.Subject;
+import io.espalier.suite.slurm.SlurmSubject;
 
 /** Replays one model in a JVM of its own, and prints the count. */
 final class Replayer {
@@ -11,6 +12,7 @@ final class Replayer {
 
     public static void main(String[] arguments) {
         Model model = Models.named(arguments[0]);
-        System.out.print(Replay.run(model, Subject.of(model)));
+        Subject subject = model.module().equals("SlurmReplay") ? new SlurmSubject(model) : Subject.of(model);
+        System.out.print(Replay.run(model, subject));
     }
 }
