@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.espalier.kit.Model;
 import io.espalier.kit.Models;
 import io.espalier.kit.replay.Replay;
-import io.espalier.kit.replay.Subject;
 import net.jqwik.api.EdgeCasesMode;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -20,7 +19,7 @@ class RandomWalkTest {
 
     private static void follow(String name, long seed) {
         Model model = Models.named(name);
-        assertThat(Replay.walk(model, Subject.of(model), seed, WALKS, DEPTH)).isGreaterThan(WALKS * DEPTH / 4);
+        assertThat(Replay.walk(model, Replayer.subjectOf(model), seed, WALKS, DEPTH)).isGreaterThan(WALKS * DEPTH / 4);
     }
 
     @Property(seed = "1")
@@ -41,5 +40,10 @@ class RandomWalkTest {
     @Property(seed = "1")
     void broadcast(@ForAll long seed) {
         follow("walk-broadcast", seed);
+    }
+
+    @Property(seed = "1")
+    void slurm(@ForAll long seed) {
+        follow("walk-slurm", seed);
     }
 }

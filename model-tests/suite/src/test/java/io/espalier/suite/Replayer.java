@@ -12,7 +12,11 @@ final class Replayer {
 
     public static void main(String[] arguments) {
         Model model = Models.named(arguments[0]);
-        Subject subject = model.module().equals("SlurmReplay") ? new SlurmSubject(model) : Subject.of(model);
-        System.out.print(Replay.run(model, subject));
+        System.out.print(Replay.run(model, subjectOf(model)));
+    }
+
+    /** The case study's machine is no part of the kit. */
+    static Subject subjectOf(Model model) {
+        return model.module().equals("SlurmReplay") ? new SlurmSubject(model) : Subject.of(model);
     }
 }

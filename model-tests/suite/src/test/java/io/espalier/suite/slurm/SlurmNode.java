@@ -96,6 +96,10 @@ final class SlurmNode extends Machine {
         return phase != Phase.SYNC;
     }
 
+    String state() {
+        return phase + " with q=" + seq;
+    }
+
     long start() {
         return start;
     }
