@@ -19,7 +19,8 @@ class RandomWalkTest {
 
     private static void follow(String name, long seed) {
         Model model = Models.named(name);
-        assertThat(Replay.walk(model, Replayer.subjectOf(model), seed, WALKS, DEPTH)).isGreaterThan(WALKS * DEPTH / 4);
+        assertThat(Replay.walk(model, Replayer.subjectOf(model), seed, WALKS, DEPTH))
+                .isGreaterThan(WALKS * DEPTH / 4);
     }
 
     @Property(seed = "1")

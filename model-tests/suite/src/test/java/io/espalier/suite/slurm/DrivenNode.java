@@ -53,7 +53,8 @@ final class DrivenNode {
     DrivenNode(Fields start) {
         self = start.number("node", Integer.MAX_VALUE);
         size = start.number("size", Integer.MAX_VALUE);
-        Tree tree = Tree.ofParents(start.array("parents").stream().mapToInt(JsonNode::asInt).toArray());
+        Tree tree = Tree.ofParents(
+                start.array("parents").stream().mapToInt(JsonNode::asInt).toArray());
         Release release = Release.parse(start.text("release"));
         String shape = start.text("shape");
         boolean tooWide = shape.startsWith("slurm:") && Integer.parseInt(shape.replace("slurm:", "")) > size;
@@ -102,7 +103,7 @@ final class DrivenNode {
             data.put(data.size() + 1, new Entry(entry.number("member", size - 1), payload));
         }
         int seq = message.get("seq").asInt();
-        boolean isResult = message.text("kind").equals("result");
+        boolean isResult = message.flag("isResult");
         timeout = machine.isTiming() ? timeout : message.number("timeout");
         react(new SlurmInput.Receive(from, isResult ? new Result(seq, data) : new Contribution(seq, data), now));
     }
@@ -115,8 +116,8 @@ final class DrivenNode {
                 send(send.to(), (SlurmMessage) send.message());
             } else if (effect instanceof SlurmEffect.Tell tell) {
                 tell(tell.outcome());
-            } else if (effect instanceof SlurmEffect.Kill) {
-                effects.add(Program.line("fatal").put("reason", "an unexpected message in " + before));
+            } else if (effect instanceof SlurmEffect.Kill && input instanceof SlurmInput.Receive receive) {
+                effects.add(Program.line("fatal").put("reason", label(receive.message()) + " in " + before));
             } else if (effect instanceof SlurmEffect.Await await) {
                 if (sendsInline && await.task().what() != Task.What.RELEASE) {
                     blocking.add(await.task());
@@ -129,9 +130,8 @@ final class DrivenNode {
     }
 
     private void send(int to, SlurmMessage message) {
-        String kind = message instanceof Result ? "result" : "contribution";
-        ArrayNode data = newMessage(to, kind + " " + message.seq())
-                .put("kind", kind)
+        ArrayNode data = newMessage(to, label(message))
+                .put("isResult", message instanceof Result)
                 .put("seq", message.seq())
                 .put("timeout", callTimeout)
                 .putArray("data");
@@ -140,9 +140,14 @@ final class DrivenNode {
         }
     }
 
+    private static String label(SlurmMessage message) {
+        return (message instanceof Result ? "result " : "contribution ") + message.seq();
+    }
+
     private void notice(Task task) {
         underWay.put(++notices, task);
-        newMessage(self, (task.what() == Task.What.RELEASE ? "released " : "sent ") + task.seq()).put("notice", notices);
+        newMessage(self, (task.what() == Task.What.RELEASE ? "release-notice " : "send-notice ") + task.seq())
+                .put("notice", notices);
     }
 
     private ObjectNode newMessage(int to, String label) {
