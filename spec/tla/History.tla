@@ -76,13 +76,15 @@ Unknown(size, m) ==
     IF Fence(size, 0)!MayTell(m, 1, [kind |-> "unknown"]) THEN Return(m, [kind |-> "unknown"])
     ELSE Refuse(size, m, "NoNeedlessAbort")
 
+ClaimsLimit == \E said \in results \cup {[causes |-> event.causes]} : "causes" \in DOMAIN said /\ said.causes = <<"limit">>
+
 Judged(size, m) ==
     CASE event.kind = "open"      -> calls' = [member \in 0 .. size - 1 |-> <<>>] /\ objection' = NoObjection
       [] event.kind = "enter"     -> Fence(size, 0)!Enter(m, Payload(event.data)) /\ objection' = NoObjection
       [] event.kind = "timeout"   -> Fence(size, 0)!Deadline(m) /\ objection' = NoObjection
       [] event.kind = "cancel"    -> Fence(size, 0)!Cancel(m) /\ objection' = NoObjection
       [] event.kind = "completed" -> Completed(size, m)
-      [] event.kind = "aborted"   -> \E limit \in {IF event.causes = <<"limit">> THEN -1 ELSE 0} : Aborted(size, m, limit)
+      [] event.kind = "aborted"   -> \E limit \in {IF ClaimsLimit THEN -1 ELSE 0} : Aborted(size, m, limit)
       [] event.kind = "unknown"   -> Unknown(size, m)
 
 Said ==

@@ -205,7 +205,7 @@ final class FuzzCommand extends Subcommand {
                 .put("property", violation.property())
                 .put("reason", violation.reason())
                 .put("steps", steps);
-        say("Run " + run + " of seed " + seed + " failed. Its schedule has " + steps + " steps.");
+        say("Run " + run + " of seed " + seed + " failed. Steps in its schedule: " + steps + ". The story:");
         String details = save(violation.property(), violation.reason(), script, story);
         report.failed("seed " + seed, secondsSince(start), String.valueOf(violation.getMessage()), details);
         return Exit.VIOLATED;

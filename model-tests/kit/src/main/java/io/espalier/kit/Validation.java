@@ -65,19 +65,20 @@ public record Validation(
                 () -> Stories.of(title, finding, rejection));
     }
 
-    /** The services go first, because a broken guarantee says more than a departure from the protocol. */
     public static Validation of(String title, Trace trace, boolean everyStep) {
         History history = Projection.of(trace);
         History.Finding finding = withSpecs(history::judgeInOrder);
-        Optional<Rejection> rejection = finding.objection().map(Validation::rejection);
+        Optional<Rejection> broken = finding.objection().map(Validation::rejection);
+        Optional<Rejection> departure = Optional.empty();
         Map<String, String> unchecked = new LinkedHashMap<>(history.unchecked());
         unchecked.put("EveryCallReturns", "a trace may end at any step");
         if (!everyStep && (long) trace.events().size() * trace.setup().maxSize() > MOST_STEPS_TIMES_NODES) {
             unchecked.put("Protocols", "the trace is large and --every-step is not given");
-        } else if (rejection.isEmpty()) {
-            rejection = TraceValidator.validate(trace);
+        } else {
+            departure = TraceValidator.validate(trace);
         }
-        Optional<Rejection> verdict = rejection;
+        Optional<Rejection> verdict =
+                departure.map(step -> broken.map(step::leadingTo).orElse(step)).or(() -> broken);
         return new Validation(
                 trace.events().size(),
                 finding.completedRounds(),

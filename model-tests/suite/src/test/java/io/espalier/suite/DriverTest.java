@@ -83,7 +83,7 @@ class DriverTest {
     void anotherDesignPassesWhatItDeclaresAndTheVerdictSaysWhatThatLeavesOut() {
         Trial trial = fuzz(AllToAllFence::new, 150, Optional.empty());
         assertThat(failure(trial)).isEmpty();
-        assertThat(trial.checked()).containsExactly("Barrier", "ExactData", "NoNeedlessAbort");
+        assertThat(trial.checked()).containsExactly("Barrier", "ExactData", "NoNeedlessAbort", "NoSelfKill");
         assertThat(trial.unchecked()).containsKeys("EveryCallReturns", "Independence", "OneOrder");
         assertThat(trial.struck()).containsOnlyKeys(Fault.REORDER, Fault.DUPLICATE, Fault.DELAY, Fault.FREEZE);
     }
@@ -148,13 +148,25 @@ class DriverTest {
                         "AllOrLost",
                         "never asks after a broadcast",
                         (input, effects) -> effects.removeIf(effect -> isSend(effect, "query"))),
-                bug("OneOrder", "delivers its own broadcast at once", (input, effects) -> {
-                    if (input.text("type").equals("broadcast")
-                            && effects.size() == 1
-                            && effects.get(0).get("to").asInt() == 1) {
-                        effects.add(Program.line("delivered").put("from", 2).set("data", input.get("data")));
-                    }
-                }));
+                bug(
+                        "NoNeedlessAbort",
+                        "pleads a limit",
+                        (input, effects) -> effects.stream()
+                                .filter(effect -> is(effect, "completed"))
+                                .forEach(effect -> effect.put("type", "aborted").put("cause", "limit"))),
+                bug(
+                        "Recovery",
+                        "gives up when a member is lost",
+                        (input, effects) -> effects.stream()
+                                .filter(effect -> effect.path("cause").asText().equals("lost"))
+                                .forEach(effect -> effect.put("type", "unknown"))),
+                bug(
+                        "OneOrder",
+                        "misses a broadcast's origin",
+                        (input, effects) -> effects.stream()
+                                .filter(effect -> is(effect, "delivered")
+                                        && input.json().path("from").asInt(-1) == 0)
+                                .forEach(effect -> effect.put("from", 0))));
     }
 
     @ParameterizedTest(name = "{0}")

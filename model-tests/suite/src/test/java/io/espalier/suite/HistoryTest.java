@@ -78,7 +78,7 @@ class HistoryTest {
             valid           | 0 | 0 enter w 1; 0 aborted w 1 1; 1 crash
             valid           | 0 | 0 enter w 1; 0 lost 1; 0 aborted w 1 1 lost
             valid           | 0 | 1 enter w 1; 1 unknown w 1; 0 crash
-            valid           | 0 | 0 enter w 1; 0 aborted w 1 - limit
+            valid           | 0 | 1 enter w 1; 1 aborted w 1 - missed; 0 enter w 1; 0 aborted w 1 - limit
             valid           | 0 | 0 enter w 1; 0 timeout w 1; 0 aborted w 1 1; 1 enter w 1; 1 aborted w 1 -; 0 enter w 2; 0 crash
             NoNeedlessAbort | 2 | 0 enter w 1; 0 aborted w 1; 1 enter w 1; 1 aborted w 1
             NoNeedlessAbort | 2 | 0 enter w 1; 0 unknown w 1; 1 enter w 1; 1 timeout w 1; 1 unknown w 1

@@ -11,6 +11,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -56,13 +57,26 @@ class TraceTest {
         lines.set(index, lines.get(index).replace("\"absent\":[2]", "\"absent\":[1]"));
         Rejection rejection = judge().orElseThrow();
         assertThat(rejection.place().line()).isEqualTo(index + 1);
-        assertThat(rejection.reason()).contains("\"absent\":[2]");
+        assertThat(rejection.allowed()).contains("\"absent\":[2]");
+        assertThat(rejection.reason()).contains("Blame then breaks at");
+    }
+
+    @Test
+    void aBrokenGuaranteeIsNamedEvenWhereTheStepsAreTooManyToCheck() throws IOException {
+        int index = firstWith("\"kind\":\"completed\"");
+        lines.set(index, lines.get(index).replace("\"data\":[{\"member\":0", "\"data\":[{\"member\":1"));
+        assertThat(judge().orElseThrow().property()).isEqualTo("ExactData");
+
+        lines.addAll(Collections.nCopies(70_000, lines.get(firstWith("\"kind\":\"tick\""))));
+        Validation large = Validation.of(List.of(write(String.join("\n", lines))), false);
+        assertThat(large.unchecked()).containsKey("Protocols");
+        assertThat(large.rejection().orElseThrow().place().line()).isEqualTo(index + 1);
     }
 
     @Test
     void aMessageThatNobodySentIsRejected() throws IOException {
         lines.removeIf(line -> line.startsWith("{\"node\":2,\"protocol\":\"fence\""));
-        assertThat(judge().orElseThrow().reason()).isEqualTo("this message had not been sent");
+        assertThat(judge().orElseThrow().reason()).contains("this message had not been sent");
     }
 
     @Test
@@ -70,7 +84,7 @@ class TraceTest {
         String header = lines.get(0) + "\n";
         assertBad(write(""), "no events");
         assertBad(write(header), "no events");
-        assertBad(write(lines.get(1)), "trace.jsonl:1: a trace starts with a header");
+        assertBad(write(lines.get(1)), "trace.jsonl:1: the first line must be a header");
         assertBad(write(header + lines.get(1).substring(0, 30)), "trace.jsonl:2: not a whole line of JSON");
         assertBad(write(header + "{\"node\":0}"), "trace.jsonl:2: \"input\" is missing");
         assertBad(write(header.replace("\"version\":1", "\"version\":99")), "trace version 99");

@@ -17,15 +17,14 @@ final class Aftermath {
 
     private final Arena arena;
     private final Clock clock;
-    private long healed;
 
     Aftermath(Arena arena) {
         this.arena = arena;
         this.clock = new Clock(arena);
-        this.healed = arena.now;
     }
 
     void run() {
+        arena.healed = arena.now;
         arena.transcript.say(NONE, "the schedule is over" + (arena.struck.isEmpty() ? "" : ", and the network heals"));
         arena.links.side = Ranks.of();
         for (int node : arena.frozen.stream().toArray()) {
@@ -62,7 +61,7 @@ final class Aftermath {
         if (arena.declaration.has(Declaration.BROADCASTS)) {
             arena.broadcast(last);
         }
-        healed = arena.now;
+        arena.healed = arena.now;
     }
 
     private void finishAll() {
@@ -87,14 +86,14 @@ final class Aftermath {
     }
 
     private long deliveredBy(Objection owed) {
-        if (arena.now >= healed + Callers.RECOVERY_MILLIS) {
+        if (arena.now >= arena.healed + Callers.RECOVERY_MILLIS) {
             throw Violation.stuck(owed.property(), Arena.explain(owed));
         }
-        return healed + Callers.RECOVERY_MILLIS;
+        return arena.healed + Callers.RECOVERY_MILLIS;
     }
 
     private long endedBy(Seat seat) {
-        long due = arena.isSurvivor(seat.node) ? arena.callers.mustProgress(seat, healed, arena.failed()) : NEVER;
+        long due = arena.isSurvivor(seat.node) ? arena.callers.mustProgress(seat, arena.healed, arena.failed()) : NEVER;
         if (arena.now >= due) {
             throw arena.callers.stuck(seat, arena.failed());
         }
@@ -105,7 +104,7 @@ final class Aftermath {
     private void tellLosses() {
         for (int node = 0; node < arena.size; node++) {
             if (arena.isRunning(node) && arena.isBehind(node)) {
-                healed = arena.now;
+                arena.healed = arena.now;
                 arena.tellLosses(node);
             }
         }

@@ -29,6 +29,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -57,6 +58,10 @@ final class Arena {
     final Set<String> tested = new HashSet<>();
 
     long now;
+
+    /** Since when the network has been sound, and every loss known everywhere. */
+    long healed = NEVER;
+
     long inputs;
     long deliveries;
     Ranks crashed = Ranks.of();
@@ -285,11 +290,19 @@ final class Arena {
             declare(lost.nodes());
             return;
         }
+        if (deed instanceof Deed.Aborted aborted && aborted.cause().equals(Optional.of("limit"))) {
+            throw new Violation(
+                    "NoNeedlessAbort", "node " + node + " " + deed.phrase() + ", but its payloads are small");
+        }
         submit(node, deed);
         if (deed instanceof Deed.Outcome outcome) {
             int group = Integer.parseInt(outcome.call().group());
             boolean prompt = Set.of(Fault.TIMEOUT).containsAll(struck);
-            callers.end(callers.seat(group, node).orElseThrow(), outcome, prompt);
+            Seat seat = callers.seat(group, node).orElseThrow();
+            if (outcome instanceof Deed.Unknown && isSurvivor(node)) {
+                callers.requireExcuse(seat, healed, now);
+            }
+            callers.end(seat, outcome, prompt, now);
             tested.addAll(testedBy(outcome, group));
         } else {
             tested.addAll(deed instanceof Deed.Delivered ? List.of("AllOrLost", "OneOrder") : List.of("OnceInOrder"));

@@ -22,6 +22,7 @@ final class Callers {
         long round;
         boolean waiting;
         boolean overdue;
+        boolean cancelled;
         long entered;
         long deadline;
         long mustEnd;
@@ -47,6 +48,7 @@ final class Callers {
         long lastEntry;
         boolean hasCause;
         int completions;
+        long decided = Arena.NEVER;
     }
 
     final List<List<Integer>> groups;
@@ -95,6 +97,7 @@ final class Callers {
         seat.round++;
         seat.waiting = true;
         seat.overdue = false;
+        seat.cancelled = false;
         seat.entered = now;
         seat.deadline = now + timeout;
         seat.mustEnd = seat.deadline + grace;
@@ -107,14 +110,16 @@ final class Callers {
         Round round = round(seat.group, seat.round);
         round.hasCause = true;
         seat.overdue |= !cancels;
+        seat.cancelled |= cancels;
         if (!cancels && round.punctual.isEmpty()) {
             round.punctual = Optional.of(round.entered);
         }
     }
 
     /** If {@code prompt}, every message has arrived at once, so nobody can have seemed silent. */
-    void end(Seat seat, Deed.Outcome outcome, boolean prompt) {
+    void end(Seat seat, Deed.Outcome outcome, boolean prompt, long now) {
         Round round = round(seat.group, seat.round);
+        round.decided = Math.min(round.decided, outcome instanceof Deed.Unknown ? Arena.NEVER : now);
         seat.waiting = false;
         round.completions += outcome instanceof Deed.Completed ? 1 : 0;
         if (prompt && outcome instanceof Deed.Aborted aborted && round.punctual.isPresent()) {
@@ -127,6 +132,20 @@ final class Callers {
                         "node " + seat.node + " " + outcome.phrase() + ", but " + innocent
                                 + " held nothing up. Allowed there: blame for " + late);
             }
+        }
+    }
+
+    /** A survivor may be left in the dark only if it has given up, and the decision has had no time to reach it. */
+    void requireExcuse(Seat seat, long healed, long now) {
+        String unknown = "node " + seat.node + " " + new Deed.Unknown(seat.call()).phrase() + ", but ";
+        long decided = round(seat.group, seat.round).decided;
+        if (!seat.overdue && !seat.cancelled) {
+            throw new Violation("Recovery", unknown + "it can still reach the root. Allowed there: aborted");
+        } else if (!seat.cancelled && now - RECOVERY_MILLIS >= Math.max(Math.max(healed, decided), seat.entered)) {
+            throw new Violation(
+                    "Recovery",
+                    unknown + "the round was decided " + (now - decided) / 1000
+                            + " s before, and the network is sound. Allowed there: that decision");
         }
     }
 

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.LongConsumer;
+import java.util.stream.Stream;
 
 /** A seed's runs on a program, up to the first that fails. */
 public final class Trial {
@@ -164,10 +165,8 @@ public final class Trial {
     }
 
     public List<String> checked() {
-        return GUARANTEES.stream()
-                .map(row -> row.get(0))
-                .filter(name -> tested.contains(name))
-                .toList();
+        Stream<String> names = GUARANTEES.stream().map(row -> row.get(0)).filter(name -> tested.contains(name));
+        return Stream.concat(names, Stream.of("NoSelfKill")).toList();
     }
 
     /** Returns the guarantees that no run has put to the test, each with the reason. */

@@ -23,6 +23,8 @@ final class FenceJudge {
         final Map<Integer, Datum> contributions = new HashMap<>();
         final Map<Class<?>, Happening> firstOutcomes = new HashMap<>();
         State state;
+        Ranks overdue = Ranks.of();
+        Ranks cancelled = Ranks.of();
         int ended;
 
         Round(State state) {
@@ -76,6 +78,11 @@ final class FenceJudge {
         } else if (deed instanceof Deed.GiveUp giveUp) {
             round.state = ask(round.state, giveUp.cancels() ? "cancel" : "timeout", call, Map.of())
                     .state();
+            if (giveUp.cancels()) {
+                round.cancelled = round.cancelled.union(Ranks.of(event.node()));
+            } else {
+                round.overdue = round.overdue.union(Ranks.of(event.node()));
+            }
             return Optional.empty();
         }
         return end(event, deed, round);
@@ -228,8 +235,7 @@ final class FenceJudge {
                 .toList();
         Ranks absentNodes = Ranks.of(absent.stream().mapToInt(other -> homes.get(other.member())));
         if (property.equals("Barrier")) {
-            String but = (absentNodes.size() == 1 ? "node " + absentNodes + " has" : "nodes " + absentNodes + " have")
-                    + " not entered it";
+            String but = nodes(absentNodes) + (absentNodes.size() == 1 ? " has" : " have") + " not entered it";
             return Objection.to(event, property, but, allowed).curedBy(cures -> cures.containsAll(absent));
         } else if (property.equals("OneOutcome")) {
             Happening other = round.firstOutcomes.getOrDefault(
@@ -239,12 +245,43 @@ final class FenceJudge {
         } else if (outcome instanceof Deed.Completed completed) {
             return wrongData(event, completed.data().orElse(List.of()), round);
         }
-        String but = property.equals("Blame")
-                ? "that blame fits neither the round's cause nor what other members were told"
-                        + (absent.isEmpty() ? "" : "; not entered: " + absentNodes)
-                : "no timeout, cancel or lost member gives it that cause";
-        return Objection.to(event, property, but, property.equals("Blame") ? "an abort with other blame" : allowed)
-                .curedBy(cures -> cures.contains(causeIn(call)) || cures.contains(Failures.CURE));
+        Objection objection = outcome instanceof Deed.Aborted aborted && property.equals("Blame")
+                ? wrongBlame(event, aborted, round, absentNodes)
+                : Objection.to(event, property, "no timeout, cancel or lost member gives it that cause", allowed);
+        return objection.curedBy(cures -> cures.contains(causeIn(call)) || cures.contains(Failures.CURE));
+    }
+
+    private Objection wrongBlame(Happening event, Deed.Aborted aborted, Round round, Ranks absent) {
+        Happening first = round.firstOutcomes.get(Deed.Aborted.class);
+        if (first != null
+                && first.deed() instanceof Deed.Aborted other
+                && other.blamed().isPresent()
+                && other.cause().equals(aborted.cause())
+                && failures.nodes().isEmpty()) {
+            return Objection.to(event, "Blame", first.sentence() + first.place().cited(), "the same blame");
+        }
+        Ranks lost = failures.nodes().filter(node -> homes.contains(node));
+        List<String> facts = new ArrayList<>();
+        List<String> allowed = new ArrayList<>();
+        if (!lost.isEmpty()) {
+            facts.add(nodes(lost) + " failed");
+            allowed.add("blame for a lost member");
+        }
+        if (!round.cancelled.isEmpty()) {
+            facts.add(nodes(round.cancelled) + " cancelled");
+            allowed.add("blame for a member that cancelled");
+        }
+        if (!round.overdue.isEmpty()) {
+            facts.add(nodes(round.overdue) + " timed out" + (absent.isEmpty() ? "" : " without " + nodes(absent)));
+            allowed.add("blame for those absent or silent, and not for all who timed out");
+        }
+        return facts.isEmpty()
+                ? Objection.to(event, "Blame", "nobody is at fault", "no blame")
+                : Objection.to(event, "Blame", String.join(" and ", facts), String.join(", or ", allowed));
+    }
+
+    private static String nodes(Ranks nodes) {
+        return (nodes.size() == 1 ? "node " : "nodes ") + nodes;
     }
 
     private Objection wrongData(Happening event, List<Datum> data, Round round) {

@@ -25,6 +25,7 @@ public final class Projection {
     private final Header header;
     private final Map<String, Long> firstRounds = new HashMap<>();
     private final Map<List<Integer>, Long> rounds = new HashMap<>();
+    private final Map<List<Object>, Long> bytes = new HashMap<>();
     private final Set<List<Integer>> endedFences = new HashSet<>();
     private final List<Deed> deeds = new ArrayList<>();
 
@@ -82,6 +83,10 @@ public final class Projection {
                 int member = input.get("member").number();
                 long round = rounds.merge(List.of(step.group(), member), 1L, Long::sum);
                 firstRounds.put("" + step.group(), 1L);
+                bytes.merge(
+                        List.of(step.group() + "", round),
+                        (long) input.get("payload").get("size").number(),
+                        Long::sum);
                 deeds.add(new Deed.Enter(call(step, member, round), payload(input.get("payload"))));
             }
             case "deadline", "cancel" ->
@@ -130,6 +135,12 @@ public final class Projection {
         String cause = verdict.get("cause").text();
         if (!Deeds.CAUSES.contains(cause)) {
             throw new BadInputException("there is no cause '" + cause + "'");
+        }
+        // The judge knows no sizes, and a late member may be the first to hear of the abort.
+        if (cause.equals("missed")
+                && bytes.getOrDefault(List.of(call.group(), call.round()), 0L)
+                        > trace.setup().resultLimit()) {
+            return new Deed.Aborted(call, Optional.of("limit"), Optional.empty(), Ranks.of());
         }
         return new Deed.Aborted(
                 call,

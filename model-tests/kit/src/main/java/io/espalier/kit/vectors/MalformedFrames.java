@@ -12,6 +12,7 @@ final class MalformedFrames {
     private static final String ROUNDLESS = ZERO + ZERO + ZERO;
     private static final String ROUND_ONE = ZERO + ONE + ZERO;
     private static final String CONTRIBUTION = "0120" + ROUND_ONE + ZERO;
+    private static final String REPORT = "0121" + ROUND_ONE + ZERO + "000000 ";
     private static final String SUSPICION = "0111" + ROUNDLESS;
     private static final String LETTER = "0130" + ROUND_ONE + "0000 00000001 0000 00000002";
     private static final String AFTER_PURPOSE = "00000001" + ONE + "00000000 00000000 00000000";
@@ -63,6 +64,8 @@ final class MalformedFrames {
         add("ranges that overlap", SUSPICION + "00000002 00000001 00000003 00000003 00000004");
         add("ranges that descend", SUSPICION + "00000002 00000005 00000005 00000001 00000001");
         add("more ranges than bytes", SUSPICION + "7fffffff 00000001 00000001");
+        add("a report whose ranges touch", REPORT + "00000002 00000001 00000001 00000002 00000002" + ZERO);
+        add("a report whose range runs backwards", REPORT + "00000001 00000002 00000001" + ZERO);
         add("more entries than bytes", CONTRIBUTION + "ffffffff");
         add("an empty payload", CONTRIBUTION + "00000001 00000001 00000000");
         add("a payload of 2^31 bytes", CONTRIBUTION + "00000001 00000001 80000000");

@@ -53,6 +53,21 @@ record Scenario(String name, String model, String shape, Release release, String
                     "A relay without members is lost with the data, and the round still completes.",
                     "2 enter member=2; 2 enter member=0; 0 enter; flush 1; drop; 0 adopt lost=[1]; 2 adopt; flush"),
             onChain(
+                    "fence-stale-news",
+                    "vectors-fence",
+                    "An abort goes down without the last result. Node 2 lacks that, and ignores the news.",
+                    "2 enter; 1 enter; 0 enter; flush 3; drop; 0 enter; 0 cancel round=2; flush"),
+            onChain(
+                    "fence-adopt",
+                    "vectors-fence-relay",
+                    "The root has a relay's contribution when the relay is lost, and waits for it to come again.",
+                    "2 enter member=2; 2 enter member=0; flush; 0 adopt lost=[1]; 0 enter"),
+            onChain(
+                    "fence-ahead",
+                    "vectors-fence",
+                    "A call ends as unknown in a round that its node has yet to open, which is overdue once it does.",
+                    "2 enter; 2 cancel; 2 enter; 2 deadline round=2; 2 expire round=2; 1 receive kind=report; 0 receive kind=report; 1 receive kind=decision; 2 receive kind=decision"),
+            onChain(
                     "fence-limit",
                     "vectors-fence-limit",
                     "The data passes the result limit.",
