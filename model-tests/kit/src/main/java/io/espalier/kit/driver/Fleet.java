@@ -83,7 +83,7 @@ public final class Fleet implements AutoCloseable {
 
     /** Ends all programs. A later run starts new ones. */
     void dismiss() {
-        List.copyOf(foreign.values()).forEach(Program::close);
+        foreign.values().forEach(program -> program.close());
         foreign.clear();
     }
 

@@ -231,7 +231,7 @@ final class FenceJudge {
         String allowed = answer.allowedOr(NO_OUTCOME);
         List<Call> absent = IntStream.range(0, homes.size())
                 .filter(member -> !round.contributions.containsKey(member))
-                .mapToObj(member -> new Call(group, member, call.round()))
+                .<Call>mapToObj(member -> new Call(group, member, call.round()))
                 .toList();
         Ranks absentNodes = Ranks.of(absent.stream().mapToInt(other -> homes.get(other.member())));
         if (property.equals("Barrier")) {
@@ -290,7 +290,7 @@ final class FenceJudge {
             return Objection.to(event, "ExactData", but, "one entry for each of the " + homes.size() + " members");
         }
         int wrong = IntStream.range(0, homes.size())
-                .filter(member -> !data.get(member).equals(round.contributions.get(member)))
+                .filter(member -> !data.get(member).equals(round.contributions.getOrDefault(member, Datum.NONE)))
                 .findFirst()
                 .orElseThrow();
         return Objection.to(

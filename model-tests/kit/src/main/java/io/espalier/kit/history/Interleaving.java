@@ -99,7 +99,9 @@ final class Interleaving {
         taken.add(event);
         lane.pending.removeFirst();
         line(lane);
-        for (Object topic : judge.failed().size() > failed ? List.copyOf(blocked.keySet()) : List.of(topicOf(event))) {
+        for (Object topic : judge.failed().size() > failed
+                ? List.<Object>copyOf(blocked.keySet())
+                : List.<Object>of(topicOf(event))) {
             List<Lane> waiters = blocked.remove(topic);
             if (waiters != null) {
                 woken.addAll(waiters);

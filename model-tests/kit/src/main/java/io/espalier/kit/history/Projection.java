@@ -25,8 +25,8 @@ public final class Projection {
     private final Header header;
     private final Map<String, Long> firstRounds = new HashMap<>();
     private final Map<List<Integer>, Long> rounds = new HashMap<>();
-    private final Map<List<Object>, Long> bytes = new HashMap<>();
-    private final Set<List<Integer>> endedFences = new HashSet<>();
+    private final Map<String, Long> bytes = new HashMap<>();
+    private final Set<String> endedFences = new HashSet<>();
     private final List<Deed> deeds = new ArrayList<>();
 
     private Projection(Trace trace) {
@@ -81,17 +81,18 @@ public final class Projection {
         switch (input.kind()) {
             case "enter" -> {
                 int member = input.get("member").number();
-                long round = rounds.merge(List.of(step.group(), member), 1L, Long::sum);
+                long round = rounds.getOrDefault(List.of(step.group(), member), 0L) + 1;
+                rounds.put(List.of(step.group(), member), round);
                 firstRounds.put("" + step.group(), 1L);
                 bytes.merge(
-                        List.of(step.group() + "", round),
+                        step.group() + " " + round,
                         (long) input.get("payload").get("size").number(),
                         Long::sum);
                 deeds.add(new Deed.Enter(call(step, member, round), payload(input.get("payload"))));
             }
             case "deadline", "cancel" ->
                 deeds.add(new Deed.GiveUp(call(step, input), input.kind().equals("cancel")));
-            case "end" -> endedFences.add(List.of(step.node(), step.group()));
+            case "end" -> endedFences.add(step.node() + " " + step.group());
             default -> {}
         }
         effects(step, "tell").forEachOrdered(tell -> tell(step, call(step, tell), tell.get("outcome")));
@@ -105,7 +106,7 @@ public final class Projection {
             deeds.add(aborted(call, outcome.get("verdict")));
         } else {
             // The service knows no release. To it, the callers of a released group have cancelled.
-            if (endedFences.contains(List.of(step.node(), step.group()))) {
+            if (endedFences.contains(step.node() + " " + step.group())) {
                 deeds.add(new Deed.GiveUp(call, true));
             }
             deeds.add(new Deed.Unknown(call));
@@ -138,7 +139,7 @@ public final class Projection {
         }
         // The judge knows no sizes, and a late member may be the first to hear of the abort.
         if (cause.equals("missed")
-                && bytes.getOrDefault(List.of(call.group(), call.round()), 0L)
+                && bytes.getOrDefault(call.group() + " " + call.round(), 0L)
                         > trace.setup().resultLimit()) {
             return new Deed.Aborted(call, Optional.of("limit"), Optional.empty(), Ranks.of());
         }

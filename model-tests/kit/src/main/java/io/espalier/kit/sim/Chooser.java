@@ -119,6 +119,7 @@ final class Chooser {
                 take(verb, usual ? world.size() - 1 : node, usual ? world.size() / 3 : random.nextInt(recipe.nodes()));
             }
             case GROW -> take(verb, node + 1);
+            case WAIT, STALL, TIMEOUT, BUILTIN -> throw new IllegalArgumentException("the core has no clock");
         }
     }
 

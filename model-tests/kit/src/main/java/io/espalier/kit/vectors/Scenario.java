@@ -16,8 +16,8 @@ record Scenario(String name, String model, String shape, Release release, String
             onChain(
                     "fence-complete",
                     "vectors-fence",
-                    "A round completes. A late copy of a contribution does not count towards the next.",
-                    "2 enter; 1 enter; 0 enter; flush; 0 enter; 0 receive kind=contribution"),
+                    "A round completes, and a late copy counts for nothing. Node 2 lacks the result, so it ignores later news.",
+                    "2 enter; 1 enter; 0 enter; flush 3; 0 enter; 0 receive kind=contribution; drop; 0 cancel round=2; flush"),
             new Scenario(
                     "fence-direct",
                     "vectors-fence",
@@ -50,18 +50,8 @@ record Scenario(String name, String model, String shape, Release release, String
             onChain(
                     "fence-repair",
                     "vectors-fence-relay",
-                    "A relay without members is lost with the data, and the round still completes.",
-                    "2 enter member=2; 2 enter member=0; 0 enter; flush 1; drop; 0 adopt lost=[1]; 2 adopt; flush"),
-            onChain(
-                    "fence-stale-news",
-                    "vectors-fence",
-                    "An abort goes down without the last result. Node 2 lacks that, and ignores the news.",
-                    "2 enter; 1 enter; 0 enter; flush 3; drop; 0 enter; 0 cancel round=2; flush"),
-            onChain(
-                    "fence-adopt",
-                    "vectors-fence-relay",
-                    "The root has a relay's contribution when the relay is lost, and waits for it to come again.",
-                    "2 enter member=2; 2 enter member=0; flush; 0 adopt lost=[1]; 0 enter"),
+                    "A relay without members is lost. Its data must come again, and the round still completes.",
+                    "2 enter member=2; 2 enter member=0; flush; 0 adopt lost=[1]; 0 enter; 2 adopt; flush"),
             onChain(
                     "fence-ahead",
                     "vectors-fence",
