@@ -20,6 +20,7 @@
     <module>spec</module>
     <module>impl/core</module>
     <module>impl/node</module>
+    <module>impl/placement</module>
     <module>impl/launch</module>
     <module>model-tests/kit</module>
     <module>cli</module>
@@ -53,6 +54,11 @@
       <dependency>
         <groupId>io.espalier</groupId>
         <artifactId>espalier-node</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.espalier</groupId>
+        <artifactId>espalier-placement</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -18,6 +18,10 @@
     </dependency>
     <dependency>
       <groupId>io.espalier</groupId>
+      <artifactId>espalier-placement</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.espalier</groupId>
       <artifactId>espalier-kit</artifactId>
     </dependency>
     <dependency>

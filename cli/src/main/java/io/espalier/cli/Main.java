@@ -25,6 +25,8 @@ import picocli.CommandLine.ScopeType;
             SimulateCommand.class,
             ValidateCommand.class,
             TreeCommand.class,
+            HostsCommand.class,
+            MapCommand.class,
             VectorsCommand.class
         },
         exitCodeListHeading = "%nExit status:%n",

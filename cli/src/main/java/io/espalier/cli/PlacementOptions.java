@@ -1,0 +1,149 @@
+package io.espalier.cli;
+
+import io.espalier.core.HostList;
+import io.espalier.kit.BadInputException;
+import io.espalier.placement.Host;
+import io.espalier.placement.Hosts;
+import io.espalier.placement.Placement;
+import io.espalier.placement.Policy;
+import io.espalier.placement.Topology;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.checkerframework.checker.nullness.qual.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options that say where ranks go. */
+final class PlacementOptions {
+    private static final String EVERY_HOST = "";
+    private static final String LOCAL_HOST = "localhost";
+
+    @Option(
+            names = {"-H", "--host"},
+            paramLabel = "A:4,B:4",
+            description = "The hosts, each with its slots.")
+    List<String> lists = new ArrayList<>();
+
+    @Option(
+            names = "--hostfile",
+            paramLabel = "F",
+            description = "Or a file. Default: Slurm's allocation, or localhost.")
+    @Nullable
+    Path hostfile;
+
+    @Option(
+            names = "--topology",
+            paramLabel = "[HOST=]XML",
+            description = "The hardware of those hosts, or of all others, from lstopo. Default: this machine's.")
+    List<String> topologies = new ArrayList<>();
+
+    @Option(
+            names = {"-n", "--np"},
+            paramLabel = "N",
+            description = "The number of ranks. Default: as many as fit.")
+    @Nullable
+    Integer ranks;
+
+    @Option(
+            names = "--map-by",
+            paramLabel = "M",
+            description = "slot, node, hwthread, core, socket, numa or ppr:N:LEVEL. Default: core.")
+    @Nullable
+    String mapBy;
+
+    @Option(names = "--bind-to", paramLabel = "B", description = "none, or a level. Default: what is mapped by.")
+    @Nullable
+    String bindTo;
+
+    @Option(names = "--layout", paramLabel = "L", description = "Or LAMA's levels, the fastest first, such as scbnh.")
+    @Nullable
+    String layout;
+
+    @Option(names = "--bind", paramLabel = "W", description = "For a layout: the binding, such as 2c. Default: 1n.")
+    @Nullable
+    String bind;
+
+    @Option(names = "--mppr", paramLabel = "LIMITS", description = "For a layout: ranks per resource, such as 1:c,4:s.")
+    @Nullable
+    String limits;
+
+    @Option(names = "--order", paramLabel = "n|s", description = "For a layout: natural or sequential ranks.")
+    @Nullable
+    String order;
+
+    @Option(names = "--oversubscribe", description = "Go past slots, CPUs and limits if the ranks do not fit.")
+    boolean oversubscribe;
+
+    Placement place(Consumer<String> notes) throws IOException {
+        Policy policy = Inputs.parse(this::policy);
+        List<Host> hosts = withTopologies(Inputs.parse(this::hosts), notes);
+        Integer count = ranks;
+        return Inputs.parse(() -> count == null ? policy.place(hosts) : policy.place(hosts, count));
+    }
+
+    private Policy policy() {
+        boolean lama = layout != null || bind != null || limits != null || order != null;
+        if (lama && (mapBy != null || bindTo != null)) {
+            throw new BadInputException("--map-by and --bind-to do not go with --layout, --bind, --mppr or --order");
+        }
+        Policy policy = lama
+                ? Policy.layout(
+                        Objects.requireNonNullElse(layout, "cL1L2L3sNbnh"), Objects.requireNonNullElse(bind, "1n"))
+                : Policy.mapBy(Objects.requireNonNullElse(mapBy, "core"));
+        policy = bindTo == null ? policy : policy.bindTo(bindTo);
+        policy = limits == null ? policy : policy.limits(limits);
+        policy = order == null ? policy : policy.order(order);
+        return oversubscribe ? policy.oversubscribe() : policy;
+    }
+
+    private List<Host> hosts() {
+        if (hostfile != null && !lists.isEmpty()) {
+            throw new BadInputException("give -H or --hostfile, not both");
+        } else if (hostfile != null) {
+            return Inputs.read(hostfile, Hosts::read);
+        }
+        return lists.isEmpty()
+                ? Hosts.ofSlurm(System.getenv()).orElse(List.of(Host.named(LOCAL_HOST)))
+                : Hosts.parse(String.join(",", lists));
+    }
+
+    private List<Host> withTopologies(List<Host> hosts, Consumer<String> notes) throws IOException {
+        Map<String, Topology> given = new HashMap<>();
+        for (String option : topologies) {
+            // A file's own name may have an equals sign.
+            int split = Files.exists(Path.of(option)) ? -1 : option.indexOf('=');
+            Topology topology = Inputs.read(Path.of(option.substring(split + 1)), Topology::read);
+            for (String name : split <= 0
+                    ? List.of(EVERY_HOST)
+                    : Inputs.parse(() -> HostList.expand(option.substring(0, split)))) {
+                if (given.put(name, topology) != null) {
+                    throw new BadInputException("two topologies are given for " + (split <= 0 ? "all hosts" : name));
+                }
+            }
+        }
+        if (topologies.isEmpty()) {
+            given.put(EVERY_HOST, Topology.discover());
+            if (!hosts.stream().allMatch(host -> host.name().equals(LOCAL_HOST))) {
+                notes.accept("With no --topology, every host is taken to be like this machine.");
+            }
+        }
+        Topology usual = given.remove(EVERY_HOST);
+        List<Host> equipped = new ArrayList<>();
+        for (Host host : hosts) {
+            Topology own = given.remove(host.name());
+            Topology topology = own != null ? own : usual;
+            equipped.add(topology == null ? host : host.withTopology(topology));
+        }
+        if (!given.isEmpty()) {
+            throw new BadInputException("--topology names hosts that the job does not have: "
+                    + HostList.fold(HostList.sorted(List.<String>copyOf(given.keySet()))));
+        }
+        return equipped;
+    }
+}

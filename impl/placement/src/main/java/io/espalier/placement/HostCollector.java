@@ -1,0 +1,186 @@
+package io.espalier.placement;
+
+import io.espalier.core.HostList;
+import io.espalier.core.NodeMap;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/** Adds up the mentions of hosts, in the syntax of docs/placement.md. */
+final class HostCollector {
+    static final int UNSTATED = -1;
+
+    /** Real hostfiles name a host once for each slot. Short lines with ranges must not add up to endless work. */
+    private static final int MOST_MENTIONS = 4 * NodeMap.MOST_NODES;
+
+    private static final int LONGEST_NAME = 255;
+    private static final int LONGEST_LINE = 1 << 20;
+    private static final int QUOTED_CHARACTERS = 60;
+    private static final String SLOTS = "slots";
+    private static final String MAX_SLOTS = "max_slots";
+    private static final String USER = "user";
+    private static final Map<String, String> KEYS = Map.of(
+            SLOTS,
+            SLOTS,
+            "cpu",
+            SLOTS,
+            "count",
+            SLOTS,
+            MAX_SLOTS,
+            MAX_SLOTS,
+            "max-slots",
+            MAX_SLOTS,
+            "slots_max",
+            MAX_SLOTS,
+            "slots-max",
+            MAX_SLOTS,
+            USER,
+            USER,
+            "username",
+            USER);
+
+    /** A name goes to ssh, which would take one with a leading dash for an option. */
+    private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}_][\\p{L}\\p{M}\\p{N}_.-]*");
+
+    private static final Pattern LOGIN = Pattern.compile("[\\p{L}\\p{N}_][\\p{L}\\p{M}\\p{N}_.@$-]*");
+    private static final Pattern SPACE = Pattern.compile("\\h+");
+
+    private final Map<String, Host> hosts = new LinkedHashMap<>();
+    private final Set<String> withSlotsKey = new HashSet<>();
+    private long mentions;
+
+    void addLine(String line) {
+        require(line.length() <= LONGEST_LINE, "a line has at most " + LONGEST_LINE + " characters");
+        require(line.indexOf(0) < 0, "this is not UTF-8 text");
+        String content = line.split("#", 2)[0].replace('\uFEFF', ' ');
+        String[] words = SPACE.matcher(content)
+                .replaceAll(" ")
+                .strip()
+                .replace(" =", "=")
+                .replace("= ", "=")
+                .split(" ", -1);
+        Map<String, String> options = new HashMap<>();
+        for (int index = 1; index < words.length; index++) {
+            String[] sides = words[index].split("=", 2);
+            String key = KEYS.getOrDefault(sides[0], "");
+            require(!key.isEmpty() && sides.length == 2, quoted(words[index]) + " is not slots=, max_slots= or user=");
+            require(options.put(key, sides[1]) == null, key + " is given twice");
+        }
+        add(words[0], options);
+    }
+
+    void addEntry(String entry) {
+        add(entry, new HashMap<>());
+    }
+
+    private void add(String entry, Map<String, String> options) {
+        if (entry.isEmpty()) {
+            return;
+        }
+        int at = entry.lastIndexOf('@');
+        if (at >= 0) {
+            String other = options.put(USER, entry.substring(0, at));
+            require(other == null || other.equals(entry.substring(0, at)), "two users are given");
+        }
+        String place = entry.substring(at + 1);
+        int colon = place.lastIndexOf(':');
+        // Two colons make an address, whose own count needs brackets.
+        boolean hasCount = colon >= 0 && (place.indexOf(':') == colon || place.startsWith("]", colon - 1));
+        require(!hasCount || !options.containsKey(SLOTS), "the slots are given twice");
+        int count = hasCount ? number(place.substring(colon + 1)) : UNSTATED;
+        List<String> names = names(hasCount ? place.substring(0, colon) : place);
+        require(!names.isEmpty(), quoted(entry) + " names no host");
+        mentions += names.size();
+        require(mentions <= MOST_MENTIONS, "hosts may be named at most " + MOST_MENTIONS + " times in all");
+        names.forEach(name -> mention(name, count, options));
+    }
+
+    private static List<String> names(String place) {
+        if (place.contains(":")) {
+            boolean inBrackets = place.startsWith("[") && place.endsWith("]");
+            String address = inBrackets ? place.substring(1, place.length() - 1) : place;
+            require(isAddress(address), quoted(place) + " is neither HOST:COUNT, an IPv6 address, nor a range");
+            return List.of(address);
+        }
+        require(!place.contains(" "), quoted(place) + " is not a host name");
+        List<String> names = HostList.expand(place);
+        names.forEach(HostCollector::requireName);
+        return names;
+    }
+
+    private static void requireName(String name) {
+        if (name.length() > LONGEST_NAME || !NAME.matcher(name).matches()) {
+            throw new IllegalArgumentException(quoted(name) + " is not a host name");
+        }
+    }
+
+    /** A URI checks the syntax, and asks no name server. */
+    private static boolean isAddress(String address) {
+        String[] parts = address.split("%", 2);
+        try {
+            return ("[" + parts[0] + "]").equals(new URI("//[" + parts[0] + "]").getHost())
+                    && (parts.length == 1 || NAME.matcher(parts[1]).matches());
+        } catch (URISyntaxException e) {
+            return false;
+        }
+    }
+
+    void addName(String name, int count) {
+        requireName(name);
+        mention(name, count, Map.of());
+    }
+
+    private void mention(String name, int count, Map<String, String> options) {
+        Host earlier = hosts.get(name);
+        Host host = earlier != null ? earlier : Host.named(name);
+        String slots = options.get(SLOTS);
+        String maxSlots = options.get(MAX_SLOTS);
+        String user = options.get(USER);
+        require(slots == null || withSlotsKey.add(name), name + " has a second slots=");
+        int stated = slots != null ? number(slots) : count;
+        if (earlier != null) {
+            host = host.withSlots(earlier.slots().orElse(1) + (stated == UNSTATED ? 1 : stated));
+        } else if (stated != UNSTATED || maxSlots != null) {
+            host = host.withSlots(stated == UNSTATED && maxSlots != null ? number(maxSlots) : stated);
+        }
+        if (maxSlots != null) {
+            require(host.maxSlots().orElse(number(maxSlots)) == number(maxSlots), name + " has another max_slots");
+            host = host.withMaxSlots(number(maxSlots));
+        }
+        if (user != null) {
+            require(LOGIN.matcher(user).matches(), quoted(user) + " is not a user name");
+            require(host.user().orElse(user).equals(user), name + " has another user");
+            host = host.withUser(user);
+        }
+        hosts.put(name, host);
+        require(hosts.size() <= NodeMap.MOST_NODES, "a job has at most " + NodeMap.MOST_NODES + " hosts");
+    }
+
+    List<Host> finish(String source) {
+        require(!hosts.isEmpty(), source + " names no host");
+        return List.copyOf(hosts.values());
+    }
+
+    private static int number(String text) {
+        if (!text.matches("[0-9]{1,9}") || Integer.parseInt(text) > Host.MOST_SLOTS) {
+            throw new IllegalArgumentException(quoted(text) + " is not a number of slots from 0 to " + Host.MOST_SLOTS);
+        }
+        return Integer.parseInt(text);
+    }
+
+    private static String quoted(String text) {
+        return "'" + (text.length() > QUOTED_CHARACTERS ? text.substring(0, QUOTED_CHARACTERS) + "..." : text) + "'";
+    }
+
+    private static void require(boolean condition, String otherwise) {
+        if (!condition) {
+            throw new IllegalArgumentException(otherwise);
+        }
+    }
+}

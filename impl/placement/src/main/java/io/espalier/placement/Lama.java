@@ -1,0 +1,108 @@
+package io.espalier.placement;
+
+import io.espalier.core.ProcessMap;
+import io.espalier.placement.Seating.Seat;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** One run of LAMA's mapping loop. */
+final class Lama {
+    /** One host, and how much of it is taken. */
+    private static final class Site {
+        final int host;
+        final Seating seating;
+        final int[] counters;
+        int ranks;
+
+        Site(int host, Seating seating) {
+            this.host = host;
+            this.seating = seating;
+            this.counters = new int[seating.counters];
+        }
+    }
+
+    private final LamaRules rules;
+    private final Cluster cluster;
+    private final MaxTree maxTree;
+    private final int[] slots;
+    private final List<Site> sites = new ArrayList<>();
+    private final Set<int[]> passes = new TreeSet<>(Arrays::compare);
+    private final Placement.Draft draft = new Placement.Draft();
+
+    Lama(LamaRules rules, Cluster cluster) {
+        this.rules = rules;
+        this.cluster = cluster;
+        this.maxTree = new MaxTree(cluster, rules.layout());
+        this.slots = cluster.slots(rules.bound().is(Level.THREAD) ? Level.THREAD : Level.CORE);
+        Map<Topology, Seating> seatings = new HashMap<>();
+        for (Map.Entry<Topology, Sweep> kind : maxTree.sweeps().entrySet()) {
+            Seating seating = new Seating(rules, kind.getKey(), kind.getValue());
+            seatings.put(kind.getKey(), seating);
+            passes.addAll(seating.passes.keySet());
+        }
+        for (int host = 0; host < cluster.size(); host++) {
+            Seating seating = cluster.isOpen(host) ? seatings.get(cluster.topology(host)) : null;
+            if (seating != null) {
+                sites.add(new Site(host, seating));
+            }
+        }
+    }
+
+    Placement place(int asked, boolean oversubscribe) {
+        boolean fill = asked == Cluster.ALL_THAT_FIT;
+        long free = Cluster.sum(slots);
+        if (free == 0 || (asked > free && !oversubscribe)) {
+            throw cluster.notEnoughSlots(Math.max(asked, 1), free, oversubscribe);
+        }
+        sweep(fill ? ProcessMap.MOST_RANKS + 1 : asked, true);
+        int wanted = fill ? cluster.ranks(Math.max(1, draft.size())) : asked;
+        for (int before = -1; oversubscribe && draft.size() < wanted && draft.size() > before; ) {
+            before = draft.size();
+            sites.removeIf(site -> site.seating.passes.isEmpty() || site.ranks >= cluster.maxSlots(site.host));
+            sweep(wanted, false);
+        }
+        if (draft.size() < wanted) {
+            throw refusal(wanted, oversubscribe);
+        }
+        return draft.finish(cluster, rules.sequential(), () -> maxTree);
+    }
+
+    /** Unless {@code limited}, only max_slots holds a host back. */
+    private void sweep(int wanted, boolean limited) {
+        for (int[] pass : passes) {
+            for (Site site : sites) {
+                int room = limited ? slots[site.host] : cluster.maxSlots(site.host);
+                for (Seat seat :
+                        site.ranks < room ? site.seating.passes.getOrDefault(pass, List.of()) : List.<Seat>of()) {
+                    if (draft.size() == wanted) {
+                        return;
+                    } else if (site.ranks < room && (!limited || seat.tryTake(site.counters))) {
+                        site.ranks++;
+                        draft.add(site.host, seat.cpus());
+                    }
+                }
+            }
+        }
+    }
+
+    private PlacementException refusal(int wanted, boolean oversubscribe) {
+        String binding = rules.width() + rules.bound().letter;
+        if (draft.size() == 0) {
+            String why = passes.isEmpty()
+                    ? "is wider than any of " + cluster.names()
+                    : "passes a limit by itself, since a rank counts once for each " + rules.bound() + " that it takes";
+            return new PlacementException(PlacementException.FAILED_TO_MAP, "the binding " + binding + " " + why);
+        } else if (oversubscribe) {
+            return cluster.notEnoughSlots(wanted, draft.size(), true);
+        }
+        return new PlacementException(
+                PlacementException.OVERLOAD,
+                "only " + draft.size() + " of " + wanted + " ranks fit on " + cluster.names() + " with the binding "
+                        + binding + (rules.limits().isEmpty() ? "" : ", these limits") + " and no oversubscription");
+    }
+}

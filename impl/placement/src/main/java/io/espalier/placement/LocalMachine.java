@@ -1,0 +1,63 @@
+package io.espalier.placement;
+
+import io.espalier.core.HostList;
+import io.espalier.core.Ranks;
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+
+/** Finds out what hardware this process may use. */
+final class LocalMachine {
+    private static final int PATIENCE_SECONDS = 30;
+    private static final String ALLOWED = "Cpus_allowed_list:";
+
+    private LocalMachine() {}
+
+    /** {@code searchPath} is where programs are looked for. */
+    static Topology discover(String searchPath) throws IOException {
+        Optional<Path> lstopo = Stream.of("lstopo-no-graphics", "lstopo")
+                .<Path>flatMap(name -> Stream.of(searchPath.split(File.pathSeparator, -1))
+                        .filter(folder -> !folder.isEmpty())
+                        .<Path>map(folder -> Path.of(folder, name)))
+                .filter(program -> Files.isExecutable(program))
+                .findFirst();
+        return lstopo.isPresent() ? ask(lstopo.orElseThrow()) : Topology.ofCpus(allowedCpus());
+    }
+
+    private static Topology ask(Path lstopo) throws IOException {
+        Process process = new ProcessBuilder("" + lstopo, "--no-io", "--restrict", "binding", "--of", "xml", "-")
+                .redirectError(ProcessBuilder.Redirect.INHERIT)
+                .start();
+        CompletableFuture.delayedExecutor(PATIENCE_SECONDS, TimeUnit.SECONDS)
+                .execute(() -> process.toHandle().destroyForcibly());
+        try (InputStream xml = process.getInputStream()) {
+            return HwlocReader.read("its output", xml);
+        } catch (IllegalArgumentException e) {
+            throw new IOException(lstopo + " gave no topology: " + e.getMessage(), e);
+        } finally {
+            process.destroyForcibly();
+        }
+    }
+
+    /** Only Linux says which CPUs. Elsewhere the JVM knows how many. */
+    private static Ranks allowedCpus() throws IOException {
+        Path status = Path.of("/proc/self/status");
+        for (String line :
+                Files.exists(status) ? Files.readAllLines(status, StandardCharsets.ISO_8859_1) : List.<String>of()) {
+            if (line.startsWith(ALLOWED)) {
+                List<String> numbers =
+                        HostList.expand("[" + line.substring(ALLOWED.length()).strip() + "]");
+                return Ranks.of(numbers.stream().mapToInt(number -> Integer.parseInt(number)));
+            }
+        }
+        return Ranks.range(0, Runtime.getRuntime().availableProcessors());
+    }
+}

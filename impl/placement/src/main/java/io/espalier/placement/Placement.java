@@ -1,0 +1,107 @@
+package io.espalier.placement;
+
+import io.espalier.core.ProcessMap;
+import io.espalier.core.Ranks;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.checkerframework.checker.nullness.qual.Nullable;
+
+/** Where each rank of a job runs, and on which CPUs. Immutable. */
+public final class Placement {
+    private static final Ranks UNBOUND = Ranks.of();
+
+    private final List<Host> hosts;
+    private final ProcessMap map;
+    private final List<Ranks> cpus;
+    private final Supplier<MaxTree> maxTree;
+
+    /** Collects ranks in the order in which they are placed. */
+    static final class Draft {
+        private final List<Ranks> cpus = new ArrayList<>();
+        private int[] hostOf = new int[16];
+
+        void add(int host, @Nullable Ranks bound) {
+            if (size() == hostOf.length) {
+                hostOf = Arrays.copyOf(hostOf, 2 * size());
+            }
+            hostOf[size()] = host;
+            cpus.add(bound == null ? UNBOUND : bound);
+        }
+
+        int size() {
+            return cpus.size();
+        }
+
+        /** If {@code byHost}, ranks are renumbered host by host, in the order in which those were first used. */
+        Placement finish(Cluster cluster, boolean byHost, Supplier<MaxTree> maxTree) {
+            int[] placed = Arrays.copyOf(hostOf, size());
+            if (!byHost) {
+                return new Placement(cluster.hosts(), ProcessMap.of(placed), cpus, maxTree);
+            }
+            int[] shares = new int[cluster.size()];
+            Arrays.stream(placed).forEach(host -> shares[host]++);
+            int[] next = new int[cluster.size()];
+            int[] renumbered = new int[placed.length];
+            List<Ranks> moved = new ArrayList<>(cpus);
+            int given = 0;
+            for (int old = 0; old < placed.length; old++) {
+                int host = placed[old];
+                if (shares[host] > 0) {
+                    next[host] = given;
+                    given += shares[host];
+                    shares[host] = 0;
+                }
+                renumbered[next[host]] = host;
+                moved.set(next[host]++, cpus.get(old));
+            }
+            return new Placement(cluster.hosts(), ProcessMap.of(renumbered), moved, maxTree);
+        }
+    }
+
+    private Placement(List<Host> hosts, ProcessMap map, List<Ranks> cpus, Supplier<MaxTree> maxTree) {
+        this.hosts = hosts;
+        this.map = map;
+        this.cpus = cpus;
+        this.maxTree = maxTree;
+    }
+
+    /** Returns the number of ranks. */
+    public int size() {
+        return map.size();
+    }
+
+    public Host host(int rank) {
+        return hosts.get(map.node(rank));
+    }
+
+    /** Returns the operating system's numbers for the CPUs that the rank is bound to, or nothing if it is unbound. */
+    public Optional<Ranks> cpus(int rank) {
+        var unused = map.node(rank); // For the same error as the other look-ups give.
+        return Optional.of(cpus.get(rank)).filter(bound -> !bound.isEmpty());
+    }
+
+    /** Returns the job's map for {@code Node.launch}. Its nodes are the indices of the hosts as they were given. */
+    public ProcessMap processMap() {
+        return map;
+    }
+
+    /** Draws the rank's binding as Open MPI does, such as {@code [BB/..][../..]}, or says that it is unbound. */
+    public String draw(int rank) {
+        return cpus(rank)
+                .map(bound -> host(rank).topology().orElseThrow().draw(bound))
+                .orElse("unbound");
+    }
+
+    /** Returns whether all hosts' trees have one shape, once pruned to the levels that the policy names. */
+    public boolean isHomogeneous() {
+        return maxTree.get().isHomogeneous();
+    }
+
+    /** Returns the max tree, into which the pruned trees merge, and which hosts are alike. It is for people to read. */
+    public String explain() {
+        return maxTree.get().explain();
+    }
+}
