@@ -8,7 +8,7 @@
   </parent>
 
   <artifactId>espalier-mutation</artifactId>
-  <description>Shows that the tests bite: PIT over the core and the node's logic.</description>
+  <description>Shows that the tests bite: PIT over the core, the node's logic and the placement.</description>
 
   <dependencies>
     <dependency>
@@ -18,6 +18,17 @@
     <dependency>
       <groupId>io.espalier</groupId>
       <artifactId>espalier-node</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.espalier</groupId>
+      <artifactId>espalier-placement</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.espalier</groupId>
+      <artifactId>espalier-placement</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>io.espalier</groupId>
@@ -98,6 +109,7 @@
           <targetClasses>
             <param>io.espalier.core.*</param>
             <param>io.espalier.node.*</param>
+            <param>io.espalier.placement.*</param>
           </targetClasses>
           <!-- Sockets and threads are not logic, and a mutant there shows only after real timeouts. -->
           <excludedClasses>
@@ -114,6 +126,7 @@
             <param>io.espalier.node.Stepped*Test</param>
             <param>io.espalier.node.wire.*</param>
             <param>io.espalier.node.transport.*</param>
+            <param>io.espalier.placement.*</param>
             <param>io.espalier.suite.FramePropertiesTest</param>
             <param>io.espalier.suite.SimulatorTest</param>
           </targetTests>

@@ -49,7 +49,7 @@ Allowed(size, m) ==
 IsPlausible(size, abort) ==
     abort.cause = "deadline" /\ ~event.failures =>
         /\ \E m \in Fence(size, 0)!Entered(1) \ abort.blamed : calls[m][1].overdue
-        /\ Fence(size, 0)!Entered(1) # 0 .. size - 1 => event.namesAnyone
+        /\ Fence(size, 0)!Entered(1) # 0 .. size - 1 => abort.blamed # {}
 
 Return(m, outcome) == calls' = [calls EXCEPT ![m][1].outcome = outcome] /\ objection' = NoObjection
 Refuse(size, m, guarantee) == UNCHANGED calls /\ objection' = Objection(guarantee, Allowed(size, m))
@@ -89,8 +89,7 @@ Judged(size, m) ==
 
 Said ==
     CASE event.kind = "completed" -> {[withData |-> event.withData, data |-> event.data]}
-      [] event.kind = "aborted"   -> {[causes |-> event.causes, withBlame |-> event.withBlame,
-                                       blamed |-> event.blamed, namesAnyone |-> event.namesAnyone]}
+      [] event.kind = "aborted"   -> {[causes |-> event.causes, withBlame |-> event.withBlame, blamed |-> event.blamed]}
       [] OTHER -> {}
 
 (* For these two kinds MayTell does not look at the member, and stays true once *)

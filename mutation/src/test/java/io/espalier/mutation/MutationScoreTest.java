@@ -12,7 +12,7 @@ import org.w3c.dom.Document;
 /** PIT has one threshold for all that it mutates, and a good score in one module must not hide a bad one in another. */
 class MutationScoreTest {
     @ParameterizedTest
-    @CsvSource({"io.espalier.core., 90", "io.espalier.node., 80"})
+    @CsvSource({"io.espalier.core., 90", "io.espalier.node., 80", "io.espalier.placement., 80"})
     void enoughMutantsAreKilled(String prefix, double percent) throws Exception {
         Document report = DocumentBuilderFactory.newInstance()
                 .newDocumentBuilder()

@@ -3,6 +3,7 @@ package io.espalier.kit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JacksonException;
+import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
@@ -34,6 +35,7 @@ public final class JsonLines {
     private boolean afterReturn;
     private long number;
     private long bytes;
+    private String lastLine = "";
 
     public JsonLines(InputStream in, int mostBytesInLine) {
         this.in = in;
@@ -66,7 +68,10 @@ public final class JsonLines {
             String text = line.startsWith("\uFEFF") ? line.substring(1) : line;
             if (!text.isBlank()) {
                 try {
+                    lastLine = text;
                     return new Fields(JSON.readTree(text));
+                } catch (NumberFormatException e) {
+                    throw new BadInputException("a number is out of all range: " + shortened(text));
                 } catch (JacksonException e) {
                     String why = String.valueOf(e.getOriginalMessage()).split("[:(\n]", 2)[0];
                     throw new BadInputException("not a whole line of JSON (" + why.strip() + "): " + shortened(text));
@@ -74,6 +79,34 @@ public final class JsonLines {
             }
         }
         return null;
+    }
+
+    /** Returns a field of the last line as it was written. */
+    public String verbatim(String field) throws IOException {
+        try (JsonParser parser = JSON.createParser(lastLine)) {
+            parser.nextToken();
+            for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+                parser.nextToken();
+                int start = (int) parser.currentTokenLocation().getCharOffset();
+                parser.skipChildren().finishToken();
+                if (name.equals(field)) {
+                    return lastLine.substring(
+                            start, (int) parser.currentLocation().getCharOffset());
+                }
+            }
+        }
+        throw new BadInputException("\"" + field + "\" is missing");
+    }
+
+    /** Returns whether more than blank space has arrived since the last line. It does not wait. */
+    public boolean hasMoreReady() throws IOException {
+        while (position < filled || (in.available() > 0 && fill())) {
+            if (!Character.isWhitespace(buffer[position])) {
+                return true;
+            }
+            position++;
+        }
+        return false;
     }
 
     /** Returns the number of the line that was read last. */

@@ -45,7 +45,8 @@ class BrokenProgramTest {
             is longer than            | exec cat /dev/zero
             gave a wrong declaration  | echo '{"type":"declare","version":1,"protocols":[]}'; DONE; cat >/dev/null
             exited with status 7      | DECLARE; read -r line; exit 7
-            printed over              | DECLARE; exec yes '{"type":"send","to":0,"message":1}'
+            printed over              | DECLARE; read -r line; exec yes '{"type":"send","to":0,"message":1}'
+            printed more after        | DECLARE; read -r line; printf '{"type":"done"}\\n{"type":"done"}\\n'; cat >/dev/null
             printed a wrong effect    | DECLARE; read -r line; echo '{"type":"send","to":99,"message":1}'; DONE; cat >/dev/null
             """)
     void scenario21NoVerdictIsNoPass(String cause, String script) throws IOException {
@@ -68,6 +69,15 @@ class BrokenProgramTest {
                             .flatMap(left -> left.info().command()))
                     .isEmpty();
         }
+    }
+
+    @Test
+    void aMessageArrivesAsItWasWritten() {
+        String message = "[1.0,1e0, -0.0,\"\\udc80\"]";
+        String script = DECLARE + "; while read -r line; do case $line in"
+                + " *'\"enter\"'*) printf '{\"message\": %s ,\"type\":\"send\",\"to\":0}\\n' \"$0\";;"
+                + " *'\"receive\"'*) printf '%s' \"$line\" >&2; exit;; esac; " + DONE + "; done";
+        assertThat(fuzz("5m", List.of("sh", "-c", script, message)).err()).contains("\"message\":" + message + "}");
     }
 
     @Test

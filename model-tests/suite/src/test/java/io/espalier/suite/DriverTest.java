@@ -108,6 +108,19 @@ class DriverTest {
 
     static Stream<Arguments> aPlantedBugIsNamedAndShrunk() {
         return Stream.of(
+                bug("NoNeedlessAbort", "gives the root up and never asks again", (input, effects) -> {
+                    if (effects.removeIf(effect ->
+                            isSend(effect, "report") && input.text("type").equals("tick"))) {
+                        effects.add(Program.line("lost")
+                                .set("nodes", Program.line("").arrayNode().add(0)));
+                    }
+                }),
+                bug(
+                        "Blame",
+                        "has always forgotten why",
+                        (input, effects) -> effects.stream()
+                                .filter(effect -> effect.path("cause").asText().equals("cancel"))
+                                .forEach(effect -> effect.put("cause", "missed").putArray("blamed"))),
                 bug(
                         "NoNeedlessAbort",
                         "always aborts",
@@ -162,11 +175,10 @@ class DriverTest {
                                 .forEach(effect -> effect.put("type", "unknown"))),
                 bug(
                         "OneOrder",
-                        "misses a broadcast's origin",
-                        (input, effects) -> effects.stream()
-                                .filter(effect -> is(effect, "delivered")
-                                        && input.json().path("from").asInt(-1) == 0)
-                                .forEach(effect -> effect.put("from", 0))));
+                        "passes over the first broadcast, except at the root",
+                        (input, effects) -> effects.removeIf(effect -> is(effect, "delivered")
+                                && effect.get("data").asText().equals("b1")
+                                && effects.stream().anyMatch(other -> isSend(other, "ack")))));
     }
 
     @ParameterizedTest(name = "{0}")

@@ -78,8 +78,11 @@ class HistoryTest {
             valid           | 0 | 0 enter w 1; 0 aborted w 1 1; 1 crash
             valid           | 0 | 0 enter w 1; 0 lost 1; 0 aborted w 1 1 lost
             valid           | 0 | 1 enter w 1; 1 unknown w 1; 0 crash
-            valid           | 0 | 1 enter w 1; 1 aborted w 1 - missed; 0 enter w 1; 0 aborted w 1 - limit
+            valid           | 0 | 1 enter w 1; 1 aborted w 1 - missed; 0 enter w 1; 0 aborted w 1 - limit; 0 enter w 2; 0 timeout w 2; 0 aborted w 2
             valid           | 0 | 0 enter w 1; 0 timeout w 1; 0 aborted w 1 1; 1 enter w 1; 1 aborted w 1 -; 0 enter w 2; 0 crash
+            valid           | 0 | 1 enter w 1; 1 crash; 0 enter w 1; 0 aborted w 1 1 deadline
+            Blame           | 3 | 0 enter w 1; 0 cancel w 1; 0 aborted w 1 - missed
+            Blame           | 5 | 0 enter t 1; 1 enter t 1; 0 timeout t 1; 0 aborted t 1 77; 1 aborted t 1 88
             NoNeedlessAbort | 2 | 0 enter w 1; 0 aborted w 1; 1 enter w 1; 1 aborted w 1
             NoNeedlessAbort | 2 | 0 enter w 1; 0 unknown w 1; 1 enter w 1; 1 timeout w 1; 1 unknown w 1
             NoNeedlessAbort | 2 | 0 enter w 1; 0 aborted w 1; 2 crash
@@ -114,6 +117,8 @@ class HistoryTest {
             AllOrLost   | 3 | 0 broadcast a; 0 delivered 0 a; 0 delivered 0 a; 1 crash
             AllOrLost   | 2 | 0 broadcast a; 0 delivered 0 a
             AllOrLost   | 1 | 1 broadcast a
+            AllOrLost   | 3 | 0 broadcast a; 0 delivered 0 a; 1 delivered 0 x
+            OneOrder    | 3 | 0 broadcast a; 0 broadcast b; 1 delivered 0 b; 0 delivered 0 a; 0 delivered 0 b
             AllOrLost   | 3 | 0 broadcast a; 0 delivered 0 a; 2 delivered 0 a; 1 crash
             """)
     void messagesAndBroadcasts(String verdict, long event, String history) {

@@ -93,6 +93,19 @@ class ValidateTest {
         assertThat(validation.events()).isEqualTo(7);
     }
 
+    @Test
+    void dataIsComparedAsValuesAndNotAsText() throws IOException {
+        String call = "{\"node\":0,\"group\":\"g\",\"round\":1,\"event\":";
+        String start = "{\"format\":\"espalier-history\",\"version\":1,\"groups\":{\"g\":[0]}}\n" + call
+                + "\"enter\",\"data\":{\"a\":1.0,\"b\":[2]}}\n" + call + "\"completed\",\"data\":";
+        assertThat(Validation.of(List.of(write("same", start + "[{\"b\":[2],\"a\":1}]}")), false)
+                        .rejection())
+                .isEmpty();
+        assertThat(Validation.of(List.of(write("other", start + "[{\"b\":[2],\"a\":\"1\"}]}")), false)
+                        .rejection())
+                .isPresent();
+    }
+
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             h:1: the file is empty                      | ``
@@ -103,6 +116,7 @@ class ValidateTest {
             h:1: group 'g' must have 1 to               | {"format":"espalier-history","version":1,"groups":{"g":[]}}
             h:2: this header differs                    | @~{"format":"espalier-history","version":1}
             h:3: not a whole line of JSON               | @~~{"node":0,"event":"ent
+            h:2: a number is out of all range           | @~{"data":1e99999999999}
             h:2: not a JSON object                      | @~[]
             h:2: there is no event 'entered'            | @~{"node":0,"event":"entered"}
             h:2: there is no group 'x'                  | @~{"node":0,"event":"enter","group":"x","round":1}

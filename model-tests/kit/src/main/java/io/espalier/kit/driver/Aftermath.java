@@ -26,6 +26,9 @@ final class Aftermath {
     void run() {
         arena.healed = arena.now;
         arena.transcript.say(NONE, "the schedule is over" + (arena.struck.isEmpty() ? "" : ", and the network heals"));
+        if (!arena.links.side.isEmpty() || !arena.frozen.isEmpty()) {
+            arena.silencedUntil = arena.now;
+        }
         arena.links.side = Ranks.of();
         for (int node : arena.frozen.stream().toArray()) {
             arena.freeze(node, false);

@@ -39,6 +39,7 @@ final class Arena {
             List.of("declare send completed aborted unknown received settled delivered lost fatal done".split(" ", -1));
     static final long NEVER = Long.MAX_VALUE;
 
+    private static final long DETECTION_MILLIS = 10_000;
     private static final int MOST_INPUTS = 200_000;
     private static final int MOST_BYTES_IN_FLIGHT = 64 << 20;
     private static final int MOST_IN_FLIGHT = 20_000;
@@ -61,6 +62,9 @@ final class Arena {
 
     /** Since when the network has been sound, and every loss known everywhere. */
     long healed = NEVER;
+
+    /** When a fault last could have made a living node seem dead. */
+    long silencedUntil = Long.MIN_VALUE;
 
     long inputs;
     long deliveries;
@@ -283,10 +287,7 @@ final class Arena {
 
     private void observe(int node, Deed deed) {
         if (deed instanceof Deed.Lost lost) {
-            if (!lost.nodes().isEmpty() && struck.stream().noneMatch(Fault::silences)) {
-                throw new Violation(
-                        "NoNeedlessAbort", "node " + node + " " + deed.phrase() + ", but no node has been silent");
-            }
+            requireSilence(node, lost);
             declare(lost.nodes());
             return;
         }
@@ -309,11 +310,21 @@ final class Arena {
         }
     }
 
+    /** Or a program could get out of any promise by declaring those lost to whom it is owed. */
+    private void requireSilence(int node, Deed.Lost lost) {
+        Ranks living = lost.nodes().minus(failed());
+        boolean wereSilent = !frozen.isEmpty() || !links.side.isEmpty() || now <= silencedUntil + DETECTION_MILLIS;
+        if (living.contains(Tree.ROOT) || (!living.isEmpty() && !wereSilent)) {
+            String why = wereSilent ? "only a crash loses the root" : "nothing has silenced them lately";
+            throw new Violation("NoNeedlessAbort", "node " + node + " " + lost.phrase() + ", but " + why);
+        }
+    }
+
     private static List<String> testedBy(Deed.Outcome outcome, int group) {
         if (outcome instanceof Deed.Completed) {
             return group > 0 ? List.of("Independence") : List.of("Barrier", "ExactData", "NoNeedlessAbort");
         }
-        return outcome instanceof Deed.Aborted aborted && aborted.blamed().isPresent()
+        return outcome instanceof Deed.Aborted aborted && aborted.namesCulprits()
                 ? List.of("OneOutcome", "Recovery", "Blame")
                 : List.of("OneOutcome", "Recovery");
     }

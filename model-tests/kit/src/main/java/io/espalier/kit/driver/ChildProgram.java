@@ -3,6 +3,8 @@ package io.espalier.kit.driver;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.util.RawValue;
 import io.espalier.kit.BadInputException;
 import io.espalier.kit.Fields;
 import io.espalier.kit.JsonLines;
@@ -118,11 +120,17 @@ public final class ChildProgram implements Program {
         List<JsonNode> effects = new ArrayList<>();
         long start = output.bytes();
         try {
+            if (start > 0 && output.hasMoreReady()) {
+                throw new Breakdown("had printed more after its last \"done\"");
+            }
             process.getOutputStream().write((input + "\n").getBytes(UTF_8));
             process.getOutputStream().flush();
             for (Fields effect = output.next(); effect != null; effect = output.next()) {
                 effects.add(effect.json());
                 String type = effect.oneOf("type", Arena.EFFECTS);
+                if (type.equals("send")) {
+                    keepVerbatim(effect);
+                }
                 if (type.equals("done")) {
                     return effects;
                 } else if (effects.size() > MOST_EFFECTS || output.bytes() - start > MOST_BYTES) {
@@ -135,6 +143,15 @@ public final class ChildProgram implements Program {
             throw new Breakdown(exit());
         }
         throw new Breakdown(exit());
+    }
+
+    /** Parsing and printing would respell a message's numbers and escapes. A frame in hexadecimal has none. */
+    private void keepVerbatim(Fields send) throws IOException {
+        JsonNode message = send.json().path("message");
+        boolean isPlain = message.isTextual() && message.asText().chars().allMatch(character -> character < 128);
+        if (!isPlain && send.json() instanceof ObjectNode line) {
+            line.putRawValue("message", new RawValue(output.verbatim("message")));
+        }
     }
 
     private String exit() throws InterruptedException {

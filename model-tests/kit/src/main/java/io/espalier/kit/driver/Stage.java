@@ -88,6 +88,8 @@ final class Stage {
     private boolean begin(Action action, Fault fault) {
         if (allowed.contains(fault)) {
             arena.struck.add(fault);
+            long end = arena.now + (fault == Fault.DELAY ? action.at(0) : 0);
+            arena.silencedUntil = fault.silences() ? end : arena.silencedUntil;
             return begin(action);
         }
         return false;

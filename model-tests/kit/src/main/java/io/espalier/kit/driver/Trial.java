@@ -188,7 +188,7 @@ public final class Trial {
         return switch (guarantee) {
             case "EveryCallReturns" -> "no deadline passed";
             case "OneOutcome", "Recovery" -> "every round completed";
-            case "Blame" -> "no abort had \"blamed\"";
+            case "Blame" -> "no abort blamed anyone";
             default -> "no run came to it";
         };
     }

@@ -59,16 +59,16 @@ final class BroadcastJudge {
                     .curedBy(cures -> cures.contains(CURE)));
         }
         boolean isNew = position == order.size();
-        List<Object> accepted = !isNew
-                ? List.of(term(order.get(position).entry()))
-                : requests.isEmpty() ? List.of() : List.of(term(entry));
+        boolean isOwed = !requests.isEmpty() || isAhead(entry, position);
+        List<Object> accepted =
+                isOwed ? List.of(term(isNew ? entry : order.get(position).entry())) : List.of();
         Answer answer = specs.ask(Map.of("kind", "delivered", "accepted", accepted, "entry", term(entry)));
         if (!answer.isAccepted()) {
             return Optional.of(
-                    isNew
-                            ? Objection.to(event, answer.broken(), "that was not broadcast, or not so often", "nothing")
-                                    .curedBy(cures -> cures.contains(request))
-                            : outOfOrder(event, answer.broken(), order.get(position)));
+                    isOwed
+                            ? outOfOrder(event, answer.broken(), order.get(position))
+                            : Objection.to(event, answer.broken(), "that was not broadcast, or not so often", "nothing")
+                                    .curedBy(cures -> isNew && cures.contains(request)));
         }
         if (isNew) {
             requests.removeFirst();
@@ -77,6 +77,12 @@ final class BroadcastJudge {
         }
         positions.put(event.node(), position + 1);
         return Optional.empty();
+    }
+
+    private boolean isAhead(Delivered entry, int position) {
+        return order.subList(position, order.size()).stream()
+                .anyMatch(next -> next.entry().from() == entry.from()
+                        && next.entry().data().equals(entry.data()));
     }
 
     private static Objection outOfOrder(Happening event, String property, Accepted due) {

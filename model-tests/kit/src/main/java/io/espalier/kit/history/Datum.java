@@ -1,8 +1,12 @@
 package io.espalier.kit.history;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import io.espalier.kit.JsonLines;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 
 /** A payload, as a number that only equal ones share, and the start of its text. The specs only ever compare them. */
@@ -14,7 +18,7 @@ public record Datum(long id, String text) {
 
     /** Numbers the payloads of one history. */
     static final class Table {
-        private final Map<Object, Datum> known = new HashMap<>();
+        private final Map<String, Datum> known = new HashMap<>();
 
         Datum of(JsonNode json) {
             if (json.isMissingNode()
@@ -22,12 +26,28 @@ public record Datum(long id, String text) {
                     || (json.isTextual() && json.asText().isEmpty())) {
                 return NONE;
             }
-            return ofValue(json);
+            return of(json.isTextual() ? '"' + json.asText() : canonical(json), json);
         }
 
-        Datum ofValue(Object value) {
+        /** Only equal payloads have equal keys. {@code shown} is what a message says of it. */
+        Datum of(String key, Object shown) {
             return known.computeIfAbsent(
-                    value, unused -> new Datum(known.size() + 1L, JsonLines.shortened(value.toString())));
+                    key, unused -> new Datum(known.size() + 1L, JsonLines.shortened(shown.toString())));
+        }
+
+        /** Neither the order of fields nor the spelling of a number matters. */
+        private static String canonical(JsonNode json) {
+            List<String> parts = new ArrayList<>();
+            if (json.isArray()) {
+                json.forEach(element -> parts.add(canonical(element)));
+                return "[" + String.join(",", parts) + "]";
+            } else if (json.isObject()) {
+                json.properties()
+                        .forEach(field -> parts.add(new TextNode(field.getKey()) + canonical(field.getValue())));
+                Collections.sort(parts);
+                return "{" + String.join(",", parts) + "}";
+            }
+            return json.isNumber() ? json.decimalValue().stripTrailingZeros().toString() : json.toString();
         }
     }
 }

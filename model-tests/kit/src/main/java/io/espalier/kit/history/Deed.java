@@ -48,6 +48,10 @@ public sealed interface Deed {
 
     /** {@code blamed} holds nodes, and {@code blamedMembers} the members that this comes to. */
     record Aborted(Call call, Optional<String> cause, Optional<Ranks> blamed, Ranks blamedMembers) implements Outcome {
+        public boolean namesCulprits() {
+            return blamed.filter(nodes -> !nodes.isEmpty()).isPresent();
+        }
+
         @Override
         public String phrase() {
             return "aborts " + call.name() + cause.map(why -> " (" + why + ")").orElse("")

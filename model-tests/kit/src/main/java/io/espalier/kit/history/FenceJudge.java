@@ -37,6 +37,7 @@ final class FenceJudge {
     private final Failures failures;
     private final String group;
     private final List<Integer> homes;
+    private final Ranks hosts;
     private final long firstRound;
 
     private final Map<Long, Round> rounds = new HashMap<>();
@@ -51,6 +52,7 @@ final class FenceJudge {
         this.failures = failures;
         this.group = group;
         this.homes = header.homes(group);
+        this.hosts = Ranks.of(header.homes(group).stream().mapToInt(node -> node));
         this.firstRound = firstRound;
     }
 
@@ -86,6 +88,15 @@ final class FenceJudge {
             return Optional.empty();
         }
         return end(event, deed, round);
+    }
+
+    /** A node that has stopped cannot say that its deadline has passed, though others may know when that was. */
+    void crash(int node) {
+        for (Happening call : hosts.contains(node) ? List.copyOf(waiting.values()) : List.<Happening>of()) {
+            if (call.node() == node && call.deed() instanceof Deed.Enter enter) {
+                var unused = take(call, new Deed.GiveUp(enter.call(), false));
+            }
+        }
     }
 
     /** Returns an objection for each call that never ended at a node that runs. */
@@ -185,25 +196,27 @@ final class FenceJudge {
 
     private Map<String, Object> verdict(Deed.Aborted aborted) {
         boolean withBlame = header.causes() && aborted.blamed().isPresent();
-        List<String> causes = new ArrayList<>(List.of("lost", "cancel", "deadline"));
-        // A verdict can have been forgotten only if a later round was decided.
-        if (latestRound > aborted.call().round() || !failures.nodes().isEmpty()) {
-            causes.add("missed");
-        }
-        if (!header.causes() || (!withBlame && aborted.cause().isEmpty())) {
+        // A verdict can have been forgotten only if a later round may have been decided.
+        boolean mayBeMissed =
+                latestRound > aborted.call().round() || !failures.nodes().isEmpty();
+        Optional<String> given = aborted.cause().filter(cause -> mayBeMissed || !cause.equals("missed"));
+        List<String> causes =
+                mayBeMissed ? List.of("lost", "cancel", "deadline", "missed") : List.of("lost", "cancel", "deadline");
+        if (!header.causes() || (!withBlame && given.isEmpty())) {
             causes = List.of("missed");
-        } else if (aborted.cause().isPresent()) {
-            causes = List.of(aborted.cause().orElseThrow());
+        } else if (given.isPresent()) {
+            causes = List.of(given.orElseThrow());
         }
+        // A relay outside the group gets a number past the members'.
+        Ranks relays = Ranks.of(
+                aborted.blamed().orElse(Ranks.of()).minus(hosts).stream().map(node -> homes.size() + node));
         return Map.of(
                 "causes",
                 causes,
                 "withBlame",
                 withBlame,
                 "blamed",
-                Terms.of(aborted.blamedMembers()),
-                "namesAnyone",
-                !aborted.blamed().orElse(Ranks.of()).isEmpty(),
+                Terms.of(aborted.blamedMembers().union(relays)),
                 "failures",
                 !failures.nodes().isEmpty());
     }
@@ -247,7 +260,11 @@ final class FenceJudge {
         }
         Objection objection = outcome instanceof Deed.Aborted aborted && property.equals("Blame")
                 ? wrongBlame(event, aborted, round, absentNodes)
-                : Objection.to(event, property, "no timeout, cancel or lost member gives it that cause", allowed);
+                : Objection.to(
+                        event,
+                        property,
+                        "no timeout, cancel or lost member gives it that cause",
+                        allowed.replace("aborted", "aborted for another cause"));
         return objection.curedBy(cures -> cures.contains(causeIn(call)) || cures.contains(Failures.CURE));
     }
 
@@ -260,7 +277,7 @@ final class FenceJudge {
                 && failures.nodes().isEmpty()) {
             return Objection.to(event, "Blame", first.sentence() + first.place().cited(), "the same blame");
         }
-        Ranks lost = failures.nodes().filter(node -> homes.contains(node));
+        Ranks lost = failures.nodes().filter(node -> hosts.contains(node));
         List<String> facts = new ArrayList<>();
         List<String> allowed = new ArrayList<>();
         if (!lost.isEmpty()) {

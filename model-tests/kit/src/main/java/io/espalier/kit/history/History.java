@@ -67,9 +67,8 @@ public record History(Header header, Map<String, Long> firstRounds, List<Happeni
             List.of("Recovery", "NoNeedlessAbort", "Blame", "Independence")
                     .forEach(name -> unchecked.put(name, "the header does not say \"causes\":true"));
         } else {
-            if (!has(
-                    deed -> deed instanceof Deed.Aborted abort && abort.blamed().isPresent())) {
-                unchecked.put("Blame", "no abort has \"blamed\"");
+            if (!has(deed -> deed instanceof Deed.Aborted abort && abort.namesCulprits())) {
+                unchecked.put("Blame", "no abort blames anyone");
             }
             if (firstRounds.size() < 2) {
                 unchecked.put("Independence", "only one group is used");

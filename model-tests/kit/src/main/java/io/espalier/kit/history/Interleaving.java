@@ -1,5 +1,6 @@
 package io.espalier.kit.history;
 
+import io.espalier.core.Tree;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -26,6 +27,13 @@ final class Interleaving {
         @Nullable
         Objection objection;
 
+        /** Set while the next event is a delivery at the root, whose order is the one that counts. */
+        boolean goesFirst;
+
+        int turn() {
+            return goesFirst ? -1 : head();
+        }
+
         int head() {
             return pending.getFirst();
         }
@@ -39,7 +47,7 @@ final class Interleaving {
     // Calls go first and second tries last, and the results that come up meanwhile wait for the next batch. So few
     // tries fail, however the lines interleave.
     private final Queue<Lane> calling = new ArrayDeque<>();
-    private final Queue<Lane> batch = new PriorityQueue<>(Comparator.<Lane>comparingInt(Lane::head));
+    private final Queue<Lane> batch = new PriorityQueue<>(Comparator.<Lane>comparingInt(Lane::turn));
     private final List<Lane> answered = new ArrayList<>();
     private final List<Lane> woken = new ArrayList<>();
     private final Map<Object, List<Lane>> blocked = new HashMap<>();
@@ -80,6 +88,8 @@ final class Interleaving {
     private void line(Lane lane) {
         if (!lane.pending.isEmpty()) {
             Deed deed = events.get(lane.head()).deed();
+            lane.goesFirst =
+                    deed instanceof Deed.Delivered && events.get(lane.head()).node() == Tree.ROOT;
             boolean isAnswer = deed instanceof Deed.Outcome
                     || deed instanceof Deed.Received
                     || deed instanceof Deed.Settled

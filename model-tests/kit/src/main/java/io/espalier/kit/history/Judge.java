@@ -50,6 +50,7 @@ public final class Judge {
             failures.lose(lost.nodes());
         } else {
             failures.crash(node);
+            fences.values().forEach(fence -> fence.crash(node));
         }
         return Optional.empty();
     }

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The history within one of Espalier's own traces: what its callers saw, without the messages. */
@@ -164,7 +165,8 @@ public final class Projection {
 
     private Datum payload(Term payload) {
         int size = payload.get("size").number();
-        return size == 0 ? Datum.NONE : data.ofValue(payload.get("id").text() + " (" + size + " bytes)");
+        String name = payload.get("id").text() + " (" + size + " bytes)";
+        return size == 0 ? Datum.NONE : data.of(name, name);
     }
 
     /** A trace holds one tree, so a stream to or from another family has only one end in it. */
@@ -207,6 +209,11 @@ public final class Projection {
     }
 
     private Datum parcel(Term carrier) {
-        return data.ofValue(carrier.get("parcel").value());
+        Term parcel = carrier.get("parcel");
+        String name = Stream.of("purpose", "origin", "ticket", "job", "rank", "tag")
+                        .map(field -> parcel.get(field).value() + " ")
+                        .collect(Collectors.joining())
+                + payload(parcel.get("data")).text();
+        return data.of(name, name);
     }
 }

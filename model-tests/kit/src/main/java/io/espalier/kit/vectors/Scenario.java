@@ -16,8 +16,8 @@ record Scenario(String name, String model, String shape, Release release, String
             onChain(
                     "fence-complete",
                     "vectors-fence",
-                    "A round completes, and a late copy counts for nothing. Node 2 lacks the result, so it ignores later news.",
-                    "2 enter; 1 enter; 0 enter; flush 3; 0 enter; 0 receive kind=contribution; drop; 0 cancel round=2; flush"),
+                    "A round completes, and a late copy counts for nothing. Node 2 lacks the result, so it ignores later news and asks.",
+                    "2 enter; 1 enter; 0 enter; flush 3; 0 enter; 0 receive kind=contribution; drop; 0 cancel round=2; flush; 2 tick; flush"),
             new Scenario(
                     "fence-direct",
                     "vectors-fence",
@@ -29,7 +29,7 @@ record Scenario(String name, String model, String shape, Release release, String
                     "fence-absent",
                     "vectors-fence",
                     "A deadline passes, and the inquiry finds member 2 absent.",
-                    "0 enter; 1 enter; 0 deadline; flush"),
+                    "0 enter; 1 enter; 0 deadline; flush 5"),
             onChain(
                     "fence-silent",
                     "vectors-fence",

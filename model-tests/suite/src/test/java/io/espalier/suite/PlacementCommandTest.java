@@ -1,0 +1,83 @@
+package io.espalier.suite;
+
+import static io.espalier.suite.Project.espalier;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.espalier.suite.Project.Ran;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The commands {@code hosts} and {@code map}. */
+class PlacementCommandTest {
+    private static final String TOPOLOGIES = Project.ROOT + "/impl/placement/src/test/resources/topologies/";
+
+    @TempDir
+    Path folder;
+
+    /** An {@code @} stands for the folder of topologies. */
+    private static Ran run(String command) {
+        String[] words = command.split(" ", -1);
+        for (int index = 0; index < words.length; index++) {
+            words[index] = words[index].replace("@", TOPOLOGIES);
+        }
+        return espalier(words);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            hosts expand n[1-2]-ib --json          | {"hosts":["n1-ib","n2-ib"]}
+            hosts fold n3,n1,n2,n2 --json          | {"folded":"n[3,1-2,2]"}
+            hosts fold --sort --unique n3 n1,n2,n2 | n[1-3]
+            map -H a:1,b:1 --topology @1p4c.v1.xml --bind-to none --json | {"ranks":[{"host":"a","cpus":null},{"host":"b","cpus":null}]}
+            map -H a,b --topology @1p4c.v2.xml --topology b=@2p3c2t-interleaved.v2.xml -n 2 --layout nsch --bind 1c --json | {"ranks":[{"host":"a","cpus":[0]},{"host":"b","cpus":[0,6]}]}
+            """)
+    void results(String command, String result) {
+        assertThat(run(command)).isEqualTo(new Ran(0, result + "\n", ""));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            hosts expand n[1-99999999999]                             | 2 | at position 3
+            map -H n[1-3]:2 --topology @1p4c.v2.xml -n 7              | 1 | only 6 on n[1-3]
+            map -H n[1-3] --topology n1=@1p4c.v2.xml                  | 1 | no topology for n[2-3]
+            map -H a --topology b=@1p4c.v2.xml                        | 2 | does not have: b
+            map -H a --topology @none.xml                             | 2 | none.xml: no such file
+            map -H a --map-by core --layout cnh                       | 2 | do not go with
+            map -H n[1-99]:1000000 --topology @1p4c.v2.xml            | 2 | at most 16777216 ranks
+            """)
+    void refusalsAreOneLine(String command, int status, String why) {
+        Ran ran = run(command);
+        assertThat(ran.status()).isEqualTo(status);
+        assertThat(ran.err()).contains(why).hasLineCount(1);
+    }
+
+    @Test
+    void aHostfileIsShownAndMapped() throws IOException {
+        String file = "" + Files.writeString(folder.resolve("hosts"), "n1 slots=1\r\nn2:1\r\nops@big\r\n");
+        assertThat(espalier("hosts", "read", file, "--json").out())
+                .isEqualTo("{\"hosts\":[{\"host\":\"n1\",\"slots\":1},{\"host\":\"n2\",\"slots\":1},"
+                        + "{\"host\":\"big\",\"slots\":null,\"user\":\"ops\"}]}\n");
+        assertThat(espalier("map", "--hostfile", file, "--topology", TOPOLOGIES + "2p4c.v2.xml", "-n", "4",
+                                "--map-by", "socket", "--bind-to", "core", "--explain")
+                        .out())
+                .isEqualTo("""
+                        Max tree:
+                        node
+                          2 x socket
+                            4 x core
+                        The hosts are homogeneous:
+                          n[1-2],big
+
+                        rank  host  binding
+                        0     n1    [B/././.][./././.]  0
+                        1     n2    [B/././.][./././.]  0
+                        2     big   [B/././.][./././.]  0
+                        3     big   [./././.][B/././.]  4
+                        """);
+    }
+}
