@@ -120,7 +120,7 @@ final class PlacementOptions {
             int split = Files.exists(Path.of(option)) ? -1 : option.indexOf('=');
             Topology topology = Inputs.read(Path.of(option.substring(split + 1)), Topology::read);
             for (String name : split <= 0
-                    ? List.of(EVERY_HOST)
+                    ? List.<String>of(EVERY_HOST)
                     : Inputs.parse(() -> HostList.expand(option.substring(0, split)))) {
                 if (given.put(name, topology) != null) {
                     throw new BadInputException("two topologies are given for " + (split <= 0 ? "all hosts" : name));

@@ -62,9 +62,12 @@ public record Fields(JsonNode json) {
         return Ranks.of(numbers(name, most).stream().mapToInt(rank -> rank));
     }
 
+    /** Some languages print every number with a point. */
     private static long number(String name, JsonNode value, long most) {
-        boolean fits =
-                value.isIntegralNumber() && value.canConvertToLong() && value.asLong() >= 0 && value.asLong() <= most;
+        boolean fits = value.canConvertToLong()
+                && value.canConvertToExactIntegral()
+                && value.asLong() >= 0
+                && value.asLong() <= most;
         return require(name, value, fits, "a whole number from 0 to " + most).asLong();
     }
 

@@ -62,8 +62,19 @@ class PlacementCommandTest {
         assertThat(espalier("hosts", "read", file, "--json").out())
                 .isEqualTo("{\"hosts\":[{\"host\":\"n1\",\"slots\":1},{\"host\":\"n2\",\"slots\":1},"
                         + "{\"host\":\"big\",\"slots\":null,\"user\":\"ops\"}]}\n");
-        assertThat(espalier("map", "--hostfile", file, "--topology", TOPOLOGIES + "2p4c.v2.xml", "-n", "4",
-                                "--map-by", "socket", "--bind-to", "core", "--explain")
+        assertThat(espalier(
+                                "map",
+                                "--hostfile",
+                                file,
+                                "--topology",
+                                TOPOLOGIES + "2p4c.v2.xml",
+                                "-n",
+                                "4",
+                                "--map-by",
+                                "socket",
+                                "--bind-to",
+                                "core",
+                                "--explain")
                         .out())
                 .isEqualTo("""
                         Max tree:

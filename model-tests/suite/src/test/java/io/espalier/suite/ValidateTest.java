@@ -95,7 +95,7 @@ class ValidateTest {
 
     @Test
     void dataIsComparedAsValuesAndNotAsText() throws IOException {
-        String call = "{\"node\":0,\"group\":\"g\",\"round\":1,\"event\":";
+        String call = "{\"node\":0,\"group\":\"g\",\"round\":1.0,\"event\":";
         String start = "{\"format\":\"espalier-history\",\"version\":1,\"groups\":{\"g\":[0]}}\n" + call
                 + "\"enter\",\"data\":{\"a\":1.0,\"b\":[2]}}\n" + call + "\"completed\",\"data\":";
         assertThat(Validation.of(List.of(write("same", start + "[{\"b\":[2],\"a\":1}]}")), false)

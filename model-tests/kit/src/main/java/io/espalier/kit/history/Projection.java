@@ -25,7 +25,7 @@ public final class Projection {
     private final Datum.Table data = new Datum.Table();
     private final Header header;
     private final Map<String, Long> firstRounds = new HashMap<>();
-    private final Map<List<Integer>, Long> rounds = new HashMap<>();
+    private final Map<String, Long> rounds = new HashMap<>();
     private final Map<String, Long> bytes = new HashMap<>();
     private final Set<String> endedFences = new HashSet<>();
     private final List<Deed> deeds = new ArrayList<>();
@@ -82,8 +82,8 @@ public final class Projection {
         switch (input.kind()) {
             case "enter" -> {
                 int member = input.get("member").number();
-                long round = rounds.getOrDefault(List.of(step.group(), member), 0L) + 1;
-                rounds.put(List.of(step.group(), member), round);
+                long round = rounds.getOrDefault(step.group() + " " + member, 0L) + 1;
+                rounds.put(step.group() + " " + member, round);
                 firstRounds.put("" + step.group(), 1L);
                 bytes.merge(
                         step.group() + " " + round,
