@@ -124,6 +124,7 @@
             <param>io.espalier.core.*</param>
             <param>io.espalier.mutation.SmallReplayTest</param>
             <param>io.espalier.node.Stepped*Test</param>
+            <param>io.espalier.node.select.*</param>
             <param>io.espalier.node.wire.*</param>
             <param>io.espalier.node.transport.*</param>
             <param>io.espalier.placement.*</param>

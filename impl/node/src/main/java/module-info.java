@@ -8,4 +8,5 @@ module io.espalier.node {
     requires io.netty.transport;
 
     exports io.espalier.node;
+    exports io.espalier.node.select;
 }
