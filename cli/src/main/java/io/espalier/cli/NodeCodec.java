@@ -4,18 +4,23 @@ import io.espalier.core.daemon.Envelope;
 import io.espalier.core.routing.Address;
 import io.espalier.kit.BadInputException;
 import io.espalier.kit.WireCodec;
+import io.espalier.node.transport.Contact;
+import io.espalier.node.transport.Door.Memory;
+import io.espalier.node.transport.Door.Tcp;
+import io.espalier.node.transport.Door.Unix;
 import io.espalier.node.wire.Frame;
 import io.espalier.node.wire.Frames;
 import io.espalier.node.wire.Handshake;
 import io.espalier.node.wire.WireException;
-import java.net.InetSocketAddress;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 
 /** Hands the node's wire code to the kit, which may not depend on the node. */
 public final class NodeCodec implements WireCodec {
     @Override
-    public byte[] intro(long incarnation, InetSocketAddress address, String setup) {
-        return Frames.encode(new Frame.Intro(incarnation, address, setup));
+    public byte[] intro(long incarnation, boolean chosen, String host, List<Door> doors, String setup) {
+        return Frames.encode(new Frame.Intro(incarnation, chosen, contact(host, doors), setup));
     }
 
     @Override
@@ -29,8 +34,22 @@ public final class NodeCodec implements WireCodec {
     }
 
     @Override
-    public byte[] location(int node, InetSocketAddress address) {
-        return Frames.encode(new Frame.Location(node, address));
+    public byte[] location(int node, String host, List<Door> doors) {
+        return Frames.encode(new Frame.Location(node, contact(host, doors)));
+    }
+
+    private static Contact contact(String host, List<Door> doors) {
+        List<io.espalier.node.transport.Door> own = new ArrayList<>();
+        for (Door door : doors) {
+            if (door instanceof MemoryDoor memory) {
+                own.add(new Memory(memory.network()));
+            } else if (door instanceof UnixDoor unix) {
+                own.add(new Unix(unix.path()));
+            } else if (door instanceof TcpDoor tcp) {
+                own.add(new Tcp(tcp.address(), tcp.prefix()));
+            }
+        }
+        return new Contact(host, own);
     }
 
     @Override

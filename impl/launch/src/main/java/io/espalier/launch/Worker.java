@@ -43,6 +43,7 @@ public final class Worker {
                 .release(Release.parse(arguments[3]))
                 .trace(Path.of(arguments[5]))
                 .root(new InetSocketAddress(InetAddress.getLoopbackAddress(), port))
+                .transports("tcp")
                 .secret(HexFormat.of().parseHex(secret))
                 .grace(LocalCluster.GRACE)
                 .start()) {

@@ -1,17 +1,23 @@
 package io.espalier.node;
 
 import io.espalier.core.Ranks;
+import io.espalier.core.Tree;
 import io.espalier.core.daemon.Envelope;
 import io.espalier.core.daemon.Setup;
 import io.espalier.core.machine.Payload;
 import io.espalier.core.routing.Address;
+import io.espalier.node.transport.Approach;
+import io.espalier.node.transport.Choice;
+import io.espalier.node.transport.Contact;
+import io.espalier.node.transport.Door;
+import io.espalier.node.transport.MemoryTransport;
 import io.espalier.node.transport.Outbox;
-import io.espalier.node.transport.Transport;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
@@ -20,15 +26,22 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiPredicate;
+import java.util.function.IntConsumer;
 import org.checkerframework.checker.nullness.qual.Nullable;
 
 /**
  * Connects the nodes of one tree for each family within a JVM, without sockets: for tests of code that uses {@link Node}. Give the same
- * instance to each node's {@link NodeBuilder#network}. It needs no closing.
+ * instance to each node's {@link NodeBuilder#network}. It needs no closing. A node that also has the
+ * root's address and the secret uses sockets for the peers that are not here.
  */
 public final class InMemoryNetwork {
     private final Map<Address, Endpoint> endpoints = new ConcurrentHashMap<>();
     private final Map<Integer, Setup> agreed = new ConcurrentHashMap<>();
+
+    private final Door.Memory door = new Door.Memory(UUID.randomUUID().toString());
+
+    /** The nodes that have sockets too, and so must be told who can be reached here. */
+    private final Map<Address, IntConsumer> watchers = new ConcurrentHashMap<>();
 
     /** Its one thread keeps messages in order, and goes away when there are none. */
     private final ExecutorService postman = new ThreadPoolExecutor(
@@ -47,7 +60,7 @@ public final class InMemoryNetwork {
         postman.execute(() -> dropped = test);
     }
 
-    Transport join(int id, Setup setup) {
+    MemoryTransport join(int id, Setup setup) {
         Setup others = agreed.putIfAbsent(setup.family(), setup);
         if (others != null && !others.equals(setup)) {
             throw new IllegalArgumentException(
@@ -64,7 +77,7 @@ public final class InMemoryNetwork {
         return endpoints.computeIfAbsent(address, Endpoint::new);
     }
 
-    private final class Endpoint implements Transport {
+    private final class Endpoint implements MemoryTransport {
         private final Address self;
         private final AtomicBoolean taken = new AtomicBoolean();
 
@@ -72,6 +85,7 @@ public final class InMemoryNetwork {
         private final Map<Integer, Outbox> early = new HashMap<>();
 
         private volatile @Nullable Listener listener;
+        private volatile @Nullable Contact contact;
         private volatile boolean closed;
 
         Endpoint(Address self) {
@@ -83,7 +97,45 @@ public final class InMemoryNetwork {
         }
 
         @Override
+        public Door.Memory door() {
+            return door;
+        }
+
+        @Override
+        public @Nullable Contact contactOf(int peer) {
+            return peer(peer).contact;
+        }
+
+        @Override
+        public Choice choice(int peer) {
+            Endpoint other = peer(peer);
+            String name = other.self.describeTo(self.family());
+            Contact own = contact;
+            Contact theirs = other.contact;
+            return own == null || theirs == null
+                    ? Choice.unknown(name)
+                    : Approach.of(self.describeTo(self.family()), own, name, theirs, null)
+                            .choice(null);
+        }
+
+        @Override
         public void start(Listener started) {
+            open(started, new Contact("", List.of(door)));
+        }
+
+        @Override
+        public void start(Listener started, Contact own, IntConsumer arrivals) {
+            watchers.put(self, arrivals);
+            open(started, own);
+        }
+
+        private void open(Listener started, Contact own) {
+            contact = own;
+            watchers.forEach((watcher, arrivals) -> {
+                if (watcher.family() == self.family() || self.node() == Tree.ROOT) {
+                    arrivals.accept(self.asPeerOf(watcher.family()));
+                }
+            });
             postman.execute(() -> {
                 listener = started;
                 early.forEach((from, outbox) -> {
@@ -142,6 +194,7 @@ public final class InMemoryNetwork {
 
         @Override
         public CompletableFuture<Void> close(Duration patience) {
+            watchers.remove(self);
             return CompletableFuture.runAsync(
                     () -> {
                         closed = true;

@@ -98,6 +98,14 @@ public final class Node implements AutoCloseable {
         return ask(driver -> driver.directory().size());
     }
 
+    /** Returns which transport leads straight to that node of this family, and why. It dials nobody. */
+    public TransportChoice transportTo(int node) {
+        if (node < 0 || node >= settings.setup().maxSize() || node == id()) {
+            throw new IllegalArgumentException("node " + id() + " has no peer " + node);
+        }
+        return new TransportChoice(transport.choice(node));
+    }
+
     // The fence of the first nodes
 
     /** Enters the next round. The future completes once every node that the tree started with has entered it. */

@@ -8,28 +8,25 @@ import io.espalier.core.Shape;
 import io.espalier.core.Tree;
 import io.espalier.core.daemon.Setup;
 import io.espalier.core.routing.Routing;
-import io.espalier.node.tcp.TcpSettings;
-import io.espalier.node.tcp.TcpTransport;
+import io.espalier.node.transport.Door;
 import io.espalier.node.transport.Transport;
-import io.espalier.node.wire.Handshake;
-import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.DatagramSocket;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.checkerframework.checker.nullness.qual.Nullable;
 
-/** The settings of a node, from {@link Node#builder}. Over TCP, {@link #root} and {@link #secret} are required. */
+/** The settings of a node, from {@link Node#builder}. Sockets need {@link #root} and {@link #secret}. */
 public final class NodeBuilder {
     private static final int SHORTEST_SECRET = 16;
     private static final int HIGHEST_LIMIT = 1 << 30;
-    private static final Duration HANDSHAKE_TIMEOUT = Duration.ofSeconds(10);
 
     private final int id;
     private final int size;
@@ -37,10 +34,7 @@ public final class NodeBuilder {
     private int maxSize;
     private int family;
     private Routing routing = Routing.TREE;
-    private @Nullable InetSocketAddress root;
-    private @Nullable InetSocketAddress listen;
-    private byte @Nullable [] secret;
-    private @Nullable InMemoryNetwork network;
+    final TransportOptions options = new TransportOptions();
     private @Nullable Path trace;
     private Shape shape = Shape.radix(64);
     private Release release = Release.TREE;
@@ -65,7 +59,7 @@ public final class NodeBuilder {
         if (resolved(address).getPort() == 0) {
             throw new IllegalArgumentException("the root needs a port that the others know, not 0");
         }
-        this.root = address;
+        options.root = address;
         return this;
     }
 
@@ -75,22 +69,40 @@ public final class NodeBuilder {
             throw new IllegalArgumentException(
                     "the secret needs at least " + SHORTEST_SECRET + " bytes, not " + bytes.length);
         }
-        this.secret = bytes.clone();
+        options.secret = bytes.clone();
         return this;
     }
 
     /**
-     * Sets where this node listens; port 0 is any free port. By default the root listens on its {@link #root}
-     * address, and any other node on the interface that leads there: loopback, unless the root is elsewhere.
+     * Sets where this node listens for TCP, best address first. Port 0 is any free port, and the wildcard offers the
+     * address of every interface. By default the root listens on its {@link #root} address, and any other node on the
+     * interface that leads there: loopback, unless the root is elsewhere.
      */
-    public NodeBuilder listen(InetSocketAddress address) {
-        this.listen = resolved(address);
+    public NodeBuilder listen(InetSocketAddress address, InetSocketAddress... more) {
+        options.listen = Stream.concat(Stream.of(address), Stream.of(more))
+                .<InetSocketAddress>map(NodeBuilder::resolved)
+                .toList();
         return this;
     }
 
-    /** Joins this network in place of TCP. */
+    /**
+     * Restricts the transports that this node offers to some of {@code memory}, {@code unix} and {@code tcp}, in any
+     * order. By default it offers all that it has. Whatever they offer, nodes with sockets join the root over TCP.
+     */
+    public NodeBuilder transports(String name, String... more) {
+        List<String> names = Stream.concat(Stream.of(name), Stream.of(more)).toList();
+        for (String each : names) {
+            if (!Door.TRANSPORTS.contains(each)) {
+                throw new IllegalArgumentException("the transports are " + Door.TRANSPORTS + ", not '" + each + "'");
+            }
+        }
+        options.allowed = names;
+        return this;
+    }
+
+    /** Joins this network. Unless it also has {@link #root} and {@link #secret}, the node opens no socket. */
     public NodeBuilder network(InMemoryNetwork inMemory) {
-        this.network = Objects.requireNonNull(inMemory);
+        options.network = Objects.requireNonNull(inMemory);
         return this;
     }
 
@@ -213,7 +225,7 @@ public final class NodeBuilder {
      * @throws UncheckedIOException if the node cannot listen, or cannot write its trace
      */
     public Node start() {
-        return start(this::transport, () -> Scheduler.onThreads(id));
+        return start(settings -> options.open(id, settings.setup(), heads()), () -> Scheduler.onThreads(id));
     }
 
     Node start(Function<Settings, Transport> transports, Supplier<Scheduler> scheduler) {
@@ -248,31 +260,6 @@ public final class NodeBuilder {
 
     private Map<Integer, InetSocketAddress> heads() {
         return id == Tree.ROOT ? Map.copyOf(routes) : Map.of();
-    }
-
-    private Transport transport(Settings settings) {
-        Setup setup = settings.setup();
-        if (network != null) {
-            return network.join(id, setup);
-        }
-        InetSocketAddress rootAddress = root;
-        byte[] key = secret;
-        if (rootAddress == null || key == null) {
-            throw new IllegalStateException("set the root's address and the secret, or an in-memory network");
-        }
-        InetSocketAddress own = listen != null ? listen : id == Tree.ROOT ? rootAddress : facing(rootAddress);
-        return new TcpTransport(
-                new TcpSettings(id, setup, rootAddress, own, heads(), Handshake.key(key), HANDSHAKE_TIMEOUT));
-    }
-
-    /** Connecting a datagram socket consults the routing table and sends nothing. */
-    private static InetSocketAddress facing(InetSocketAddress root) {
-        try (DatagramSocket probe = new DatagramSocket()) {
-            probe.connect(root);
-            return new InetSocketAddress(probe.getLocalAddress(), 0);
-        } catch (IOException e) {
-            throw new UncheckedIOException("no route to the root at " + root + ": " + e.getMessage(), e);
-        }
     }
 
     private static InetSocketAddress resolved(InetSocketAddress address) {

@@ -50,7 +50,9 @@ final class Nodes implements AfterEachCallback {
 
     NodeBuilder builder(Via via, int id, int size) {
         NodeBuilder builder = Node.builder(id, size).heartbeat(Duration.ofMillis(25));
-        return via == Via.MEMORY ? builder.network(network) : builder.root(root).secret(SECRET);
+        return via == Via.MEMORY
+                ? builder.network(network)
+                : builder.root(root).secret(SECRET).transports("tcp");
     }
 
     Node start(NodeBuilder builder) {

@@ -4,6 +4,7 @@ import io.espalier.core.Ranks;
 import io.espalier.core.daemon.Envelope;
 import io.espalier.core.machine.Payload;
 import io.espalier.core.routing.Address;
+import io.espalier.node.transport.Choice;
 import io.espalier.node.transport.Transport;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -137,6 +138,11 @@ final class SteppedNodes {
         @Override
         public void learn(Payload contacts) {
             asked.add(self.node() + " learns " + contacts.size());
+        }
+
+        @Override
+        public Choice choice(int peer) {
+            return Choice.unknown("node " + peer);
         }
 
         @Override

@@ -3,17 +3,30 @@ package io.espalier.kit;
 import io.espalier.core.daemon.Envelope;
 import io.espalier.core.routing.Address;
 import java.net.InetSocketAddress;
+import java.util.List;
 import java.util.Optional;
 
 /** The code that real connections use. A frame's bytes start with its length. */
 public interface WireCodec {
-    byte[] intro(long incarnation, InetSocketAddress address, String setup);
+    /** One place where a node can be reached. */
+    sealed interface Door {}
+
+    /** A place in an in-memory network. */
+    record MemoryDoor(String network) implements Door {}
+
+    /** A Unix-domain socket. */
+    record UnixDoor(String path) implements Door {}
+
+    /** A TCP port, and the length of its subnet's prefix. */
+    record TcpDoor(InetSocketAddress address, int prefix) implements Door {}
+
+    byte[] intro(long incarnation, boolean chosen, String host, List<Door> doors, String setup);
 
     byte[] refusal(String reason);
 
     byte[] lookup(int node);
 
-    byte[] location(int node, InetSocketAddress address);
+    byte[] location(int node, String host, List<Door> doors);
 
     byte[] post(Envelope envelope);
 

@@ -34,6 +34,7 @@ final class BusyDaemon {
         try (Node node = Node.builder(Integer.parseInt(arguments[0]), 7)
                 .shape(Shape.radix(2))
                 .root(new InetSocketAddress(InetAddress.getLoopbackAddress(), Integer.parseInt(arguments[1])))
+                .transports("tcp")
                 .secret("a secret of enough bytes".getBytes(UTF_8))
                 .trace(Path.of(arguments[2]))
                 .start()) {

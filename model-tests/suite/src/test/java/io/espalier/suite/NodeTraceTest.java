@@ -52,6 +52,7 @@ class NodeTraceTest {
                 .shape(Shape.radix(1))
                 .heartbeat(Duration.ofMillis(50))
                 .root(heads.get(family))
+                .transports("tcp")
                 .secret("a secret of enough bytes".getBytes(UTF_8))
                 .trace(folder.resolve(family + "-" + id));
     }

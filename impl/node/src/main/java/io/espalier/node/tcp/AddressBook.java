@@ -6,6 +6,10 @@ import static io.netty.util.NetUtil.toSocketAddressString;
 import io.espalier.core.Ranks;
 import io.espalier.core.machine.Payload;
 import io.espalier.core.routing.Address;
+import io.espalier.node.transport.Approach;
+import io.espalier.node.transport.Choice;
+import io.espalier.node.transport.Contact;
+import io.espalier.node.transport.MemoryTransport;
 import io.espalier.node.wire.Frame;
 import io.espalier.node.wire.FrameReader;
 import io.espalier.node.wire.FrameWriter;
@@ -16,44 +20,83 @@ import java.net.InetSocketAddress;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.UnaryOperator;
 import org.checkerframework.checker.nullness.qual.Nullable;
 
-/** Where peers listen, and what last went wrong in reaching them. Thread-safe. */
+/** What peers offer, which way leads to each, and what last went wrong in reaching them. Thread-safe. */
 final class AddressBook {
-    private final TcpSettings settings;
-    private final Map<Integer, InetSocketAddress> learned = new ConcurrentHashMap<>();
+    private final SocketSettings settings;
+    private final Contact own;
+    private final @Nullable MemoryTransport memory;
+    private final Map<Integer, Approach> approaches = new ConcurrentHashMap<>();
+    private final Map<Integer, String> inUse = new ConcurrentHashMap<>();
     private final Map<Integer, String> troubles = new ConcurrentHashMap<>();
 
-    AddressBook(TcpSettings settings) {
+    AddressBook(SocketSettings settings, Contact own, @Nullable MemoryTransport memory) {
         this.settings = settings;
+        this.own = own;
+        this.memory = memory;
     }
 
-    /** What the user gave beats what a head says of itself, which may be behind a relay. */
+    Contact own() {
+        return own;
+    }
+
+    /** Returns the address that the user gave for the root or for a foreign head. */
     @Nullable
-    InetSocketAddress addressOf(int peer) {
+    InetSocketAddress givenFor(int peer) {
         if (peer < 0) {
             return settings.heads()
                     .get(Address.ofPeer(peer, settings.setup().family()).family());
         }
-        return peer == ROOT ? settings.root() : learned.get(peer);
+        return peer == ROOT ? settings.root() : null;
     }
 
-    void add(int peer, InetSocketAddress address) {
-        learned.put(peer, address);
+    /** Returns null until the peer's offer is known. */
+    @Nullable
+    Approach approachTo(int peer) {
+        Approach known = approaches.get(peer);
+        Contact shared = known != null || memory == null ? null : memory.contactOf(peer);
+        return shared == null ? known : add(peer, shared);
     }
 
-    void met(int peer, InetSocketAddress address) {
-        add(peer, address);
-        troubles.remove(peer);
+    /** A process keeps its offer for life, so hearing it again leaves what was learnt about its doors. */
+    Approach add(int peer, Contact contact) {
+        return approaches.computeIfAbsent(
+                peer,
+                unused -> Approach.of(
+                        settings.describe(settings.self()), own, settings.describe(peer), contact, givenFor(peer)));
     }
 
-    /** Returns one location frame for each of these nodes whose address is known. */
+    /** Only the transport's thread calls this, and only for a peer whose offer is known. */
+    Approach update(int peer, UnaryOperator<Approach> change) {
+        Approach changed =
+                change.apply(Optional.ofNullable(approaches.get(peer)).orElseThrow());
+        approaches.put(peer, changed);
+        return changed;
+    }
+
+    void noteCarrier(int peer, @Nullable Connection carrier) {
+        if (carrier == null) {
+            inUse.remove(peer);
+        } else {
+            inUse.put(peer, carrier.transport());
+            troubles.remove(peer);
+        }
+    }
+
+    Choice choice(int peer) {
+        Approach approach = approachTo(peer);
+        return approach == null ? Choice.unknown(settings.describe(peer)) : approach.choice(inUse.get(peer));
+    }
+
+    /** Returns one location frame for each of these nodes whose offer is known. */
     Payload export(Ranks nodes) {
         ByteBuf frames = Unpooled.buffer();
         for (int node : nodes) {
-            InetSocketAddress address = learned.get(node);
-            if (address != null) {
-                FrameWriter.write(new Frame.Location(node, address), frames);
+            Approach approach = approachTo(node);
+            if (approach != null) {
+                FrameWriter.write(new Frame.Location(node, approach.contact()), frames);
             }
         }
         Payload contacts = Payload.wrap(ByteBufUtil.getBytes(frames));
@@ -67,23 +110,27 @@ final class AddressBook {
             Frame frame = FrameReader.read(
                     frames.readSlice(frames.readInt()), settings.setup().maxSize());
             if (frame instanceof Frame.Location location) {
-                add(location.node(), location.address());
+                add(location.node(), location.contact());
             }
         }
     }
 
-    /** The reason matters only if the address is known. */
-    void noteTrouble(int peer, String why) {
-        InetSocketAddress address = addressOf(peer);
-        troubles.put(
-                peer,
-                address == null
-                        ? "node " + peer + " has not joined the root at " + toSocketAddressString(settings.root())
-                        : "node " + settings.self() + " cannot reach " + settings.describe(peer) + " at "
-                                + toSocketAddressString(address) + ": " + why);
+    void noteNotJoined(int peer) {
+        troubles.put(peer, "node " + peer + " has not joined the root at " + toSocketAddressString(settings.root()));
+    }
+
+    /** {@code where} reads as "at DOOR: WHY". */
+    void noteTrouble(int peer, String where) {
+        troubles.put(peer, "node " + settings.self() + " cannot reach " + settings.describe(peer) + " " + where);
     }
 
     Optional<String> trouble(int peer) {
+        Approach approach = approachTo(peer);
+        if (approach != null && approach.doors().isEmpty()) {
+            return Optional.of(approach.selection().explain());
+        } else if (approach != null && approach.isInMemory() && memory != null) {
+            return memory.trouble(peer);
+        }
         return Optional.ofNullable(troubles.get(peer));
     }
 }

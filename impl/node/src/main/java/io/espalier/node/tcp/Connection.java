@@ -3,6 +3,7 @@ package io.espalier.node.tcp;
 import static java.lang.System.Logger.Level.DEBUG;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import io.espalier.node.transport.Door;
 import io.espalier.node.wire.Frame;
 import io.espalier.node.wire.FrameReader;
 import io.espalier.node.wire.FrameWriter;
@@ -14,48 +15,52 @@ import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.SimpleChannelInboundHandler;
+import io.netty.channel.socket.DuplexChannel;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.handler.codec.ByteToMessageDecoder;
 import io.netty.handler.codec.DecoderException;
 import io.netty.handler.codec.LengthFieldBasedFrameDecoder;
 import io.netty.handler.timeout.IdleStateEvent;
 import io.netty.handler.timeout.IdleStateHandler;
-import java.net.InetAddress;
 import java.time.Duration;
 import java.util.concurrent.Future;
 import org.checkerframework.checker.nullness.qual.Nullable;
 
-/** One TCP connection, from handshake to close. Whatever goes wrong on it closes it and nothing else. */
+/** One TCP or Unix-socket connection, from handshake to close. Whatever goes wrong on it closes it and nothing else. */
 final class Connection extends SimpleChannelInboundHandler<ByteBuf> {
-    private static final System.Logger LOG = System.getLogger(TcpTransport.class.getName());
+    private static final System.Logger LOG = System.getLogger(SocketTransport.class.getName());
 
     /** Neighbours beat, so this retires only connections such as the one by which a node joined. */
     private static final Duration IDLE = Duration.ofMinutes(1);
 
-    private final TcpTransport transport;
-    private final TcpSettings settings;
-    private final SocketChannel channel;
+    private final SocketTransport transport;
+    private final SocketSettings settings;
+    private final DuplexChannel channel;
     private final boolean dialled;
+    private boolean chosen;
     private int peer;
     private boolean introduced;
     private boolean finishing;
     private @Nullable String failure;
     private @Nullable Future<?> handshakeTimer;
 
-    private Connection(TcpTransport transport, TcpSettings settings, SocketChannel channel, int peer) {
+    private Connection(
+            SocketTransport transport, SocketSettings settings, DuplexChannel channel, int peer, boolean chosen) {
         this.transport = transport;
         this.settings = settings;
         this.channel = channel;
         this.peer = peer;
+        this.chosen = chosen;
         this.dialled = peer != Handshake.ANYONE;
     }
 
-    static void install(TcpTransport transport, TcpSettings settings, SocketChannel channel, int peer) {
+    static void install(
+            SocketTransport transport, SocketSettings settings, DuplexChannel channel, int peer, boolean chosen) {
         int frameLimit = Wire.frameLimit(settings.setup().resultLimit());
         var frames = new LengthFieldBasedFrameDecoder(frameLimit, 0, Wire.LENGTH_BYTES, 0, Wire.LENGTH_BYTES);
         // The default copies all that has come of a large frame each time its buffer grows.
         frames.setCumulator(ByteToMessageDecoder.COMPOSITE_CUMULATOR);
-        Connection connection = new Connection(transport, settings, channel, peer);
+        Connection connection = new Connection(transport, settings, channel, peer, chosen);
         channel.pipeline()
                 .addLast(
                         new IdleStateHandler(true, 0, 0, IDLE.toNanos(), NANOSECONDS),
@@ -73,8 +78,13 @@ final class Connection extends SimpleChannelInboundHandler<ByteBuf> {
         return dialled;
     }
 
-    InetAddress remoteHost() {
-        return channel.remoteAddress().getAddress();
+    /** Returns whether the dialler picked this way from both offers, and did not just come to join. */
+    boolean wasChosen() {
+        return chosen;
+    }
+
+    String transport() {
+        return channel instanceof SocketChannel ? Door.TCP : Door.UNIX;
     }
 
     /** False while the peer reads more slowly than this node writes. */
@@ -127,7 +137,7 @@ final class Connection extends SimpleChannelInboundHandler<ByteBuf> {
         if (event instanceof Handshake.Proven proven) {
             peer = proven.peer();
             if (dialled) {
-                write(transport.intro());
+                write(transport.intro(chosen));
             }
         } else if (event instanceof IdleStateEvent) {
             fail("the connection was idle");
@@ -161,7 +171,8 @@ final class Connection extends SimpleChannelInboundHandler<ByteBuf> {
         }
         // Only now, or a dialler that is about to be refused would take itself for connected.
         if (!dialled) {
-            write(transport.intro());
+            chosen = intro.chosen();
+            write(transport.intro(chosen));
         }
         introduced = true;
         stopHandshakeTimer();

@@ -1,6 +1,7 @@
 package io.espalier.node.tcp;
 
 import io.espalier.core.daemon.Envelope;
+import io.espalier.node.transport.Door;
 import io.espalier.node.transport.Outbox;
 import io.netty.buffer.ByteBuf;
 import java.util.ArrayDeque;
@@ -9,7 +10,9 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.checkerframework.checker.nullness.qual.Nullable;
 
 /** All that a node has to do with one peer. Only the transport's thread touches it. */
@@ -33,8 +36,11 @@ final class Link {
 
     private final Outbox outbox = new Outbox();
 
-    /** Both ends may dial at once. Then both connections are read, and the newest is written. */
-    private final Deque<Connection> connections = new ArrayDeque<>();
+    /** Both ends may dial at once. Then both connections are read, and the newest of the best transport is written. */
+    private final Deque<Connection> carriers = new ArrayDeque<>();
+
+    /** These were made to join, over a transport that was not selected. They serve only for lookups. */
+    private final Deque<Connection> joins = new ArrayDeque<>();
 
     private Outbox.@Nullable Topic lastWritten;
     private long pauseMillis = FIRST_PAUSE_MILLIS;
@@ -44,23 +50,48 @@ final class Link {
         this.peer = peer;
     }
 
+    /** Returns the connection that messages are written to. */
     @Nullable
     Connection connection() {
-        return connections.peekLast();
+        Connection best = null;
+        for (Connection carrier : carriers) {
+            if (best == null || rank(carrier) <= rank(best)) {
+                best = carrier;
+            }
+        }
+        return best;
+    }
+
+    private static int rank(Connection connection) {
+        return Door.TRANSPORTS.indexOf(connection.transport());
+    }
+
+    @Nullable
+    Connection connectionForLookups() {
+        return carriers.isEmpty() ? joins.peekLast() : connection();
     }
 
     List<Connection> connections() {
-        return List.copyOf(connections);
+        return Stream.concat(carriers.stream(), joins.stream()).toList();
     }
 
-    void attach(Connection connection) {
-        connections.add(connection);
+    boolean isCarrier(Connection connection) {
+        return carriers.contains(connection);
+    }
+
+    void attach(Connection connection, boolean carries) {
+        (carries ? carriers : joins).add(connection);
         lastWritten = null;
         pauseMillis = FIRST_PAUSE_MILLIS;
+        if (!carriers.isEmpty()) {
+            // Only the dialler knows that it has no more use for one.
+            joins.stream().filter(Connection::wasDialled).toList().forEach(Connection::finish);
+        }
     }
 
     void detach(Connection connection) {
-        connections.remove(connection);
+        carriers.remove(connection);
+        joins.remove(connection);
         lastWritten = null;
     }
 
@@ -78,7 +109,7 @@ final class Link {
             outbox.clear();
             return false;
         }
-        return connections.isEmpty();
+        return carriers.isEmpty();
     }
 
     long nextPauseMillis() {
@@ -110,6 +141,13 @@ final class Link {
             }
             lastWritten = Outbox.Topic.of(envelope);
             connection.write(encoder.apply(envelope));
+        }
+    }
+
+    /** Hands over all that waits, to a transport that needs no connection. */
+    void drain(Consumer<Envelope> taker) {
+        for (Envelope held = outbox.poll(); held != null; held = outbox.poll()) {
+            taker.accept(held);
         }
     }
 

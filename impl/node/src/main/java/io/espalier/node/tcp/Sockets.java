@@ -1,30 +1,33 @@
 package io.espalier.node.tcp;
 
-import io.netty.util.NetUtil;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.net.StandardSocketOptions;
-import java.nio.channels.ServerSocketChannel;
+import io.espalier.node.transport.Door;
+import io.netty.bootstrap.Bootstrap;
+import io.netty.channel.ChannelHandler;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.socket.nio.NioDomainSocketChannel;
+import io.netty.channel.socket.nio.NioSocketChannel;
+import io.netty.util.concurrent.Future;
+import java.net.UnixDomainSocketAddress;
+import java.nio.file.InvalidPathException;
+import java.time.Duration;
 
-/** Listening, and saying what went wrong with a socket. */
+/** Connecting, and saying what went wrong with a socket. */
 final class Sockets {
     private Sockets() {}
 
-    /** Binds on the caller's thread, so that a port in use is the caller's error. */
-    static ServerSocketChannel bind(TcpSettings settings) {
+    static Future<?> connect(EventLoopGroup loop, Door door, Duration timeout, ChannelHandler pipeline) {
+        Bootstrap bootstrap = new Bootstrap()
+                .group(loop)
+                .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, (int) timeout.toMillis())
+                .handler(pipeline);
+        if (door instanceof Door.Tcp tcp) {
+            return bootstrap.channel(NioSocketChannel.class).connect(tcp.address());
+        }
         try {
-            ServerSocketChannel socket = ServerSocketChannel.open();
-            try {
-                socket.setOption(StandardSocketOptions.SO_REUSEADDR, true);
-                return socket.bind(settings.listen(), NetUtil.SOMAXCONN);
-            } catch (IOException e) {
-                socket.close();
-                throw e;
-            }
-        } catch (IOException e) {
-            String address = NetUtil.toSocketAddressString(settings.listen());
-            throw new UncheckedIOException(
-                    "node " + settings.self() + " cannot listen on " + address + ": " + describe(e), e);
+            return bootstrap.channel(NioDomainSocketChannel.class).connect(UnixDomainSocketAddress.of(door.where()));
+        } catch (InvalidPathException e) {
+            return loop.next().newFailedFuture(e);
         }
     }
 

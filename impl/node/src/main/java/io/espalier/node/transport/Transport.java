@@ -33,10 +33,13 @@ public interface Transport {
     /** Returns what last went wrong in reaching a peer, unless it has been reached since. */
     Optional<String> trouble(int peer);
 
+    /** Returns which transport leads to a peer, and why. */
+    Choice choice(int peer);
+
     /** Lets peers read what was sent, for at most {@code patience}, and frees everything. May be called again. */
     CompletableFuture<Void> close(Duration patience);
 
-    /** Called from one thread at a time. */
+    /** Called from one thread at a time for each peer. */
     interface Listener {
         void onMessage(int from, Envelope envelope);
 

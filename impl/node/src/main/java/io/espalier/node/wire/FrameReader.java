@@ -17,6 +17,8 @@ import io.espalier.core.machine.Payload;
 import io.espalier.core.membership.MembershipMessage;
 import io.espalier.core.routing.Address;
 import io.espalier.core.routing.CourierMessage;
+import io.espalier.node.transport.Contact;
+import io.espalier.node.transport.Door;
 import io.netty.buffer.ByteBuf;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -56,10 +58,10 @@ public final class FrameReader {
         require(version == Wire.VERSION, "wire version " + version);
         int type = in.readUnsignedByte();
         return switch (type) {
-            case Wire.INTRO -> new Frame.Intro(in.readLong(), address(), text());
+            case Wire.INTRO -> new Frame.Intro(in.readLong(), flag(), contact(), text());
             case Wire.REFUSAL -> new Frame.Refusal(text());
             case Wire.LOOKUP -> new Frame.Lookup(below(size));
-            case Wire.LOCATION -> new Frame.Location(below(size), address());
+            case Wire.LOCATION -> new Frame.Location(below(size), contact());
             default -> {
                 long group = number();
                 long round = number();
@@ -167,6 +169,29 @@ public final class FrameReader {
         int flag = in.readUnsignedByte();
         require(flag <= 1, "a flag other than 0 or 1");
         return flag == 1;
+    }
+
+    private Contact contact() {
+        String host = text();
+        List<Door> doors = new ArrayList<>();
+        for (int left = in.readUnsignedByte(); left > 0; left--) {
+            doors.add(door());
+        }
+        return new Contact(host, doors);
+    }
+
+    private Door door() {
+        int kind = in.readUnsignedByte();
+        return switch (kind) {
+            case Wire.MEMORY_DOOR -> new Door.Memory(text());
+            case Wire.UNIX_DOOR -> new Door.Unix(text());
+            case Wire.TCP_DOOR -> {
+                Door.Tcp door = new Door.Tcp(address(), in.readUnsignedByte());
+                require(door.prefix() <= Door.Tcp.at(door.address()).prefix(), "a prefix longer than its address");
+                yield door;
+            }
+            default -> throw malformed("unknown transport " + kind);
+        };
     }
 
     private InetSocketAddress address() {

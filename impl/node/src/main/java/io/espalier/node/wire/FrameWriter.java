@@ -12,6 +12,8 @@ import io.espalier.core.machine.Message;
 import io.espalier.core.machine.Parcel;
 import io.espalier.core.membership.MembershipMessage;
 import io.espalier.core.routing.CourierMessage;
+import io.espalier.node.transport.Contact;
+import io.espalier.node.transport.Door;
 import io.netty.buffer.ByteBuf;
 import java.net.InetSocketAddress;
 import java.util.List;
@@ -35,8 +37,8 @@ public final class FrameWriter {
         if (frame instanceof Frame.Post post) {
             post(post.envelope());
         } else if (frame instanceof Frame.Intro intro) {
-            head(Wire.INTRO).writeLong(intro.incarnation());
-            address(intro.address());
+            head(Wire.INTRO).writeLong(intro.incarnation()).writeBoolean(intro.chosen());
+            contact(intro.contact());
             text(intro.setup());
         } else if (frame instanceof Frame.Refusal refusal) {
             head(Wire.REFUSAL);
@@ -45,7 +47,7 @@ public final class FrameWriter {
             head(Wire.LOOKUP).writeInt(lookup.node());
         } else if (frame instanceof Frame.Location location) {
             head(Wire.LOCATION).writeInt(location.node());
-            address(location.address());
+            contact(location.contact());
         }
     }
 
@@ -152,6 +154,24 @@ public final class FrameWriter {
         out.writeInt(ranges.length / 2);
         for (int bound : ranges) {
             out.writeInt(bound);
+        }
+    }
+
+    private void contact(Contact contact) {
+        text(contact.host());
+        out.writeByte(contact.doors().size());
+        for (Door door : contact.doors()) {
+            if (door instanceof Door.Memory memory) {
+                out.writeByte(Wire.MEMORY_DOOR);
+                text(memory.network());
+            } else if (door instanceof Door.Unix unix) {
+                out.writeByte(Wire.UNIX_DOOR);
+                text(unix.path());
+            } else if (door instanceof Door.Tcp tcp) {
+                out.writeByte(Wire.TCP_DOOR);
+                address(tcp.address());
+                out.writeByte(tcp.prefix());
+            }
         }
     }
 

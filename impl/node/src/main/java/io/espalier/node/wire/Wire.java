@@ -29,6 +29,10 @@ public final class Wire {
     static final int QUERY = 65;
     static final int ACK = 66;
 
+    static final int MEMORY_DOOR = 1;
+    static final int UNIX_DOOR = 2;
+    static final int TCP_DOOR = 3;
+
     /** A cause travels as its index here. */
     static final List<Cause> CAUSES = List.of(Cause.NONE, Cause.DEADLINE, Cause.CANCEL, Cause.LOST, Cause.LIMIT);
 

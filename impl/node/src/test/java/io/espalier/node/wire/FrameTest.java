@@ -17,6 +17,8 @@ import io.espalier.core.machine.Payload;
 import io.espalier.core.membership.MembershipMessage;
 import io.espalier.core.routing.Address;
 import io.espalier.core.routing.CourierMessage;
+import io.espalier.node.transport.Contact;
+import io.espalier.node.transport.Door;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
@@ -45,6 +47,9 @@ class FrameTest {
     /** The bytes follow docs/wire.md, and leave out the length. */
     static Stream<Arguments> frames() {
         InetSocketAddress address = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0x1234);
+        Contact contact =
+                new Contact("h", List.of(new Door.Memory("m"), new Door.Unix("/s"), new Door.Tcp(address, 32)));
+        String offer = "0001 68 03 01 0001 6d 02 0002 2f73 03 047f000001 1234 20";
         Data data = new Data(List.of(new Data.Entry(3, Payload.wrap(new byte[] {10, 11}))));
         Address near = new Address(0, 1);
         Address far = new Address(0xFFFF, 99);
@@ -52,10 +57,10 @@ class FrameTest {
         Ranks none = Ranks.of();
         Verdict verdict = new Verdict(Verdict.Cause.DEADLINE, Ranks.of(1), none, none, Ranks.of(3), Ranks.of(7));
         return Stream.of(
-                arguments(new Frame.Intro(9, address, "ab"), "0101 0000000000000009 047f000001 1234 0002 6162"),
+                arguments(new Frame.Intro(9, true, contact, "ab"), "0101 0000000000000009 01" + offer + "0002 6162"),
                 arguments(new Frame.Refusal("é"), "0102 0002 c3a9"),
                 arguments(new Frame.Lookup(5), "0103 00000005"),
-                arguments(new Frame.Location(5, address), "0104 00000005 047f000001 1234"),
+                arguments(new Frame.Location(5, contact), "0104 00000005" + offer),
                 arguments(post(new MembershipMessage.Beat(1)), "0110" + ROUNDLESS + "0000000000000001"),
                 arguments(
                         post(new MembershipMessage.Suspicion(Ranks.of(1, 2, 3, 7))),
@@ -149,7 +154,9 @@ class FrameTest {
                 "0112" + ROUNDLESS + ZERO + "00000000 00000009",
                 "0131" + FENCE + "0000 ffffffff 0000 00000000",
                 "0130" + FENCE + ENDS + "08 00000000" + ZERO + "00000000 00000000 00000000 00000000",
-                "0104 00000005 037f0000 1234",
+                "0104 00000005 0000 01 03 037f0000 1234 08",
+                "0104 00000005 0000 01 03 047f000001 1234 21",
+                "0104 00000005 0000 01 04 0000",
                 "017f" + FENCE,
                 "0122" + FENCE + "02",
                 "0110" + ROUNDLESS + "ffffffffffffffff",

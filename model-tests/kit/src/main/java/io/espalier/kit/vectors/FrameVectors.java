@@ -19,6 +19,10 @@ import io.espalier.core.membership.MembershipMessage;
 import io.espalier.core.routing.Address;
 import io.espalier.core.routing.CourierMessage;
 import io.espalier.kit.WireCodec;
+import io.espalier.kit.WireCodec.Door;
+import io.espalier.kit.WireCodec.MemoryDoor;
+import io.espalier.kit.WireCodec.TcpDoor;
+import io.espalier.kit.WireCodec.UnixDoor;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
@@ -35,6 +39,7 @@ final class FrameVectors {
     private static final int LAST_NODE = MAX_SIZE - 1;
     private static final int LAST_MEMBER = ProcessMap.MOST_RANKS - 1;
     private static final Ranks NONE = Ranks.of();
+    private static final String HOST = "n01";
     private static final String IPV4 = "c0000201";
     private static final String IPV6 = "20010db8000000000000000000000001";
     private static final String SETUP =
@@ -57,17 +62,22 @@ final class FrameVectors {
     }
 
     private void transport() {
-        intro("over IPv4", 0x0102030405060708L, IPV4, 7117);
-        intro("over IPv6, with the incarnation's top bit set", 0xfedcba9876543210L, IPV6, 65535);
-        intro("with the wildcard address", 0, "00000000", 1);
+        Door ipv4 = new TcpDoor(address(IPV4, 7117), 24);
+        Door ipv6 = new TcpDoor(address(IPV6, 65535), 128);
+        List<Door> all = List.of(new MemoryDoor("5f0c"), new UnixDoor("/tmp/espalier-1/socket"), ipv4, ipv6);
+        intro("over IPv4", 0x0102030405060708L, false, List.of(ipv4));
+        intro("over IPv6, with the incarnation's top bit set", 0xfedcba9876543210L, true, List.of(ipv6));
+        intro("with every transport", 0, true, all);
         refusal("in ASCII", "the setup differs");
         refusal("without text", "");
         refusal("with characters of 2, 3 and 4 bytes", "é € " + Character.toString(0x1F333));
         for (int node : new int[] {0, LAST_NODE}) {
             add("lookup", "of node " + node, Json.object().put("node", node), codec.lookup(node));
         }
-        location("over IPv4", 5, IPV4, 7117);
-        location("over IPv6", LAST_NODE, IPV6, 65535);
+        location("over IPv4", 5, List.of(ipv4));
+        location("over IPv6", LAST_NODE, List.of(ipv6));
+        location("with every transport", 6, all);
+        location("with no door", 7, List.of());
     }
 
     private void membership() {
@@ -129,20 +139,39 @@ final class FrameVectors {
         post("for a query", new BroadcastMessage.Ack(4, 5, 6));
     }
 
-    private void intro(String about, long incarnation, String ip, int port) {
+    private void intro(String about, long incarnation, boolean chosen, List<Door> doors) {
         ObjectNode fields = Json.object().put("incarnation", HexFormat.of().toHexDigits(incarnation));
-        fields.putObject("address").put("ip", ip).put("port", port);
-        add("intro", about, fields.put("setup", SETUP), codec.intro(incarnation, address(ip, port), SETUP));
+        fields.put("chosen", chosen).set("offer", offer(doors));
+        add("intro", about, fields.put("setup", SETUP), codec.intro(incarnation, chosen, HOST, doors, SETUP));
+    }
+
+    private static ObjectNode offer(List<Door> doors) {
+        ObjectNode offer = Json.object().put("host", HOST);
+        ArrayNode list = offer.putArray("doors");
+        for (Door door : doors) {
+            if (door instanceof MemoryDoor memory) {
+                list.addObject().put("transport", "memory").put("network", memory.network());
+            } else if (door instanceof UnixDoor unix) {
+                list.addObject().put("transport", "unix").put("path", unix.path());
+            } else if (door instanceof TcpDoor tcp) {
+                ObjectNode fields = list.addObject().put("transport", "tcp");
+                fields.putObject("address")
+                        .put("ip", Json.hex(tcp.address().getAddress().getAddress()))
+                        .put("port", tcp.address().getPort());
+                fields.put("prefix", tcp.prefix());
+            }
+        }
+        return offer;
     }
 
     private void refusal(String about, String reason) {
         add("refusal", about, Json.object().put("reason", reason), codec.refusal(reason));
     }
 
-    private void location(String about, int node, String ip, int port) {
+    private void location(String about, int node, List<Door> doors) {
         ObjectNode fields = Json.object().put("node", node);
-        fields.putObject("address").put("ip", ip).put("port", port);
-        add("location", about, fields, codec.location(node, address(ip, port)));
+        fields.set("offer", offer(doors));
+        add("location", about, fields, codec.location(node, HOST, doors));
     }
 
     private void abort(Verdict verdict) {

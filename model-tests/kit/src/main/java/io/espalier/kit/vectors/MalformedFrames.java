@@ -52,7 +52,10 @@ final class MalformedFrames {
         add("a number of 2^63", "0110" + ROUNDLESS + "8000000000000000");
         add("a group of 2^63", "0122 8000000000000000" + ONE + ZERO + "00");
         add("a flag of 2", "0122" + ROUND_ONE + "02");
-        add("an address of 3 bytes", "0104 00000005 03 c00002 1bcd");
+        add("an address of 3 bytes", "0104 00000005 0000 01 03 03 c00002 1bcd 18");
+        add("a prefix of 33 bits for IPv4", "0104 00000005 0000 01 03 04 c0000201 1bcd 21");
+        add("transport 4", "0104 00000005 0000 01 04 0000");
+        add("more doors than bytes", "0104 00000005 0000 ff 02 0001 2f");
         add("a daemon with its top bit set", "0131" + ROUND_ONE + "0000 80000000 0000 00000000");
         add("cause 5", "0123" + ROUND_ONE + ZERO + "05" + "00000000".repeat(5) + "00 00000000");
         add("purpose 8", LETTER + "08" + AFTER_PURPOSE + "00000000");

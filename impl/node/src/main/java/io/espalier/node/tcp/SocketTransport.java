@@ -7,27 +7,25 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import io.espalier.core.Ranks;
 import io.espalier.core.daemon.Envelope;
 import io.espalier.core.machine.Payload;
+import io.espalier.node.transport.Approach;
+import io.espalier.node.transport.Choice;
+import io.espalier.node.transport.Contact;
+import io.espalier.node.transport.Door;
+import io.espalier.node.transport.MemoryTransport;
 import io.espalier.node.transport.Transport;
 import io.espalier.node.wire.Frame;
 import io.espalier.node.wire.Handshake;
 import io.espalier.node.wire.WireException;
-import io.netty.bootstrap.Bootstrap;
-import io.netty.bootstrap.ServerBootstrap;
-import io.netty.channel.Channel;
-import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelInitializer;
-import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.DuplexChannel;
 import io.netty.channel.socket.SocketChannel;
-import io.netty.channel.socket.nio.NioServerSocketChannel;
-import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.UncheckedIOException;
-import java.net.InetSocketAddress;
-import java.nio.channels.ServerSocketChannel;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -37,59 +35,71 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Supplier;
 import org.checkerframework.checker.nullness.qual.MonotonicNonNull;
 import org.checkerframework.checker.nullness.qual.Nullable;
 
 /**
- * TCP, dialled on demand. Every node joins the root, which tells it where the others listen.
+ * TCP and Unix sockets, dialled on demand, beside an in-memory network if the node has one. Every node joins the root,
+ * which tells it what the others offer.
  *
  * <p>All state but the {@link AddressBook} belongs to one event loop, so nothing here needs a lock.
  */
-public final class TcpTransport implements Transport {
-    private final TcpSettings settings;
-    private final ServerSocketChannel socket;
-    private final Frame.Intro intro;
+public final class SocketTransport implements Transport {
+    private final SocketSettings settings;
+    private final long incarnation = ThreadLocalRandom.current().nextLong();
     private final EventLoopGroup loop;
+    private final Servers servers;
+    private final @Nullable MemoryTransport memory;
+    private final AddressBook book;
+    private final Dialler dialler;
     private final Map<Integer, Link> links = new HashMap<>();
     private final Set<Connection> connections = new HashSet<>();
-    private final AddressBook book;
     private final CompletableFuture<Void> closed = new CompletableFuture<>();
 
-    /** Peers whose address this node has to get from the root. */
-    private final Set<Integer> unlocated = new HashSet<>();
-
     private @MonotonicNonNull Listener listener;
-    private @MonotonicNonNull Channel server;
     private boolean closing;
 
-    /** @throws UncheckedIOException if the address to listen on cannot be had */
-    public TcpTransport(TcpSettings settings) {
+    /**
+     * Binds the sockets, and then joins the in-memory network if {@code joining} gives one.
+     *
+     * @throws UncheckedIOException if an address to listen on cannot be had
+     */
+    // The servers and the dialler keep this object, but call it only after start.
+    @SuppressWarnings({"nullness:method.invocation", "nullness:argument", "nullness:assignment"})
+    public SocketTransport(SocketSettings settings, Supplier<@Nullable MemoryTransport> joining) {
         this.settings = settings;
-        this.book = new AddressBook(settings);
-        this.socket = Sockets.bind(settings);
-        this.intro = new Frame.Intro(
-                ThreadLocalRandom.current().nextLong(),
-                new InetSocketAddress(
-                        settings.listen().getAddress(), socket.socket().getLocalPort()),
-                settings.setup().describe());
         this.loop = new MultiThreadIoEventLoopGroup(
                 1, new DefaultThreadFactory("espalier-" + settings.self() + "-io", true), NioIoHandler.newFactory());
+        this.servers = new Servers(settings, loop);
+        List<Door> doors = new ArrayList<>();
+        try {
+            doors.addAll(servers.bind(pipelineFor(Handshake.ANYONE, false)));
+            this.memory = joining.get();
+        } catch (RuntimeException e) {
+            servers.close();
+            var unused = loop.shutdownGracefully(0, 0, MILLISECONDS).awaitUninterruptibly();
+            throw e;
+        }
+        if (memory != null) {
+            doors.add(0, memory.door());
+        }
+        this.book = new AddressBook(settings, new Contact(Host.NAME, doors), memory);
+        this.dialler = new Dialler(this, settings, loop, book);
     }
 
     @Override
     public void start(Listener listener) {
         inLoop(() -> {
             this.listener = listener;
-            server = new ServerBootstrap()
-                    .group(loop)
-                    .channelFactory(() -> new NioServerSocketChannel(socket))
-                    .childHandler(pipelineFor(Handshake.ANYONE))
-                    .register()
-                    .channel();
+            servers.accept();
             if (settings.self() != ROOT) {
-                reach(link(ROOT));
+                dialler.reach(link(ROOT));
             }
         });
+        if (memory != null) {
+            memory.start(listener, book.own(), peer -> inLoop(() -> onArrival(peer)));
+        }
     }
 
     @Override
@@ -99,11 +109,29 @@ public final class TcpTransport implements Transport {
                 for (int peer : peers) {
                     Link link = link(peer);
                     link.enqueue(envelope);
-                    link.flush(encoding::encode);
-                    reach(link);
+                    if (!drainToMemory(link)) {
+                        link.flush(encoding::encode);
+                        dialler.reach(link);
+                    }
                 }
             }
         });
+    }
+
+    /** Returns whether memory is the way to this peer. */
+    private boolean drainToMemory(Link link) {
+        MemoryTransport shared = memory;
+        Approach approach = shared == null ? null : book.approachTo(link.peer);
+        if (shared == null || approach == null || !approach.isInMemory()) {
+            return false;
+        }
+        link.drain(envelope -> shared.send(List.of(link.peer), envelope));
+        return true;
+    }
+
+    @Override
+    public Choice choice(int peer) {
+        return book.choice(peer);
     }
 
     @Override
@@ -130,9 +158,7 @@ public final class TcpTransport implements Transport {
     public CompletableFuture<Void> close(Duration patience) {
         inLoop(() -> {
             closing = true;
-            if (server != null) {
-                var unused = server.close();
-            }
+            servers.close();
             var unused = loop.schedule(this::shutDown, patience.toNanos(), NANOSECONDS);
             List.copyOf(connections).forEach(this::finishIfFlushed);
             shutDownIfDone();
@@ -140,90 +166,40 @@ public final class TcpTransport implements Transport {
         return closed;
     }
 
-    // Dialling
+    // For the dialler
 
-    private Link link(int peer) {
+    Link link(int peer) {
         return links.computeIfAbsent(peer, Link::new);
     }
 
-    private void reach(Link link) {
-        link.want();
-        dial(link);
+    boolean isClosing() {
+        return closing;
     }
 
-    private void dial(Link link) {
-        if (closing || link.dialling || !link.needsConnection()) {
-            return;
-        }
-        InetSocketAddress address = book.addressOf(link.peer);
-        if (address == null) {
-            locate(link.peer);
-            return;
-        }
-        link.dialling = true;
-        ChannelFuture attempt = new Bootstrap()
-                .group(loop)
-                .channel(NioSocketChannel.class)
-                .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, (int)
-                        settings.handshakeTimeout().toMillis())
-                .handler(pipelineFor(link.peer))
-                .connect(address);
-        var unused = attempt.addListener(done -> {
-            if (!attempt.isSuccess()) {
-                dialAgain(link, Sockets.describe(attempt.cause()));
-            }
-        });
-    }
-
-    private void dialAgain(Link link, String why) {
-        noteTrouble(link, why);
-        if (closing) {
-            link.dialling = false;
-            shutDownIfDone();
-            return;
-        }
-        Runnable again = () -> {
-            link.dialling = false;
-            dial(link);
-            shutDownIfDone();
-        };
-        var unused = loop.schedule(again, link.nextPauseMillis(), MILLISECONDS);
-    }
-
-    private void locate(int peer) {
-        book.noteTrouble(peer, "");
-        if (settings.self() != ROOT) {
-            Link root = link(ROOT);
-            Connection connection = root.connection();
-            if (unlocated.add(peer) && connection != null) {
-                connection.write(new Frame.Lookup(peer));
-            }
-            reach(root);
-        }
-    }
-
-    private ChannelInitializer<SocketChannel> pipelineFor(int peer) {
+    ChannelInitializer<DuplexChannel> pipelineFor(int peer, boolean chosen) {
         return new ChannelInitializer<>() {
             @Override
-            protected void initChannel(SocketChannel channel) {
-                channel.config().setKeepAlive(true);
-                Connection.install(TcpTransport.this, settings, channel, peer);
+            protected void initChannel(DuplexChannel channel) {
+                if (channel instanceof SocketChannel tcp) {
+                    tcp.config().setKeepAlive(true);
+                }
+                Connection.install(SocketTransport.this, settings, channel, peer, chosen);
             }
         };
     }
 
     // What connections report
 
-    Frame.Intro intro() {
-        return intro;
+    Frame.Intro intro(boolean chosen) {
+        return new Frame.Intro(incarnation, chosen, book.own(), settings.setup().describe());
     }
 
     /** Returns why this peer may not take part, or null. */
     @Nullable
     String objectionTo(int peer, Frame.Intro theirs) {
-        if (peer >= 0 && !theirs.setup().equals(intro.setup())) {
-            return "node " + peer + " has " + theirs.setup() + ", but node " + settings.self() + " has "
-                    + intro.setup();
+        String setup = settings.setup().describe();
+        if (peer >= 0 && !theirs.setup().equals(setup)) {
+            return "node " + peer + " has " + theirs.setup() + ", but node " + settings.self() + " has " + setup;
         }
         // A second process would not remember what the first has said.
         Long known = link(peer).incarnation;
@@ -238,24 +214,45 @@ public final class TcpTransport implements Transport {
 
     void onIntroduced(Connection connection, Frame.Intro theirs) {
         Link link = link(connection.peer());
-        InetSocketAddress address = theirs.address().getAddress().isAnyLocalAddress()
-                ? new InetSocketAddress(
-                        connection.remoteHost(), theirs.address().getPort())
-                : theirs.address();
+        Approach approach = book.add(link.peer, theirs.contact());
         link.incarnation = theirs.incarnation();
-        book.met(link.peer, address);
         link.dialling &= !connection.wasDialled();
-        link.attach(connection);
-        unlocated.remove(link.peer);
-        if (link.peer == ROOT) {
-            unlocated.forEach(peer -> connection.write(new Frame.Lookup(peer)));
+        if (connection.wasDialled() && connection.wasChosen()) {
+            book.update(link.peer, Approach::succeeded);
         }
+        link.attach(connection, approach.carries(connection.transport(), connection.wasChosen()));
+        book.noteCarrier(link.peer, link.connection());
+        onLocated(link, approach);
+        if (link.peer == ROOT) {
+            dialler.askAgain(link);
+        }
+        // If this connection served only to join, its dialler goes on to the selected transport.
+        if (connection.wasDialled() || closing) {
+            dialler.proceed(link);
+        }
+        onWritable(connection);
+    }
+
+    /** A peer has started in the in-memory network, and may have no socket to join the root by. */
+    private void onArrival(int peer) {
+        Link link = links.get(peer);
+        Approach approach = link == null ? null : book.approachTo(peer);
+        if (link != null && approach != null) {
+            onLocated(link, approach);
+        }
+    }
+
+    private void onLocated(Link link, Approach approach) {
+        dialler.located(link.peer);
         for (int asker : link.askers) {
             // An asker that has lost its connection asks again on the next.
-            link(asker).connections().forEach(to -> to.write(new Frame.Location(link.peer, address)));
+            Connection connection = link(asker).connectionForLookups();
+            if (connection != null && !closing) {
+                connection.write(new Frame.Location(link.peer, approach.contact()));
+            }
         }
         link.askers.clear();
-        onWritable(connection);
+        drainToMemory(link);
     }
 
     void onFrame(Connection connection, Frame frame) {
@@ -263,17 +260,16 @@ public final class TcpTransport implements Transport {
             listener.onMessage(connection.peer(), post.envelope());
         } else if (frame instanceof Frame.Lookup lookup && settings.self() == ROOT && connection.peer() >= 0) {
             Link sought = link(lookup.node());
-            InetSocketAddress address = book.addressOf(sought.peer);
-            if (address == null) {
+            Approach approach = book.approachTo(sought.peer);
+            if (approach == null) {
                 sought.askers.add(connection.peer());
             } else if (!closing) {
-                connection.write(new Frame.Location(sought.peer, address));
+                connection.write(new Frame.Location(sought.peer, approach.contact()));
             }
         } else if (frame instanceof Frame.Location location && connection.peer() == ROOT) {
             Link link = link(location.node());
-            book.add(link.peer, location.address());
-            unlocated.remove(link.peer);
-            dial(link);
+            onLocated(link, book.add(link.peer, location.contact()));
+            dialler.dial(link);
         } else {
             throw new WireException("only the root gives addresses");
         }
@@ -296,23 +292,23 @@ public final class TcpTransport implements Transport {
         connections.remove(connection);
         if (introduced) {
             Link link = link(connection.peer());
+            boolean carried = link.isCarrier(connection);
             link.detach(connection);
-            noteTrouble(link, why);
+            book.noteCarrier(link.peer, link.connection());
+            if (carried) {
+                dialler.noteTrouble(link, "over " + connection.transport() + ": " + why);
+            }
+            if (link.peer == ROOT && !closing) {
+                dialler.askAgain(link);
+            }
             link.flush(SharedEncoding::alone);
             if (!link.isFlushed()) {
-                dial(link);
+                dialler.dial(link);
             }
         } else if (connection.wasDialled()) {
-            dialAgain(link(connection.peer()), why);
+            dialler.failed(link(connection.peer()), connection.wasChosen(), why);
         }
         shutDownIfDone();
-    }
-
-    private void noteTrouble(Link link, String why) {
-        // A connection that closes when it is no longer needed is no trouble.
-        if (link.connection() == null && link.isWanted()) {
-            book.noteTrouble(link.peer, why);
-        }
     }
 
     // Closing
@@ -320,7 +316,7 @@ public final class TcpTransport implements Transport {
     private void finishIfFlushed(Connection connection) {
         Link link = links.get(connection.peer());
         if (link != null && link.connections().contains(connection)) {
-            if (link.isFlushed()) {
+            if (link.isFlushed() || !link.isCarrier(connection)) {
                 connection.finish();
             }
         } else if (link == null || link.isFlushed()) {
@@ -329,7 +325,7 @@ public final class TcpTransport implements Transport {
     }
 
     /** A dial that is under way may be what carries the last release, so it is waited for. */
-    private void shutDownIfDone() {
+    void shutDownIfDone() {
         if (closing
                 && connections.isEmpty()
                 && links.values().stream().noneMatch(link -> link.dialling && !link.isFlushed())) {
@@ -338,7 +334,11 @@ public final class TcpTransport implements Transport {
     }
 
     private void shutDown() {
-        var unused = loop.shutdownGracefully(0, 0, MILLISECONDS).addListener(done -> closed.complete(null));
+        CompletableFuture<Void> left =
+                memory == null ? CompletableFuture.<Void>completedFuture(null) : memory.close(Duration.ZERO);
+        var unused = loop.shutdownGracefully(0, 0, MILLISECONDS).addListener(done -> {
+            var unusedToo = left.thenRun(() -> closed.complete(null));
+        });
     }
 
     private void inLoop(Runnable task) {

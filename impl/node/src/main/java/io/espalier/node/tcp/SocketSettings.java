@@ -4,22 +4,30 @@ import io.espalier.core.Tree;
 import io.espalier.core.daemon.Setup;
 import io.espalier.core.routing.Address;
 import java.net.InetSocketAddress;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import javax.crypto.spec.SecretKeySpec;
 
 /**
- * What a {@link TcpTransport} needs to know.
+ * What a {@link SocketTransport} needs to know.
  *
- * @param listen port 0 stands for any free port
+ * @param listen port 0 stands for any free port, and no address for the interface that leads to the root
+ * @param alsoOffered addresses to offer ahead of those, without listening there
+ * @param transports those that the node may offer
+ * @param socketParent where the private directory of the Unix socket goes
  * @param heads where the heads of foreign families listen, by family
  * @param handshakeTimeout how long a connection may take to prove and introduce itself
  */
-public record TcpSettings(
+public record SocketSettings(
         int self,
         Setup setup,
         InetSocketAddress root,
-        InetSocketAddress listen,
+        List<InetSocketAddress> listen,
+        List<InetSocketAddress> alsoOffered,
+        List<String> transports,
+        Path socketParent,
         Map<Integer, InetSocketAddress> heads,
         SecretKeySpec secret,
         Duration handshakeTimeout) {

@@ -1,0 +1,63 @@
+package io.espalier.node;
+
+import io.espalier.core.Tree;
+import io.espalier.core.daemon.Setup;
+import io.espalier.node.tcp.SocketSettings;
+import io.espalier.node.tcp.SocketTransport;
+import io.espalier.node.transport.Door;
+import io.espalier.node.transport.Transport;
+import io.espalier.node.wire.Handshake;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.checkerframework.checker.nullness.qual.Nullable;
+
+/** The part of a {@link NodeBuilder} that says how peers are reached. */
+final class TransportOptions {
+    private static final Duration HANDSHAKE_TIMEOUT = Duration.ofSeconds(10);
+
+    List<String> allowed = Door.TRANSPORTS;
+    List<InetSocketAddress> listen = List.of();
+
+    /** Offered ahead of the node's own addresses. Tests stage by it an address that two hosts own. */
+    List<InetSocketAddress> alsoOffered = List.of();
+
+    Path socketParent = Path.of(System.getProperty("java.io.tmpdir", "."));
+
+    @Nullable
+    InetSocketAddress root;
+
+    byte @Nullable [] secret;
+
+    @Nullable
+    InMemoryNetwork network;
+
+    Transport open(int id, Setup setup, Map<Integer, InetSocketAddress> heads) {
+        InMemoryNetwork memory = allowed.contains(Door.MEMORY) ? network : null;
+        InetSocketAddress rootAddress = root;
+        byte[] key = secret;
+        if (rootAddress == null || key == null) {
+            if (memory == null) {
+                throw new IllegalStateException("set the root's address and the secret"
+                        + (network == null ? ", or an in-memory network" : ", or allow the transport 'memory'"));
+            }
+            return memory.join(id, setup);
+        } else if (memory == null && !allowed.contains(Door.UNIX) && !allowed.contains(Door.TCP)) {
+            throw new IllegalStateException("the transport 'memory' needs an in-memory network");
+        }
+        SocketSettings settings = new SocketSettings(
+                id,
+                setup,
+                rootAddress,
+                listen.isEmpty() && id == Tree.ROOT ? List.of(rootAddress) : listen,
+                alsoOffered,
+                allowed,
+                socketParent,
+                heads,
+                Handshake.key(key),
+                HANDSHAKE_TIMEOUT);
+        return new SocketTransport(settings, () -> memory == null ? null : memory.join(id, setup));
+    }
+}
