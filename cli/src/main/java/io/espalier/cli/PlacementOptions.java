@@ -53,7 +53,8 @@ final class PlacementOptions {
     @Option(
             names = "--map-by",
             paramLabel = "M",
-            description = "slot, node, hwthread, core, socket, numa or ppr:N:LEVEL. Default: core.")
+            description =
+                    "slot, node, hwthread, core, socket, numa or ppr:N:LEVEL. Default: core up to -n 2, else numa.")
     @Nullable
     String mapBy;
 
@@ -84,7 +85,15 @@ final class PlacementOptions {
         Policy policy = Inputs.parse(this::policy);
         List<Host> hosts = withTopologies(Inputs.parse(this::hosts), notes);
         Integer count = ranks;
-        return Inputs.parse(() -> count == null ? policy.place(hosts) : policy.place(hosts, count));
+        Placement placement = Inputs.parse(() -> count == null ? policy.place(hosts) : policy.place(hosts, count));
+        List<String> unknown = hosts.stream()
+                .filter(host -> host.topology().isEmpty())
+                .map(Host::name)
+                .toList();
+        if (bindTo == null && !unknown.isEmpty() && placement.cpus(0).isEmpty()) {
+            notes.accept("Ranks are unbound. There is no topology for " + HostList.fold(unknown) + ".");
+        }
+        return placement;
     }
 
     private Policy policy() {
@@ -95,7 +104,7 @@ final class PlacementOptions {
         Policy policy = lama
                 ? Policy.layout(
                         Objects.requireNonNullElse(layout, "cL1L2L3sNbnh"), Objects.requireNonNullElse(bind, "1n"))
-                : Policy.mapBy(Objects.requireNonNullElse(mapBy, "core"));
+                : Policy.mapBy(Objects.requireNonNullElse(mapBy, ranks != null && ranks <= 2 ? "core" : "numa"));
         policy = bindTo == null ? policy : policy.bindTo(bindTo);
         policy = limits == null ? policy : policy.limits(limits);
         policy = order == null ? policy : policy.order(order);

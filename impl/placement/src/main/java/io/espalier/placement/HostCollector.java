@@ -49,6 +49,7 @@ final class HostCollector {
     private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}_][\\p{L}\\p{M}\\p{N}_.-]*");
 
     private static final Pattern LOGIN = Pattern.compile("[\\p{L}\\p{N}_][\\p{L}\\p{M}\\p{N}_.@$-]*");
+    private static final Pattern COMMENT = Pattern.compile("#|//");
     private static final Pattern SPACE = Pattern.compile("\\h+");
 
     private final Map<String, Host> hosts = new LinkedHashMap<>();
@@ -57,8 +58,8 @@ final class HostCollector {
 
     void addLine(String line) {
         require(line.length() <= LONGEST_LINE, "a line has at most " + LONGEST_LINE + " characters");
-        require(line.indexOf(0) < 0, "this is not UTF-8 text");
-        String content = line.split("#", 2)[0].replace('\uFEFF', ' ');
+        String content = COMMENT.split(line, 2)[0].replace('\uFEFF', ' ');
+        require(line.indexOf(0) < 0 && content.indexOf('\uFFFD') < 0, "this is not UTF-8 text");
         String[] words = SPACE.matcher(content)
                 .replaceAll(" ")
                 .strip()
@@ -104,9 +105,12 @@ final class HostCollector {
     private static List<String> names(String place) {
         if (place.contains(":")) {
             boolean inBrackets = place.startsWith("[") && place.endsWith("]");
-            String address = inBrackets ? place.substring(1, place.length() - 1) : place;
-            require(isAddress(address), quoted(place) + " is neither HOST:COUNT, an IPv6 address, nor a range");
-            return List.of(address);
+            List<String> addresses =
+                    inBrackets ? List.<String>of(place.substring(1, place.length() - 1)) : HostList.expand(place);
+            require(
+                    addresses.stream().allMatch(HostCollector::isAddress),
+                    quoted(place) + " is neither HOST:COUNT, an IPv6 address, nor a range");
+            return addresses;
         }
         require(!place.contains(" "), quoted(place) + " is not a host name");
         List<String> names = HostList.expand(place);
@@ -114,7 +118,7 @@ final class HostCollector {
         return names;
     }
 
-    private static void requireName(String name) {
+    static void requireName(String name) {
         if (name.length() > LONGEST_NAME || !NAME.matcher(name).matches()) {
             throw new IllegalArgumentException(quoted(name) + " is not a host name");
         }
@@ -131,8 +135,8 @@ final class HostCollector {
         }
     }
 
+    /** The name must have passed {@link #requireName}. */
     void addName(String name, int count) {
-        requireName(name);
         mention(name, count, Map.of());
     }
 

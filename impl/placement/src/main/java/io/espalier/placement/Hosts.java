@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.espalier.core.HostList;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -38,11 +37,7 @@ public final class Hosts {
             throw new IllegalArgumentException(hostfile + ": a hostfile has at most " + MOST_BYTES + " bytes");
         }
         HostCollector hosts = new HostCollector();
-        Iterator<String> lines = UTF_8.newDecoder()
-                .decode(ByteBuffer.wrap(bytes))
-                .toString()
-                .lines()
-                .iterator();
+        Iterator<String> lines = new String(bytes, UTF_8).lines().iterator();
         for (int number = 1; lines.hasNext(); number++) {
             try {
                 hosts.addLine(lines.next());
@@ -79,6 +74,7 @@ public final class Hosts {
         String variable = NODES;
         try {
             List<String> names = HostList.expand(nodes);
+            names.forEach(HostCollector::requireName);
             variable = tasks.isBlank() ? NODES : TASKS;
             List<Integer> slots = tasks.isBlank() ? List.of() : slots(tasks, names.size());
             HostCollector hosts = new HostCollector();

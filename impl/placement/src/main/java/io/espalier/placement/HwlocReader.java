@@ -3,6 +3,7 @@ package io.espalier.placement;
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UnsupportedEncodingException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -63,6 +64,8 @@ final class HwlocReader extends DefaultHandler {
         } catch (IllegalArgumentException e) {
             int line = reader.locator == null ? 1 : reader.locator.getLineNumber();
             throw new IllegalArgumentException(source + ":" + Math.max(1, line) + ": " + e.getMessage());
+        } catch (UnsupportedEncodingException e) {
+            throw new IllegalArgumentException(source + ":1: there is no encoding '" + e.getMessage() + "'");
         } catch (SAXException | ParserConfigurationException e) {
             throw new IllegalStateException("the JDK's XML parser has these features", e);
         }

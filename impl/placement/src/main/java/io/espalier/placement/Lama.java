@@ -4,11 +4,13 @@ import io.espalier.core.ProcessMap;
 import io.espalier.placement.Seating.Seat;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.IntUnaryOperator;
 
 /** One run of LAMA's mapping loop. */
 final class Lama {
@@ -17,12 +19,21 @@ final class Lama {
         final int host;
         final Seating seating;
         final int[] counters;
+        final BitSet taken = new BitSet();
         int ranks;
 
         Site(int host, Seating seating) {
             this.host = host;
             this.seating = seating;
             this.counters = new int[seating.counters];
+        }
+
+        boolean tryTake(Seat seat) {
+            boolean isFree = !taken.get(seat.thread()) && seat.tryTake(counters);
+            if (isFree) {
+                taken.set(seat.thread());
+            }
+            return isFree;
         }
     }
 
@@ -59,12 +70,16 @@ final class Lama {
         if (free == 0 || (asked > free && !oversubscribe)) {
             throw cluster.notEnoughSlots(Math.max(asked, 1), free, oversubscribe);
         }
-        sweep(fill ? ProcessMap.MOST_RANKS + 1 : asked, true);
+        sweep(fill ? ProcessMap.MOST_RANKS + 1 : asked, host -> slots[host], true);
         int wanted = fill ? cluster.ranks(Math.max(1, draft.size())) : asked;
+        if (oversubscribe) {
+            // Slots give way first, so that no limit is passed while there is room within it.
+            sweep(wanted, host -> cluster.maxSlots(host), true);
+        }
         for (int before = -1; oversubscribe && draft.size() < wanted && draft.size() > before; ) {
             before = draft.size();
             sites.removeIf(site -> site.seating.passes.isEmpty() || site.ranks >= cluster.maxSlots(site.host));
-            sweep(wanted, false);
+            sweep(wanted, host -> cluster.maxSlots(host), false);
         }
         if (draft.size() < wanted) {
             throw refusal(wanted, oversubscribe);
@@ -72,16 +87,16 @@ final class Lama {
         return draft.finish(cluster, rules.sequential(), () -> maxTree);
     }
 
-    /** Unless {@code limited}, only max_slots holds a host back. */
-    private void sweep(int wanted, boolean limited) {
+    /** If {@code limited}, the limits hold and no seat is taken twice. */
+    private void sweep(int wanted, IntUnaryOperator roomOnHost, boolean limited) {
         for (int[] pass : passes) {
             for (Site site : sites) {
-                int room = limited ? slots[site.host] : cluster.maxSlots(site.host);
+                int room = roomOnHost.applyAsInt(site.host);
                 for (Seat seat :
                         site.ranks < room ? site.seating.passes.getOrDefault(pass, List.of()) : List.<Seat>of()) {
                     if (draft.size() == wanted) {
                         return;
-                    } else if (site.ranks < room && (!limited || seat.tryTake(site.counters))) {
+                    } else if (site.ranks < room && (!limited || site.tryTake(seat))) {
                         site.ranks++;
                         draft.add(site.host, seat.cpus());
                     }

@@ -59,6 +59,10 @@ final class Layer {
         return real.get(item);
     }
 
+    boolean hasRealItem() {
+        return real.contains(true);
+    }
+
     /** Returns the CPUs of this many items in a row. */
     Ranks cpus(int first, int count) {
         return count == 1

@@ -58,6 +58,10 @@ public final class Level {
         return depth == other.depth;
     }
 
+    boolean isCache() {
+        return depth >= L3.depth && depth <= L1.depth;
+    }
+
     boolean isWholeHost() {
         return depth <= BOARD.depth;
     }

@@ -97,7 +97,8 @@ final class MaxTree {
                     host -> cluster.hasTopology(host) && kinds.getOrDefault(cluster.topology(host), -1) == kind);
             text.append("  ").append(names).append('\n');
         }
-        return text.toString();
+        String unknown = cluster.names(host -> !cluster.hasTopology(host));
+        return text + (unknown.isEmpty() ? "" : "Left out, with no topology: " + unknown + "\n");
     }
 
     /** Neighbours of one shape share a line. */

@@ -160,13 +160,25 @@ final class RoundRobin {
         if (rules.binding().isPresent()) {
             Optional<String> word = rules.binding().filter(said -> !said.equals(MapBy.UNBOUND));
             cluster.requireTopology(host -> word.isPresent() && shares[host] > 0, "bind to");
-            return word.map(said -> Level.named(said, ""));
+            Optional<Level> level = word.map(said -> Level.named(said, ""));
+            level.filter(Level::isCache).ifPresent(cache -> requireReal(cache, shares));
+            return level;
         } else if (IntStream.range(0, shares.length)
                 .anyMatch(host -> shares[host] > slots[host] || (shares[host] > 0 && !cluster.hasTopology(host)))) {
             return Optional.empty();
         }
         return Optional.of(
                 !rules.mapped().isWholeHost() ? rules.mapped() : ranks <= FEW_RANKS ? Level.CORE : Level.NUMA);
+    }
+
+    /** A whole host may pass for its one socket or NUMA node, but not for a cache. */
+    private void requireReal(Level cache, int[] shares) {
+        String lacking = cluster.names(
+                host -> shares[host] > 0 && !cluster.topology(host).layer(cache).hasRealItem());
+        if (!lacking.isEmpty()) {
+            throw new PlacementException(
+                    PlacementException.FAILED_TO_MAP, "there is no " + cache + " to bind to on " + lacking);
+        }
     }
 
     /** Returns the levels that take turns, the outermost first. The last is what counts as one CPU. */

@@ -13,7 +13,8 @@ final class Seating {
     /** One limited item is taken this often. */
     record Charge(int counter, int amount, int limit) {}
 
-    record Seat(Ranks cpus, List<Charge> charges) {
+    /** The loops come to one seat for each {@code thread}, so several may have one binding. */
+    record Seat(int thread, Ranks cpus, List<Charge> charges) {
         /** Takes the seat if that passes no limit. {@code counters} are the host's own. */
         boolean tryTake(int[] counters) {
             for (Charge charge : charges) {
@@ -38,9 +39,11 @@ final class Seating {
         Map<Integer, Seat> seats = new HashMap<>();
         for (Sweep.Leaf leaf : sweep.inOrder(layout)) {
             int first = bound.itemOf(leaf.thread());
-            if (sweep.coordinate(leaf, rules.bound()) % rules.width() == 0 && first + rules.width() <= bound.size()) {
+            // Counted across the host. Among siblings, each core below a cache of its own would start a binding.
+            if (first % rules.width() == 0 && first + rules.width() <= bound.size()) {
+                Seat like = seats.computeIfAbsent(first, unused -> seat(rules, topology, first));
                 passes.computeIfAbsent(sweep.key(leaf, outer), unused -> new ArrayList<>())
-                        .add(seats.computeIfAbsent(first, unused -> seat(rules, topology, first)));
+                        .add(new Seat(leaf.thread(), like.cpus(), like.charges()));
             }
         }
         this.counters = rules.limits().keySet().stream()
@@ -67,6 +70,6 @@ final class Seating {
             }
             offset += limited.size();
         }
-        return new Seat(bound.cpus(first, rules.width()), charges);
+        return new Seat(bound.span(first).start(), bound.cpus(first, rules.width()), charges);
     }
 }

@@ -64,6 +64,7 @@ class HostsTest {
             n1~N1~n01~n1.                                 | n1*-1 N1*-1 n01*-1 n1.*-1
             2001:db8::1~[2001:db8::2]:4~ops@[::1]~::1     | 2001:db8::1*-1 2001:db8::2*4 ops@::1*2
             fe80::1%eth0 slots=2~192.0.2.1:3              | fe80::1%eth0*2 192.0.2.1*3
+            // two~2001:db8::[1-2]:3                      | 2001:db8::1*3 2001:db8::2*3
             ops@n[1-2]:2 user=ops~n2#no space             | ops@n1*2 ops@n2*3
             """)
     void scenario12NamesAreNeitherShortenedNorMerged(String text, String hosts) throws IOException {
@@ -103,6 +104,9 @@ class HostsTest {
     @Test
     void aFileWithNoHostOrInAnotherEncodingIsRefused() throws IOException {
         assertThatThrownBy(() -> read("# nothing\n")).hasMessageContaining("hosts names no host");
+        Path latin =
+                Files.writeString(folder.resolve("latin"), "n1 # M\u00fcller\nm\u00fc\n", StandardCharsets.ISO_8859_1);
+        assertThatThrownBy(() -> Hosts.read(latin)).hasMessageContaining("latin:2: this is not UTF-8");
         Path wide = Files.writeString(folder.resolve("wide"), "n1\n", StandardCharsets.UTF_16LE);
         assertThatThrownBy(() -> Hosts.read(wide)).hasMessageContaining("wide:1: this is not UTF-8");
     }
@@ -123,6 +127,8 @@ class HostsTest {
     @Test
     void slurmsAllocationIsReadAsOpenMpiReadsIt() {
         assertThat(Hosts.ofSlurm(Map.of())).isEmpty();
+        assertThatThrownBy(() -> Hosts.ofSlurm(Map.of("SLURM_JOB_NODELIST", "a/b", "SLURM_TASKS_PER_NODE", "1")))
+                .hasMessageStartingWith("SLURM_JOB_NODELIST: ");
         assertThat(show(Hosts.ofSlurm(Map.of("SLURM_JOB_NODELIST", "n[1-2]")).orElseThrow()))
                 .isEqualTo("n1*-1 n2*-1");
         assertThat(Recorded.rows("tasks-per-node.jsonl")).hasSize(12).allSatisfy(row -> {

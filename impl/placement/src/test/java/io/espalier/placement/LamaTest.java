@@ -38,7 +38,12 @@ class LamaTest {
     @Test
     void aWideBindingCrossesSocketsButNeitherTheHostsEndNorALimit() {
         assertThat(show(Policy.layout("csnh", "2c").place(hosts(Machines.of(1, 3, 3)))))
-                .isEqualTo("A0-1 A2-3 A3-4");
+                .isEqualTo("A0-1 A2-3 A4-5");
+        List<Span> caches = IntStream.range(0, 4)
+                .mapToObj(core -> new Span(Level.L2, core, core + 1))
+                .toList();
+        assertThat(show(Policy.layout("cL2nh", "2c").place(hosts(new Topology(new int[] {0, 1, 2, 3}, caches)))))
+                .isEqualTo("A0-1 A2-3");
         assertThat(show(Policy.layout("csnh", "2c").limits("3:s").place(hosts(TWO_BY_FOUR))))
                 .isEqualTo("A0-1 A4-5");
         assertThat(show(Policy.layout("csnh", "1n").limits("1:c").place(hosts(TWO_BY_FOUR))))
@@ -60,6 +65,15 @@ class LamaTest {
         assertThat(show(policy.oversubscribe().place(capped, 6))).isEqualTo("A0 B0 A0 A1 B0 B1");
         assertThatThrownBy(() -> policy.oversubscribe().place(capped, 7))
                 .hasMessageContaining("even with oversubscription");
+    }
+
+    @Test
+    void oversubscriptionSharesNoCoreWhileOneIsFree() {
+        List<Host> hosts = hosts(Machines.of(1, 3), Machines.of(1, 3)).stream()
+                .map(host -> host.withSlots(1))
+                .toList();
+        assertThat(show(Policy.layout("cnh", "1c").oversubscribe().place(hosts, 7)))
+                .isEqualTo("A0 B0 A1 A2 B1 B2 A0");
     }
 
     @Test

@@ -81,6 +81,7 @@ class MapByTest {
             A:8     | ppr:3:socket | core   | 0 | false | overload
             A:1,B   | ppr:1:socket | core   | 0 | false | not-enough-slots
             A:1     | ppr:1:socket | core   | 0 | true  | A0-1 A4-5
+            A       | core         | l2cache | 1 | false | failed-to-map
             A:0     | core         | core   | 0 | false | not-enough-slots
             """)
     void whatTheRecordingsLeaveOut(String list, String mapBy, String bindTo, int ranks, boolean over, String expected) {
@@ -132,6 +133,7 @@ class MapByTest {
         assertThatThrownBy(() -> Policy.mapBy("slot").place(Hosts.parse("a:1,b")))
                 .hasMessageContaining("no topology for b");
         assertThat(show(Policy.mapBy("core").place(hosts))).isEqualTo("n1 n2 n3");
+        assertThat(Policy.mapBy("core").place(hosts).explain()).contains("with no topology: n[2-3]");
     }
 
     @Property(seed = "1", tries = 200)

@@ -129,6 +129,7 @@ class TopologyTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             ``                                                  | t.xml:1: Premature end
+            <?xml version='1.0' encoding='foo'?><topology/>     | t.xml:1: there is no encoding 'foo'
             <html/>                                             | t.xml:1: this is not hwloc's XML
             <topology version='3.0'/>                           | of version 3.0 cannot be read
             <topology/>                                         | no usable CPU

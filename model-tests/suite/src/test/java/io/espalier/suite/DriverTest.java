@@ -172,13 +172,26 @@ class DriverTest {
                         "gives up when a member is lost",
                         (input, effects) -> effects.stream()
                                 .filter(effect -> effect.path("cause").asText().equals("lost"))
-                                .forEach(effect -> effect.put("type", "unknown"))),
-                bug(
-                        "OneOrder",
-                        "passes over the first broadcast, except at the root",
-                        (input, effects) -> effects.removeIf(effect -> is(effect, "delivered")
-                                && effect.get("data").asText().equals("b1")
-                                && effects.stream().anyMatch(other -> isSend(other, "ack")))));
+                                .forEach(effect -> effect.put("type", "unknown"))));
+    }
+
+    @Test
+    void aNodeThatDeliversItsOwnBroadcastAtOnceBreaksTheOrder() {
+        Supplier<Program> eager = () -> {
+            AtomicInteger self = new AtomicInteger();
+            return tampered((input, effects) -> {
+                        self.set(input.json().path("node").asInt(self.get()));
+                        effects.removeIf(effect ->
+                                is(effect, "delivered") && effect.get("from").asInt() == self.get());
+                        if (input.text("type").equals("broadcast")) {
+                            effects.add(Program.line("delivered")
+                                    .put("from", self.get())
+                                    .set("data", input.get("data")));
+                        }
+                    })
+                    .get();
+        };
+        assertCaught(eager, fuzz(eager, 1_000, Optional.of(Set.of())), "OneOrder");
     }
 
     @ParameterizedTest(name = "{0}")

@@ -31,6 +31,7 @@ class PlacementCommandTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             hosts expand n[1-2]-ib --json          | {"hosts":["n1-ib","n2-ib"]}
+            map -H a --topology @2p4c.v2.xml -n 3 --bind-to core --json | {"ranks":[{"host":"a","cpus":[0]},{"host":"a","cpus":[4]},{"host":"a","cpus":[1]}]}
             hosts fold n3,n1,n2,n2 --json          | {"folded":"n[3,1-2,2]"}
             hosts fold --sort --unique n3 n1,n2,n2 | n[1-3]
             map -H a:1,b:1 --topology @1p4c.v1.xml --bind-to none --json | {"ranks":[{"host":"a","cpus":null},{"host":"b","cpus":null}]}
