@@ -65,7 +65,11 @@ public final class TraceValidator {
                     state = state.successors().get(0);
                 }
             }
-            return Optional.empty();
+            // The invariants speak of histories, which only grow, so the last state stands for all.
+            Event last = events.get(events.size() - 1);
+            return state.violatedInvariant()
+                    .map(name -> new Rejection(
+                            last.place(), last.node(), name, "it is violated by the end", "a run that keeps it"));
         }
     }
 
