@@ -9,12 +9,21 @@
   </parent>
 
   <artifactId>espalier-launch</artifactId>
-  <description>Starts and supervises the processes of a tree.</description>
+  <description>Starts daemons and ranks, and serves them PMI-1 and PMIx.</description>
 
   <dependencies>
     <dependency>
       <groupId>io.espalier</groupId>
       <artifactId>espalier-node</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.espalier</groupId>
+      <artifactId>espalier-placement</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>net.java.dev.jna</groupId>
+      <artifactId>jna-jpms</artifactId>
+      <version>5.19.1</version>
     </dependency>
   </dependencies>
 </project>

@@ -67,12 +67,11 @@ final class ClusterCommand extends Subcommand {
         Plan plan = new Plan(nodes, shape, release, rounds, bytes, timeout, fault);
         try {
             plan.check();
-            if (keptTrace != null) {
-                // Fail now and not after the run. Appending leaves an older trace alone until there is a new one.
-                new FileOutputStream(keptTrace.toFile(), true).close();
-            }
-        } catch (IllegalArgumentException | IOException e) {
+        } catch (IllegalArgumentException e) {
             throw new BadInputException(String.valueOf(e.getMessage()));
+        }
+        if (keptTrace != null) {
+            Inputs.requireWritable(keptTrace);
         }
         Path trace = Files.createTempFile("espalier-trace", ".jsonl");
         trace.toFile().deleteOnExit();

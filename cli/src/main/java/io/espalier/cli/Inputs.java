@@ -1,5 +1,6 @@
 package io.espalier.cli;
 
+import java.io.FileOutputStream;
 import io.espalier.kit.BadInputException;
 import io.espalier.kit.TextFiles;
 import java.io.IOException;
@@ -18,6 +19,15 @@ final class Inputs {
         try {
             return parser.get();
         } catch (IllegalArgumentException e) {
+            throw new BadInputException(String.valueOf(e.getMessage()));
+        }
+    }
+
+    /** Fails now and not after a run. Appending leaves an older file alone until there is a new one. */
+    static void requireWritable(Path file) {
+        try {
+            new FileOutputStream(file.toFile(), true).close();
+        } catch (IOException e) {
             throw new BadInputException(String.valueOf(e.getMessage()));
         }
     }

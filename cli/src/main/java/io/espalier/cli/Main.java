@@ -1,5 +1,6 @@
 package io.espalier.cli;
 
+import java.util.Objects;
 import io.espalier.core.Release;
 import io.espalier.core.Shape;
 import io.espalier.kit.BadInputException;
@@ -17,6 +18,7 @@ import picocli.CommandLine.ScopeType;
         name = "espalier",
         description = "Model-checked synchronisation for the daemons of a parallel job.",
         subcommands = {
+            RunCommand.class,
             ClusterCommand.class,
             CheckCommand.class,
             FuzzCommand.class,
@@ -52,7 +54,10 @@ public final class Main {
     }
 
     static CommandLine commandLine() {
-        return new CommandLine(new Main())
+        CommandLine espalier = new CommandLine(new Main());
+        // What follows the job's program is that program's own.
+        Objects.requireNonNull(espalier.getSubcommands().get("run")).setStopAtPositional(true);
+        return espalier
                 .setExpandAtFiles(false)
                 .registerConverter(Shape.class, Converters.plainly(Shape::parse))
                 .registerConverter(Release.class, Converters.plainly(Release::parse))

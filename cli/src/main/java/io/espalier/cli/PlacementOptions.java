@@ -84,8 +84,7 @@ final class PlacementOptions {
     Placement place(Consumer<String> notes) throws IOException {
         Policy policy = Inputs.parse(this::policy);
         List<Host> hosts = withTopologies(Inputs.parse(this::hosts), notes);
-        Integer count = ranks;
-        Placement placement = Inputs.parse(() -> count == null ? policy.place(hosts) : policy.place(hosts, count));
+        Placement placement = place(policy, hosts);
         List<String> unknown = hosts.stream()
                 .filter(host -> host.topology().isEmpty())
                 .map(Host::name)
@@ -96,8 +95,29 @@ final class PlacementOptions {
         return placement;
     }
 
+    /** A binding by default would rest on a guess at other hosts' hardware. Without one, only missing slots need that. */
+    Placement placeUnboundByDefault(Consumer<String> notes) throws IOException {
+        if (mapBy != null || bindTo != null || isLama()) {
+            return place(notes);
+        }
+        List<Host> hosts = Inputs.parse(this::hosts);
+        boolean counted = topologies.isEmpty()
+                && hosts.stream().allMatch(host -> host.slots().isPresent());
+        Policy policy = Policy.mapBy("slot").bindTo("none");
+        return place(oversubscribe ? policy.oversubscribe() : policy, counted ? hosts : withTopologies(hosts, notes));
+    }
+
+    private Placement place(Policy policy, List<Host> hosts) {
+        Integer count = ranks;
+        return Inputs.parse(() -> count == null ? policy.place(hosts) : policy.place(hosts, count));
+    }
+
+    private boolean isLama() {
+        return layout != null || bind != null || limits != null || order != null;
+    }
+
     private Policy policy() {
-        boolean lama = layout != null || bind != null || limits != null || order != null;
+        boolean lama = isLama();
         if (lama && (mapBy != null || bindTo != null)) {
             throw new BadInputException("--map-by and --bind-to do not go with --layout, --bind, --mppr or --order");
         }

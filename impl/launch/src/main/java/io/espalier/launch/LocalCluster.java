@@ -156,14 +156,7 @@ public final class LocalCluster {
     }
 
     private void collect(Path trace) throws IOException {
-        try (BufferedWriter out = Files.newBufferedWriter(trace)) {
-            for (WorkerProcess worker : workers) {
-                String text = Files.exists(traceOf(worker.id)) ? Files.readString(traceOf(worker.id)) : "";
-                // One header is enough. A line that a kill cut short has had no effect.
-                int start = worker.id == Tree.ROOT ? 0 : text.indexOf('\n') + 1;
-                out.append(text, start, text.lastIndexOf('\n') + 1);
-            }
-        }
+        TraceFiles.join(workers.stream().<Path>map(worker -> traceOf(worker.id)).toList(), trace);
     }
 
     private void cleanUp() {

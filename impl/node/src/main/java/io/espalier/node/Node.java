@@ -269,6 +269,7 @@ public final class Node implements AutoCloseable {
         }
         scheduler.shutDown();
         transport.close(settings.closeTimeout()).join();
+        settings.whenClosed().run();
     }
 
     // For Fence and NodeBuilder

@@ -13,7 +13,8 @@ record Settings(
         Duration grace,
         Duration heartbeat,
         Duration lossTimeout,
-        Duration closeTimeout) {
+        Duration closeTimeout,
+        Runnable whenClosed) {
     /** Returns how many heartbeats pass in this time, and at least one. */
     long ticksIn(Duration time) {
         return Math.max(1, time.dividedBy(heartbeat));

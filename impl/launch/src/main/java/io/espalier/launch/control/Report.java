@@ -1,0 +1,50 @@
+package io.espalier.launch.control;
+
+import io.espalier.core.Ranks;
+import java.nio.ByteBuffer;
+
+/** What a daemon tells the launcher. */
+public sealed interface Report {
+    /** The daemon has joined. The version is libpmix's own text, or empty if the host has none. */
+    record Hello(String pmixVersion) implements Report {}
+
+    /** A daemon did not start, or is gone. */
+    record Lost(int daemon, String why) implements Report {}
+
+    /** The job cannot go on. */
+    record Failed(int status, String why) implements Report {}
+
+    /** A line for standard error. */
+    record Note(String text) implements Report {}
+
+    /** The rank has begun to use PMI-1 or PMIx. */
+    record Joined(int rank, boolean pmix) implements Report {}
+
+    record Aborted(int rank, int code, String message) implements Report {}
+
+    /** The signal is 0 if the rank exited by itself. */
+    record Exited(int rank, int status, int signal, boolean finalized) implements Report {}
+
+    /** These ranks have a fence of their own, which the launcher should watch too. */
+    record Opened(Ranks ranks) implements Report {}
+
+    /** A fence passed the job's timeout, which is fatal, or the one that its callers gave. */
+    record TimedOut(Ranks blamed, boolean fatal) implements Report {}
+
+    /** Whole lines of a rank, except at the end, for a prompt, or past the longest line. */
+    record Output(int rank, boolean errors, ByteBuffer bytes) implements Report {
+        /** How much a daemon may have sent that has not been written. */
+        public static final int WINDOW = 256 << 10;
+
+        private static final int OVERHEAD = 512;
+
+        public int weight() {
+            return OVERHEAD + bytes.remaining();
+        }
+    }
+
+    record InputTaken() implements Report {}
+
+    /** All of the daemon's ranks have ended, and their output has been sent. */
+    record Drained() implements Report {}
+}

@@ -1,0 +1,159 @@
+package io.espalier.launch.daemon;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.espalier.core.Tree;
+import io.espalier.launch.control.Briefing;
+import io.espalier.launch.control.Briefing.Target;
+import io.espalier.launch.control.Jobs;
+import io.espalier.launch.control.Order;
+import io.espalier.launch.control.Records;
+import io.espalier.launch.control.Report;
+import io.espalier.launch.control.Status;
+import io.espalier.launch.os.Background;
+import io.espalier.launch.os.ThisProcess;
+import io.espalier.launch.os.Warden;
+import io.espalier.launch.pmix.Libpmix;
+import io.espalier.launch.start.Addresses;
+import io.espalier.launch.start.Starter;
+import io.espalier.node.Node;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.UncheckedIOException;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.Deque;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedDeque;
+
+/**
+ * The daemon of one host. It reads its {@link Briefing}, starts its children, joins the tree and obeys the launcher.
+ *
+ * <p>It ends on SIGTERM, which its {@link Warden} sends when its input ends, or on losing the launcher.
+ */
+public final class HostDaemon {
+    /** What undoes the start so far, the latest first. */
+    private final Deque<Background.Task> undoing = new ConcurrentLinkedDeque<>();
+
+    private volatile boolean ending;
+
+    private HostDaemon() {}
+
+    public static void main(String[] arguments) {
+        ThisProcess.prepare();
+        HostDaemon daemon = new HostDaemon();
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> daemon.end(0)));
+        Thread.setDefaultUncaughtExceptionHandler((thread, problem) -> daemon.fail(problem));
+        Background.loudly(() -> daemon.serve());
+    }
+
+    private void serve() throws IOException, NoSuchAlgorithmException {
+        String line = new BufferedReader(new InputStreamReader(System.in, UTF_8)).readLine();
+        if (line == null) {
+            throw new IOException("its standard input is empty; the remote shell must pass that on");
+        }
+        Briefing briefing = Briefing.parse(line);
+        Target self = self(briefing);
+        CompletableFuture<Uplink> ready = new CompletableFuture<>();
+        Warden warden = startChildren(self, briefing, ready);
+
+        Briefing.Tree tree = briefing.tree();
+        Addresses.Way way = Addresses.firstThatAnswers(tree.addresses(), tree.port());
+        Node node = tree.join(self.id(), way.launcher(), warden.folder());
+        undoing.push(() -> node.close());
+        Optional<Libpmix> libpmix = briefing.libpmix().isEmpty() ? Optional.empty() : Libpmix.load(briefing.libpmix());
+        Map<String, String> forJavaRanks =
+                Map.of("ESPALIER_SECRET", derived("ranks", tree), "ESPALIER_ADDRESS", way.own());
+        LocalJob.Site site = new LocalJob.Site(
+                "espalier-" + derived("name", tree).substring(0, 16),
+                briefing.route().srun(),
+                libpmix,
+                forJavaRanks);
+        Uplink uplink = new Uplink(node);
+        LocalJob job = new LocalJob(node, site, warden, uplink);
+        undoing.push(() -> job.close());
+
+        CompletableFuture<Boolean> cutOff = new CompletableFuture<>();
+        var unusedOrders = node.receive(
+                Jobs.ORDERS, order -> Background.loudly(() -> obey(Records.decode(Order.class, order.view()), job, uplink)));
+        var unusedLosses = node.onLoss(lost -> {
+            if (lost.contains(Tree.ROOT) || lost.contains(self.id())) {
+                cutOff.complete(true);
+            }
+        });
+        Starter.announce(self.host());
+        uplink.send(new Report.Hello(libpmix.map(Libpmix::version).orElse("")));
+        ready.complete(uplink);
+        cutOff.join();
+        end(0);
+    }
+
+    private static Target self(Briefing briefing) throws IOException {
+        String name = briefing.route().srun()
+                ? System.getenv().getOrDefault("SLURMD_NODENAME", "")
+                : briefing.targets().get(0).host();
+        for (Target target : briefing.targets()) {
+            if (target.host().equals(name)) {
+                return target;
+            }
+        }
+        throw new IOException("srun started a daemon on '" + name + "', which is not among the job's hosts");
+    }
+
+    /** The children start while this daemon is still joining. Synchronized, so that an end finds all that was made. */
+    private synchronized Warden startChildren(Target self, Briefing briefing, CompletableFuture<Uplink> ready)
+            throws IOException {
+        Warden warden = Warden.ofDaemon(self.host());
+        undoing.push(() -> warden.close());
+        List<Starter> children = Starter.startAll(self.id(), briefing, warden, report -> {
+            var unused = ready.thenAccept(uplink -> uplink.send(report));
+        });
+        undoing.push(() -> children.forEach(Starter::dismiss));
+        return warden;
+    }
+
+    /** Returns what all daemons can work out, and from which the secret cannot be. */
+    private static String derived(String purpose, Briefing.Tree tree) throws NoSuchAlgorithmException {
+        MessageDigest digest = MessageDigest.getInstance("SHA-256");
+        digest.update(purpose.getBytes(UTF_8));
+        return HexFormat.of().formatHex(digest.digest(Records.toArray(tree.secret())));
+    }
+
+    private static void obey(Order order, LocalJob job, Uplink uplink) {
+        if (order instanceof Order.Start start) {
+            Background.start("job", () -> job.run(start));
+        } else if (order instanceof Order.Input input) {
+            job.takeInput(input.bytes());
+        } else if (order instanceof Order.Credit credit) {
+            uplink.credit(credit.weight());
+        } else {
+            job.stop();
+        }
+    }
+
+    private void fail(Throwable problem) {
+        if (!ending) {
+            boolean expected = problem instanceof IOException || problem instanceof UncheckedIOException;
+            System.err.println(expected ? String.valueOf(problem.getMessage()) : problem.toString());
+            end(Status.BROKEN);
+        }
+    }
+
+    private synchronized void end(int status) {
+        ending = true;
+        for (Background.Task step = undoing.poll(); step != null; step = undoing.poll()) {
+            Background.loudly(step);
+        }
+        try {
+            ThisProcess.exit(status);
+        } finally {
+            // Only if the native code could not be loaded.
+            Runtime.getRuntime().halt(status);
+        }
+    }
+}

@@ -1,0 +1,108 @@
+package io.espalier.launch.daemon;
+
+import io.espalier.launch.control.Report;
+import io.espalier.launch.os.Background;
+import io.espalier.launch.os.Child;
+import io.espalier.launch.os.Descriptor;
+import io.espalier.launch.os.Descriptor.Pipe;
+import io.espalier.launch.os.SystemException;
+import io.espalier.launch.os.Warden;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+
+/** One running rank, with the threads that pass on its output and await its end. */
+final class RankProcess {
+    private static final int READ_BYTES = 16 << 10;
+    private static final int IDLE_MILLIS = 200;
+
+    /** What a rank has left behind may hold its pipes open. That gets this long, and this much, after the rank's end. */
+    private static final long LINGER_NANOS = 1_000_000_000;
+
+    private static final int LINGER_BYTES = 4 << 20;
+
+    private final int rank;
+    private final Child child;
+    private final Uplink uplink;
+    private final CompletableFuture<Boolean> exited = new CompletableFuture<>();
+    private final Descriptor output;
+    private final Descriptor errors;
+
+    private RankProcess(int rank, Child child, Descriptor output, Descriptor errors, Uplink uplink) {
+        this.rank = rank;
+        this.child = child;
+        this.output = output;
+        this.errors = errors;
+        this.uplink = uplink;
+    }
+
+    static RankProcess start(
+            int rank,
+            List<String> command,
+            Map<String, String> environment,
+            Descriptor input,
+            Warden warden,
+            Uplink uplink)
+            throws SystemException {
+        Pipe output = Descriptor.pipe();
+        Pipe errors = Descriptor.pipe();
+        Child child = Child.start(command, environment, input, output.writing(), errors.writing());
+        warden.watchRank(child);
+        output.writing().close();
+        errors.writing().close();
+        return new RankProcess(rank, child, output.reading(), errors.reading(), uplink);
+    }
+
+    /** Returns a future that completes when the rank has ended and all its output has been sent. */
+    CompletableFuture<?> watch(boolean prompts, Consumer<Child.Ending> onExit) {
+        return CompletableFuture.allOf(
+                Background.run("rank", () -> {
+                    Child.Ending ending = child.await();
+                    exited.complete(true);
+                    onExit.accept(ending);
+                }),
+                Background.run("output", () -> pump(output, /* isErrors= */ false, prompts)),
+                Background.run("errors", () -> pump(errors, /* isErrors= */ true, prompts)));
+    }
+
+    CompletableFuture<Boolean> exited() {
+        return exited;
+    }
+
+    void freeze() {
+        child.freeze();
+    }
+
+    private void pump(Descriptor pipe, boolean isErrors, boolean prompts) throws SystemException, InterruptedException {
+        LineBuffer lines = new LineBuffer();
+        byte[] buffer = new byte[READ_BYTES];
+        long lateNanos = 0;
+        long lateBytes = 0;
+        while (lateNanos < LINGER_NANOS && lateBytes < LINGER_BYTES) {
+            boolean late = exited.isDone();
+            long start = System.nanoTime();
+            boolean readable = pipe.awaitReadable(IDLE_MILLIS);
+            // Waiting for credit does not count, or a slow reader would lose output.
+            lateNanos += late ? System.nanoTime() - start : 0;
+            int count = readable ? pipe.read(buffer) : -1;
+            if (count == 0) {
+                break;
+            } else if (count > 0) {
+                lateBytes += late ? count : 0;
+                send(isErrors, lines.add(buffer, count));
+            } else if (prompts) {
+                send(isErrors, lines.rest());
+            }
+        }
+        send(isErrors, lines.rest());
+        pipe.close();
+    }
+
+    private void send(boolean isErrors, byte[] bytes) throws InterruptedException {
+        if (bytes.length > 0) {
+            uplink.sendWhenThereIsRoom(new Report.Output(rank, isErrors, ByteBuffer.wrap(bytes)));
+        }
+    }
+}

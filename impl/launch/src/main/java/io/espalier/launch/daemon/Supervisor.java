@@ -1,0 +1,74 @@
+package io.espalier.launch.daemon;
+
+import io.espalier.core.Ranks;
+import io.espalier.launch.control.Report;
+import io.espalier.launch.control.Status;
+import io.espalier.launch.os.Child;
+import io.espalier.launch.pmi.RankServices;
+import io.espalier.node.Gathered;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+
+/** Follows one host's ranks through their life in PMI, and reports it. */
+final class Supervisor implements RankServices {
+    private final JobFences fences;
+    private final Consumer<Report> reports;
+    private final Map<Integer, RankProcess> processes;
+    private final Set<Integer> finalized = ConcurrentHashMap.newKeySet();
+
+    Supervisor(JobFences fences, Map<Integer, RankProcess> processes, Consumer<Report> reports) {
+        this.fences = fences;
+        this.processes = processes;
+        this.reports = reports;
+    }
+
+    void exited(int rank, Child.Ending ending) {
+        reports.accept(new Report.Exited(rank, ending.status(), ending.signal(), finalized.contains(rank)));
+    }
+
+    @Override
+    public void joined(int rank, boolean pmix) {
+        finalized.remove(rank);
+        reports.accept(new Report.Joined(rank, pmix));
+    }
+
+    @Override
+    public void finalized(int rank) {
+        finalized.add(rank);
+    }
+
+    @Override
+    public void aborted(int rank, int code, String message) {
+        // MPICH 5 would return from MPI_Abort and go on.
+        RankProcess process = processes.get(rank);
+        if (process != null) {
+            process.freeze();
+        }
+        reports.accept(new Report.Aborted(rank, code, message));
+    }
+
+    @Override
+    public void refuse(int rank, String why) {
+        reports.accept(new Report.Failed(Status.BROKEN, "rank " + rank + " " + why));
+    }
+
+    @Override
+    public void note(String text) {
+        reports.accept(new Report.Note(text));
+    }
+
+    @Override
+    public CompletableFuture<Gathered> fence(int rank, byte[] data) {
+        return fences.enter(rank, data);
+    }
+
+    @Override
+    public CompletableFuture<Optional<Gathered>> fence(Ranks members, byte[] data, Duration timeout) {
+        return fences.enterAll(members, data, timeout);
+    }
+}

@@ -1,0 +1,117 @@
+package io.espalier.launch.os;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.espalier.core.Ranks;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.BitSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.logging.LogManager;
+
+/** What the kernel knows of this process. Arguments, variables and directories are {@linkplain Raw raw}. */
+public final class ThisProcess {
+    private static final int MOST_CPUS = 1 << 16;
+    private static final int LONGEST_PATH = 4096;
+    private static final long SIG_IGN = 1;
+
+    private ThisProcess() {}
+
+    /** Sets up the libraries for a process whose standard error belongs to the job. It must come before their use. */
+    public static void prepare() {
+        // Without these, Netty searches for a hardware address, and JNA starts ldconfig.
+        System.setProperty("io.netty.machineId", "02:00:00:00:00:01");
+        System.setProperty("jna.platform.library.path", "/usr/lib");
+        // The library's warnings speak of node numbers. The launcher reports the same events by host and rank.
+        LogManager.getLogManager().reset();
+    }
+
+    public static List<String> lastArguments(int count) throws IOException {
+        List<String> all = strings("cmdline");
+        return all.subList(all.size() - count, all.size());
+    }
+
+    public static Map<String, String> environment() throws IOException {
+        return variables(strings("environ"));
+    }
+
+    /** Reads entries of the form {@code NAME=VALUE}. */
+    public static Map<String, String> variables(List<String> entries) {
+        Map<String, String> variables = new LinkedHashMap<>();
+        for (String entry : entries) {
+            int split = entry.indexOf('=');
+            if (split > 0) {
+                variables.putIfAbsent(entry.substring(0, split), entry.substring(split + 1));
+            }
+        }
+        return variables;
+    }
+
+    private static List<String> strings(String file) throws IOException {
+        List<String> parts = List.of(
+                Files.readString(Path.of("/proc/self", file), ISO_8859_1).split("\0", -1));
+        return parts.subList(0, parts.size() - 1);
+    }
+
+    /** Sets a variable for native libraries. Children do not get it. */
+    public static void setVariable(String name, String value) {
+        Libc.setenv(name, value, 1);
+    }
+
+    public static String directory() throws SystemException {
+        return link("/proc/self/cwd");
+    }
+
+    public static void enter(String directory) throws SystemException {
+        Libc.checked(() -> Libc.chdir(Raw.toC(directory)));
+    }
+
+    public static boolean outputAndErrorsAreOne() throws SystemException {
+        return link("/proc/self/fd/1").equals(link("/proc/self/fd/2"));
+    }
+
+    private static String link(String path) throws SystemException {
+        byte[] target = new byte[LONGEST_PATH];
+        return new String(target, 0, (int) Libc.checked(() -> Libc.readlink(path, target, LONGEST_PATH)), ISO_8859_1);
+    }
+
+    public static String hostName() throws IOException {
+        return Files.readAllLines(Path.of("/proc/sys/kernel/hostname")).get(0);
+    }
+
+    public static int user() {
+        return Libc.getuid();
+    }
+
+    public static int group() {
+        return Libc.getgid();
+    }
+
+    /** Returns the CPUs of the calling thread, which its children inherit. */
+    public static Ranks cpus() throws SystemException {
+        long[] mask = new long[MOST_CPUS / Long.SIZE];
+        Libc.checked(() -> Libc.sched_getaffinity(0, MOST_CPUS / Byte.SIZE, mask));
+        return Ranks.of(BitSet.valueOf(mask).stream());
+    }
+
+    /** Binds the calling thread, and returns whether it got exactly these CPUs. */
+    public static boolean bind(Ranks cpus) throws SystemException {
+        BitSet mask = new BitSet();
+        cpus.stream().forEach(cpu -> mask.set(cpu));
+        long[] words = mask.toLongArray();
+        return Libc.sched_setaffinity(0, (long) words.length * Long.BYTES, words) == 0 && cpus().equals(cpus);
+    }
+
+    /** From now on, reading the terminal from the background fails, where it would have suspended the process. */
+    public static void keepRunningInBackground() {
+        Libc.signal(Libc.SIGTTIN, SIG_IGN);
+    }
+
+    /** Exits at once. The JVM's own way waits 300 ms for threads that are in a system call. */
+    public static void exit(int status) {
+        Libc._exit(status);
+    }
+}

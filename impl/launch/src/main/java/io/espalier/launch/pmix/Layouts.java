@@ -1,0 +1,69 @@
+package io.espalier.launch.pmix;
+
+import com.sun.jna.Memory;
+import com.sun.jna.Pointer;
+import java.time.Duration;
+import java.util.Optional;
+
+/** The structures and constants of {@code pmix_common.h}, which are the same in libpmix 4 to 6 on 64-bit hosts. */
+final class Layouts {
+    static final int SUCCESS = 0;
+    static final int ERROR = -1;
+    static final int TIMEOUT = -24;
+    static final int BAD_PARAMETER = -27;
+    static final int NOT_FOUND = -46;
+    static final int NOT_SUPPORTED = -47;
+
+    /** Success, with no callback to follow. */
+    static final int DONE = -157;
+
+    static final short BOOL = 1;
+    static final short STRING = 3;
+    static final short UINT32 = 14;
+    static final short REGEX = 49;
+
+    static final int EVERY_RANK = -2;
+
+    static final int PROC_BYTES = 260;
+    private static final int PROC_RANK = 256;
+
+    static final int ARRAY_BYTES = 24;
+    static final int ARRAY_COUNT = 8;
+    static final int ARRAY_ITEMS = 16;
+
+    private static final int INFO_BYTES = 552;
+    private static final int INFO_VALUE = 528;
+
+    private Layouts() {}
+
+    static Memory proc(String namespace, int rank) {
+        Memory proc = new Memory(PROC_BYTES);
+        proc.clear();
+        proc.setString(0, namespace);
+        proc.setInt(PROC_RANK, rank);
+        return proc;
+    }
+
+    static String namespace(Pointer proc) {
+        return proc.getString(0);
+    }
+
+    static int rank(Pointer proc) {
+        return proc.getInt(PROC_RANK);
+    }
+
+    /** Returns the {@code PMIX_TIMEOUT} among these directives, where 0 means none. */
+    static Optional<Duration> timeout(Pointer infos, long count) {
+        for (long at = 0; at < count * INFO_BYTES; at += INFO_BYTES) {
+            if (infos.getString(at).equals("pmix.timeout") && infos.getInt(at + INFO_VALUE) > 0) {
+                return Optional.of(Duration.ofSeconds(infos.getInt(at + INFO_VALUE)));
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** The pointer may be null if the length is 0. */
+    static byte[] bytes(Pointer data, long length) {
+        return length == 0 ? new byte[0] : data.getByteArray(0, Math.toIntExact(length));
+    }
+}

@@ -1,0 +1,218 @@
+package io.espalier.launch.start;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.espalier.launch.control.Briefing;
+import io.espalier.launch.control.Briefing.Target;
+import io.espalier.launch.control.Report;
+import io.espalier.launch.os.Background;
+import io.espalier.launch.os.Child;
+import io.espalier.launch.os.Descriptor;
+import io.espalier.launch.os.Descriptor.Pipe;
+import io.espalier.launch.os.Raw;
+import io.espalier.launch.os.SystemException;
+import io.espalier.launch.os.ThisProcess;
+import io.espalier.launch.os.Warden;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+
+/**
+ * The process through which daemons are started: a shell or a remote shell for one, or srun for all.
+ *
+ * <p>Its input carries the briefing, and then stays open as the daemons' lifeline. On its output, the lines {@code
+ * @espalier started HOST}, {@code ended HOST} and {@code trace HOST BASE64} come from a daemon or its warden. Other
+ * lines are complaints.
+ */
+public final class Starter {
+    static final String MARK = "@espalier";
+
+    private static final int KEPT_LINES = 4;
+
+    private final Child child;
+    private final String program;
+    private final Path folder;
+    private final Consumer<Report> reports;
+    private final Map<String, Target> targets = new HashMap<>();
+    private final CompletableFuture<Boolean> dismissed = new CompletableFuture<>();
+    private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
+    private final Set<String> started = new HashSet<>();
+
+    /** What was said before the daemons started, which is why if they do not. */
+    private final Deque<String> complaints = new ArrayDeque<>();
+
+    private volatile boolean anyStarted;
+    private volatile long tracedBytes;
+
+    private Starter(Child child, String program, List<Target> targets, Path folder, Consumer<Report> reports) {
+        this.child = child;
+        this.program = program;
+        this.folder = folder;
+        this.reports = reports;
+        targets.forEach(target -> this.targets.put(target.host(), target));
+    }
+
+    /** Starts the daemons that are this node's to start, without waiting for them. Failures come as reports. */
+    public static List<Starter> startAll(int self, Briefing briefing, Warden warden, Consumer<Report> reports) {
+        List<Target> own = briefing.targets().stream()
+                .filter(target -> target.starter() == self)
+                .toList();
+        List<List<Target>> batches = briefing.route().srun() && !own.isEmpty()
+                ? List.of(own)
+                : own.stream().<List<Target>>map(target -> List.of(target)).toList();
+        List<Starter> starters = new ArrayList<>();
+        for (List<Target> batch : batches) {
+            Target first = batch.get(0);
+            boolean srun = briefing.route().srun();
+            List<String> command =
+                    srun ? DaemonCommand.underSrun(briefing.route(), batch) : DaemonCommand.of(briefing.route(), first);
+            try {
+                starters.add(start(command, batch, srun ? briefing : partFor(first, briefing), warden, reports));
+            } catch (IOException e) {
+                reports.accept(new Report.Lost(first.id(), "cannot run " + command.get(0) + ": " + e.getMessage()));
+                break;
+            }
+        }
+        return starters;
+    }
+
+    private static Briefing partFor(Target daemon, Briefing all) {
+        io.espalier.core.Tree tree = all.tree().layout();
+        List<Target> part = new ArrayList<>(List.of(daemon));
+        all.targets().stream()
+                .filter(target -> tree.isBelow(target.id(), daemon.id()))
+                .forEach(target -> part.add(target));
+        return all.with(part);
+    }
+
+    private static Starter start(
+            List<String> command, List<Target> targets, Briefing briefing, Warden warden, Consumer<Report> reports)
+            throws IOException {
+        Pipe lifeline = Descriptor.pipe();
+        Pipe output = Descriptor.pipe();
+        Child child = Child.start(
+                command.stream().<String>map(Raw::of).toList(),
+                ThisProcess.environment(),
+                lifeline.reading(),
+                output.writing(),
+                output.writing());
+        warden.watchStarter(child);
+        lifeline.reading().close();
+        output.writing().close();
+        Starter starter = new Starter(child, command.get(0), targets, warden.folder(), reports);
+        Background.start("lifeline", () -> starter.hold(lifeline.writing(), briefing));
+        Background.start("starter", () -> starter.listen(output.reading()));
+        return starter;
+    }
+
+    /** Tells whoever started this daemon that it runs. */
+    public static void announce(String host) throws SystemException {
+        Descriptor.OUTPUT.write((MARK + " started " + host + "\n").getBytes(UTF_8));
+    }
+
+    /** Returns the file in which a daemon's trace arrives, after its end. */
+    public static Path traceOf(int daemon, Path folder) {
+        return folder.resolve("trace-" + daemon);
+    }
+
+    private void hold(Descriptor lifeline, Briefing briefing) {
+        try {
+            lifeline.write(briefing.toLine().getBytes(UTF_8));
+        } catch (SystemException alreadyEnded) {
+            // Its output says why.
+        }
+        dismissed.join();
+        lifeline.close();
+    }
+
+    private void listen(Descriptor output) throws IOException {
+        try (BufferedReader lines = new BufferedReader(new InputStreamReader(output.asStream(), UTF_8))) {
+            for (String line = lines.readLine(); line != null; line = lines.readLine()) {
+                hear(line);
+            }
+            int status = child.await().status();
+            targets.values().forEach(target -> lose(target, program + " ended with status " + status));
+        } finally {
+            ended.complete(true);
+        }
+    }
+
+    private void hear(String line) throws IOException {
+        // A login script's last line may lack its end.
+        int mark = line.indexOf(MARK + " ");
+        String[] words = line.substring(Math.max(0, mark)).split(" ", 4);
+        Target target = mark < 0 || words.length < 3 ? null : targets.get(words[2]);
+        if (target == null) {
+            complain(line.strip());
+        } else if (words[1].equals("started")) {
+            anyStarted = true;
+            started.add(target.host());
+        } else if (words[1].equals("ended")) {
+            lose(target, "");
+        } else if (words.length == 4) {
+            byte[] piece = Base64.getDecoder().decode(words[3]);
+            Files.write(traceOf(target.id(), folder), piece, StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+            tracedBytes = Files.size(traceOf(target.id(), folder));
+        }
+    }
+
+    private void complain(String line) {
+        if (line.isEmpty() || dismissed.isDone()) {
+            return;
+        } else if (started.size() == targets.size()) {
+            String source = targets.size() == 1 ? String.join("", targets.keySet()) : program;
+            reports.accept(new Report.Note(source + ": " + line));
+        } else if (!complaints.contains(line)) {
+            complaints.add(line);
+        }
+        if (complaints.size() > KEPT_LINES) {
+            complaints.remove();
+        }
+    }
+
+    private void lose(Target target, String otherwise) {
+        if (!dismissed.isDone()) {
+            boolean explained = !started.contains(target.host()) && !complaints.isEmpty();
+            reports.accept(new Report.Lost(target.id(), explained ? String.join("; ", complaints) : otherwise));
+        }
+    }
+
+    /** Cuts the lifeline, upon which the daemons end. A remote shell that is still connecting would not notice. */
+    public void dismiss() {
+        dismissed.complete(true);
+        if (!anyStarted) {
+            child.terminate();
+        }
+    }
+
+    /** Gives up on a remote shell whose host no longer answers. */
+    public void abandon() {
+        if (!ended.isDone()) {
+            child.terminate();
+        }
+    }
+
+    /** Completes when the daemons and their wardens have said all. */
+    public CompletableFuture<Boolean> ended() {
+        return ended;
+    }
+
+    /** Returns a number that changes while traces arrive. */
+    public long progress() {
+        return tracedBytes;
+    }
+}
