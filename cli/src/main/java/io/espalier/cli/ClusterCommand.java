@@ -13,7 +13,6 @@ import io.espalier.launch.LocalCluster;
 import io.espalier.launch.LocalCluster.Round;
 import io.espalier.launch.Plan;
 import io.espalier.launch.Plan.Fault;
-import java.io.FileOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

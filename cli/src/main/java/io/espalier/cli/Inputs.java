@@ -1,8 +1,8 @@
 package io.espalier.cli;
 
-import java.io.FileOutputStream;
 import io.espalier.kit.BadInputException;
 import io.espalier.kit.TextFiles;
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.function.Supplier;

@@ -1,6 +1,5 @@
 package io.espalier.cli;
 
-import java.util.Objects;
 import io.espalier.core.Release;
 import io.espalier.core.Shape;
 import io.espalier.kit.BadInputException;
@@ -9,6 +8,7 @@ import io.espalier.launch.Plan.Fault;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.util.Objects;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ScopeType;
@@ -56,9 +56,8 @@ public final class Main {
     static CommandLine commandLine() {
         CommandLine espalier = new CommandLine(new Main());
         // What follows the job's program is that program's own.
-        Objects.requireNonNull(espalier.getSubcommands().get("run")).setStopAtPositional(true);
-        return espalier
-                .setExpandAtFiles(false)
+        espalier.getSubcommands().getOrDefault("run", espalier).setStopAtPositional(true);
+        return espalier.setExpandAtFiles(false)
                 .registerConverter(Shape.class, Converters.plainly(Shape::parse))
                 .registerConverter(Release.class, Converters.plainly(Release::parse))
                 .registerConverter(Duration.class, Converters.plainly(Converters::duration))

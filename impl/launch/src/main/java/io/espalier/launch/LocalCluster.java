@@ -3,7 +3,6 @@ package io.espalier.launch;
 import io.espalier.core.Ranks;
 import io.espalier.core.Tree;
 import io.espalier.launch.Plan.Fault;
-import java.io.BufferedWriter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

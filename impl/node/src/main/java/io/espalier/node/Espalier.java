@@ -28,9 +28,8 @@ public final class Espalier {
         try {
             PmiClient daemon = PmiClient.connect(required(variables, "PMI_PORT"), required(variables, "PMI_ID"));
             InetAddress own = InetAddress.getByName(required(variables, "ESPALIER_ADDRESS"));
-            NodeBuilder builder = Node.builder(daemon.rank(), daemon.size())
-                    .secret(secret)
-                    .transports("tcp");
+            NodeBuilder builder =
+                    Node.builder(daemon.rank(), daemon.size()).secret(secret).transports("tcp");
             builder.whenClosed = () -> daemon.finish();
             return daemon.rank() == 0 ? startRoot(builder, own, daemon) : startOther(builder, daemon);
         } catch (IOException e) {

@@ -244,8 +244,8 @@ public final class NodeBuilder {
                     "shape " + shape + " would move nodes in growing from " + size + " to " + maxSize);
         }
         Ranks families = Ranks.of(heads().keySet().stream().mapToInt(other -> other));
-        Settings settings =
-                new Settings(id, setup, families, payloadLimit, grace, heartbeat, lossTimeout, closeTimeout, whenClosed);
+        Settings settings = new Settings(
+                id, setup, families, payloadLimit, grace, heartbeat, lossTimeout, closeTimeout, whenClosed);
         TraceFile traceFile = trace == null ? null : new TraceFile(trace, setup);
         try {
             Node node = new Node(settings, transports.apply(settings), scheduler.get(), traceFile);

@@ -37,6 +37,12 @@ public final class Jobs {
                 FOREVER);
     }
 
+    /** Returns the job's ranks that are these members of the subset's fence. */
+    public static Ranks ranksOf(Ranks members, Ranks subset) {
+        int[] ranks = subset.stream().toArray();
+        return Ranks.of(members.stream().map(member -> ranks[member]));
+    }
+
     /** Sends and forgets. */
     public static void send(Node node, ProcessName target, int tag, byte[] data) {
         unlessClosed(() -> {

@@ -1,5 +1,7 @@
 package io.espalier.launch.control;
 
+import org.checkerframework.checker.nullness.qual.Nullable;
+import org.checkerframework.checker.nullness.qual.NonNull;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.espalier.core.Ranks;
@@ -36,7 +38,7 @@ public final class Records {
 
     private Records() {}
 
-    public static <T extends Object> byte[] encode(Class<T> type, T value) {
+    public static <T extends @NonNull Object> byte[] encode(Class<T> type, T value) {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         try {
             write(new DataOutputStream(bytes), type, value);
@@ -46,7 +48,7 @@ public final class Records {
         return bytes.toByteArray();
     }
 
-    public static <T extends Object> T decode(Class<T> type, ByteBuffer bytes) {
+    public static <T extends @NonNull Object> T decode(Class<T> type, ByteBuffer bytes) {
         try {
             return type.cast(read(bytes, type));
         } catch (ReflectiveOperationException e) {
@@ -54,13 +56,15 @@ public final class Records {
         }
     }
 
-    private static void write(DataOutputStream out, Type type, Object value)
+    private static void write(DataOutputStream out, Type type, @Nullable Object value)
             throws IOException, ReflectiveOperationException {
-        if (type instanceof ParameterizedType list) {
+        if (value == null) {
+            throw new IllegalArgumentException("a " + type + " is missing");
+        } else if (type instanceof ParameterizedType list) {
             List<?> items = (List<?>) value;
             out.writeInt(items.size());
             for (Object item : items) {
-                write(out, list.getActualTypeArguments()[0], Objects.requireNonNull(item));
+                write(out, list.getActualTypeArguments()[0], item);
             }
         } else if (type == boolean.class) {
             out.writeBoolean((Boolean) value);
@@ -85,7 +89,10 @@ public final class Records {
             write(out, value.getClass(), value);
         } else {
             for (RecordComponent field : FIELDS.get((Class<?>) type)) {
-                write(out, field.getGenericType(), Objects.requireNonNull(field.getAccessor().invoke(value)));
+                write(
+                        out,
+                        field.getGenericType(),
+                        field.getAccessor().invoke(value));
             }
         }
     }

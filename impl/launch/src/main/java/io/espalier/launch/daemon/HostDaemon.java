@@ -80,7 +80,8 @@ public final class HostDaemon {
 
         CompletableFuture<Boolean> cutOff = new CompletableFuture<>();
         var unusedOrders = node.receive(
-                Jobs.ORDERS, order -> Background.loudly(() -> obey(Records.decode(Order.class, order.view()), job, uplink)));
+                Jobs.ORDERS,
+                order -> Background.loudly(() -> obey(Records.decode(Order.class, order.view()), job, uplink)));
         var unusedLosses = node.onLoss(lost -> {
             if (lost.contains(Tree.ROOT) || lost.contains(self.id())) {
                 cutOff.complete(true);

@@ -88,19 +88,17 @@ final class JobFences {
 
     /** Returns whether the callers should hear of a timeout. Otherwise the job ends, and their errors would only distract. */
     private boolean report(Throwable failure, Ranks members, long startNanos, Duration timeout) {
-        Throwable problem = failure instanceof CompletionException && failure.getCause() != null
-                ? failure.getCause()
-                : failure;
-        if (problem instanceof FenceAbortedException aborted && !aborted.reason().equals("limit")) {
+        Throwable problem =
+                failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;
+        if (problem instanceof FenceAbortedException aborted
+                && !aborted.reason().equals("limit")) {
             if (aborted.reason().equals("lost")) {
                 // The launcher hears of the loss itself.
                 return false;
             }
             Duration waited = Duration.ofNanos(System.nanoTime() - startNanos);
             boolean fatal = limit.compareTo(timeout) <= 0 && waited.compareTo(limit) >= 0;
-            int[] ranks = members.stream().toArray();
-            Ranks blamed = Ranks.of(aborted.blamedMembers().stream().map(member -> ranks[member]));
-            reports.accept(new Report.TimedOut(blamed, fatal));
+            reports.accept(new Report.TimedOut(Jobs.ranksOf(aborted.blamedMembers(), members), fatal));
             return !fatal;
         }
         reports.accept(new Report.Failed(Status.BROKEN, "a fence failed: " + problem.getMessage()));

@@ -100,8 +100,8 @@ final class LocalJob {
             pmix = Optional.of(
                     PmixServer.start(site.libpmix().orElseThrow(), node, site.name(), warden.folder(), supervisor));
         }
-        Map<String, String> shared = RankEnvironment.of(
-                ThisProcess.variables(job.environment()), ThisProcess.environment(), site.srun());
+        Map<String, String> shared =
+                RankEnvironment.of(ThisProcess.variables(job.environment()), ThisProcess.environment(), site.srun());
         shared.putAll(site.variables());
         shared.put("ESPALIER_SIZE", "" + map.size());
         // libpmix must know all local ranks before the first one fences.

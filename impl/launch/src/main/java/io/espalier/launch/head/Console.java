@@ -1,5 +1,6 @@
 package io.espalier.launch.head;
 
+import java.nio.ByteBuffer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.espalier.launch.control.Records;
@@ -22,7 +23,7 @@ final class Console {
     private final BlockingQueue<Piece> errors;
     private final AtomicInteger unwritten = new AtomicInteger();
 
-    private record Piece(long writer, String tag, byte[] bytes, Runnable written) {}
+    private record Piece(long writer, String tag, ByteBuffer bytes, Runnable written) {}
 
     private Console(boolean tagged, boolean oneStream) {
         this.tagged = tagged;
@@ -44,14 +45,14 @@ final class Console {
         long writer = 2L * report.rank() + (report.errors() ? 1 : 0);
         String tag = tagged ? "[" + report.rank() + "] " : "";
         unwritten.incrementAndGet();
-        (report.errors() ? errors : output).add(new Piece(writer, tag, Records.toArray(report.bytes()), written));
+        (report.errors() ? errors : output).add(new Piece(writer, tag, report.bytes(), written));
     }
 
     /** Prints one line of the launcher's own. Text from ranks and hosts in it cannot steer the terminal. */
     void note(String text) {
         String line = "espalier: " + text.replaceAll("\\p{Cc}+", " ") + "\n";
         unwritten.incrementAndGet();
-        errors.add(new Piece(LAUNCHER, "", line.getBytes(UTF_8), () -> {}));
+        errors.add(new Piece(LAUNCHER, "", UTF_8.encode(line), () -> {}));
     }
 
     boolean isBusy() {
@@ -66,7 +67,7 @@ final class Console {
             Piece piece = pieces.take();
             try {
                 if (!broken) {
-                    stream.write(lines.add(piece.writer(), piece.tag(), piece.bytes()));
+                    stream.write(lines.add(piece.writer(), piece.tag(), Records.toArray(piece.bytes())));
                 }
             } catch (SystemException e) {
                 broken = true;

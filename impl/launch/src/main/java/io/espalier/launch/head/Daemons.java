@@ -1,9 +1,9 @@
 package io.espalier.launch.head;
 
-import io.espalier.core.Ranks;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.espalier.core.ProcessName;
+import io.espalier.core.Ranks;
 import io.espalier.core.Tree;
 import io.espalier.launch.TraceFiles;
 import io.espalier.launch.control.Briefing;
@@ -29,7 +29,6 @@ import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
@@ -55,8 +54,10 @@ final class Daemons {
 
     /** Returns without waiting for them. What goes wrong in starting them comes as reports. */
     static Daemons start(Roll roll, Settings settings, Consumer<Report> reports) throws IOException {
-        List<Target> targets = targets(roll, settings, /* allFromHere= */ settings.trace().isPresent());
-        Optional<Target> remote = targets.stream().filter(target -> !target.local()).findFirst();
+        List<Target> targets =
+                targets(roll, settings, /* allFromHere= */ settings.trace().isPresent());
+        Optional<Target> remote =
+                targets.stream().filter(target -> !target.local()).findFirst();
         boolean srun = remote.isPresent() && settings.rsh().isEmpty() && System.getenv("SLURM_JOB_ID") != null;
         List<String> addresses = !settings.address().isEmpty()
                 ? List.of(settings.address())

@@ -1,5 +1,6 @@
 package io.espalier.launch.head;
 
+import io.espalier.launch.control.Jobs;
 import io.espalier.core.Ranks;
 import io.espalier.launch.control.Status;
 import io.espalier.node.Fence;
@@ -22,7 +23,7 @@ final class FenceWatch {
     private final List<Watched> fences = new ArrayList<>();
     private final Wait joining = new Wait();
 
-    private record Watched(Fence fence, int[] ranks, Wait current) {}
+    private record Watched(Fence fence, Ranks ranks, Wait current) {}
 
     /** One round's wait. */
     private static final class Wait {
@@ -39,7 +40,7 @@ final class FenceWatch {
     }
 
     void add(Fence fence, Ranks ranks) {
-        fences.add(new Watched(fence, ranks.stream().toArray(), new Wait()));
+        fences.add(new Watched(fence, ranks, new Wait()));
     }
 
     void look(long nowNanos) {
@@ -48,7 +49,7 @@ final class FenceWatch {
             FenceStatus status = watched.fence().status();
             if (!status.done().isEmpty() && !status.awaited().isEmpty()) {
                 anyWaits = true;
-                Ranks awaited = Ranks.of(status.awaited().stream().map(member -> watched.ranks()[member]));
+                Ranks awaited = Jobs.ranksOf(status.awaited(), watched.ranks());
                 if (warn(watched.current(), status.round(), awaited, nowNanos).compareTo(SETTLED) >= 0) {
                     ledger.awaited(awaited);
                 }
@@ -58,7 +59,9 @@ final class FenceWatch {
         Ranks unjoined = ledger.unjoined();
         if (!anyWaits && !unjoined.isEmpty()) {
             Duration waited = warn(joining, 0, unjoined, nowNanos);
-            if (settings.fenceTimeout().filter(limit -> waited.compareTo(limit) >= 0).isPresent()) {
+            if (settings.fenceTimeout()
+                    .filter(limit -> waited.compareTo(limit) >= 0)
+                    .isPresent()) {
                 timedOut(unjoined, /* fatal= */ true);
             }
         }
@@ -86,7 +89,8 @@ final class FenceWatch {
         }
         Duration waited = Duration.ofNanos(nowNanos - wait.sinceNanos);
         if (waited.compareTo(wait.nextWarning) >= 0) {
-            notes.accept("a fence has waited " + seconds(wait.nextWarning) + " for " + roll.name(ledger.narrow(awaited)));
+            notes.accept(
+                    "a fence has waited " + seconds(wait.nextWarning) + " for " + roll.name(ledger.narrow(awaited)));
             wait.nextWarning = wait.nextWarning.multipliedBy(3);
         }
         return waited;

@@ -107,7 +107,9 @@ public final class Launcher {
 
     private int run(Placement placement, int words) throws IOException, InterruptedException {
         listen();
-        if (!await(settings.startTimeout(), () -> hasFailed() || met.cardinality() == roll.hosts().size())) {
+        if (!await(
+                settings.startTimeout(),
+                () -> hasFailed() || met.cardinality() == roll.hosts().size())) {
             ledger.fail(
                     Kind.LAUNCHER,
                     Status.BROKEN,

@@ -41,7 +41,10 @@ public final class Warden {
 
     private static Warden start(String host, Descriptor lastWords, Descriptor lifeline) throws IOException {
         String script;
-        try (InputStream in = Objects.requireNonNull(Warden.class.getResourceAsStream("warden.sh"))) {
+        try (InputStream in = Warden.class.getResourceAsStream("warden.sh")) {
+            if (in == null) {
+                throw new IOException("this build lacks warden.sh");
+            }
             script = new String(in.readAllBytes(), ISO_8859_1);
         }
         Path folder = newFolder();

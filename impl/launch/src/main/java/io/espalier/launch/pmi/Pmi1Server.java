@@ -21,7 +21,6 @@ import java.util.concurrent.ConcurrentHashMap;
  * close what they do not know. A client must be this user's, and bring an id that is good once.
  */
 public final class Pmi1Server {
-    private static final String LOOPBACK = "127.0.0.1";
     private static final int BACKLOG = 4096;
 
     private final ServerSocket server;
@@ -36,7 +35,7 @@ public final class Pmi1Server {
 
     public static Pmi1Server start(String name, ProcessMap map, RankServices daemon) throws IOException {
         Pmi1Server started = new Pmi1Server(
-                new ServerSocket(0, BACKLOG, InetAddress.getByName(LOOPBACK)), Pmi1Session.Job.of(name, map, daemon));
+                new ServerSocket(0, BACKLOG, InetAddress.getByAddress(new byte[] {127, 0, 0, 1})), Pmi1Session.Job.of(name, map, daemon));
         Background.start("pmi", () -> started.accept());
         return started;
     }
@@ -48,7 +47,7 @@ public final class Pmi1Server {
             id = "" + (1 + random.nextInt(Integer.MAX_VALUE));
         } while (ranksById.putIfAbsent(id, rank) != null);
         // MPICH 5 would prefer the PMIx that is offered too, which it may have been built without.
-        return Map.of("PMI_PORT", LOOPBACK + ":" + server.getLocalPort(), "PMI_ID", id, "MPIR_CVAR_PMI_VERSION", "1");
+        return Map.of("PMI_PORT", "127.0.0.1:" + server.getLocalPort(), "PMI_ID", id, "MPIR_CVAR_PMI_VERSION", "1");
     }
 
     private void accept() throws IOException {

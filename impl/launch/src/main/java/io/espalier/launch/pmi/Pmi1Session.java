@@ -84,7 +84,8 @@ final class Pmi1Session {
     }
 
     private void get(String key) {
-        Optional<String> value = key.equals(MAPPING) ? job.mapping() : job.keys().get(key);
+        Optional<String> value =
+                key.equals(MAPPING) ? job.mapping() : job.keys().get(key);
         if (value.isEmpty() && key.equals(MAPPING)) {
             job.daemon()
                     .note(MAPPING + " is withheld: this placement needs more than " + ProcessMapping.LONGEST

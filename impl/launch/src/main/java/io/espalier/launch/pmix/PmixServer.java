@@ -119,8 +119,11 @@ public final class PmixServer {
 
     /** Removes the shared memory that ranks have left. It may block for ever if a client misbehaved. */
     public void close() {
-        library.status("PMIx_server_deregister_nspace", namespace, Libpmix.NULL, Libpmix.NULL);
-        library.status("PMIx_server_finalize");
-        Reference.reachabilityFence(upcalls);
+        try {
+            library.status("PMIx_server_deregister_nspace", namespace, Libpmix.NULL, Libpmix.NULL);
+            library.status("PMIx_server_finalize");
+        } finally {
+            Reference.reachabilityFence(upcalls);
+        }
     }
 }

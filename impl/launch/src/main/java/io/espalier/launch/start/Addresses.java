@@ -61,7 +61,7 @@ public final class Addresses {
                 problems.add(address + " (" + e.getMessage() + ")");
             }
         }
-        throw new IOException(
-                "it cannot reach the launcher on port " + port + " of " + String.join(", ", problems) + "; see --address");
+        throw new IOException("it cannot reach the launcher on port " + port + " of " + String.join(", ", problems)
+                + "; see --address");
     }
 }

@@ -71,7 +71,8 @@ final class DaemonCommand {
     }
 
     private static String script(Route route) {
-        List<String> classPath = Stream.of(System.getProperty("java.class.path", "").split(File.pathSeparator, -1))
+        List<String> classPath = Stream.of(
+                        System.getProperty("java.class.path", "").split(File.pathSeparator, -1))
                 .map(entry -> new File(entry).getAbsolutePath())
                 .filter(entry -> new File(entry).exists())
                 .toList();

@@ -1,0 +1,40 @@
+package io.espalier.launch.control;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.espalier.core.Ranks;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.List;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.constraints.CharRange;
+import org.junit.jupiter.api.Test;
+
+class RecordsTest {
+    private static final Briefing BRIEFING = new Briefing(
+            new Briefing.Tree(2, "flat", ByteBuffer.wrap(new byte[] {1, -1}), List.of("::1"), 7, 1L << 40, true),
+            new Briefing.Route("ssh -p 22", "", false),
+            "libpmix.so.2",
+            List.of(new Briefing.Target(1, "nœud", "ops@nœud", 0, false)));
+
+    @Property(seed = "1", tries = 100)
+    void anyBytesOfACommandArrive(@ForAll List<@CharRange(from = 1, to = 255) String> command) {
+        Order order = new Order.Start(command, List.of(), "/", List.of(Ranks.of(0, 2, 3), Ranks.of()), 5, true, false);
+        assertThat(Records.decode(Order.class, ByteBuffer.wrap(Records.encode(Order.class, order))))
+                .isEqualTo(order);
+    }
+
+    @Test
+    void aBriefingIsOneLine() throws IOException {
+        assertThat(BRIEFING.toLine()).hasLineCount(1);
+        assertThat(Briefing.parse(BRIEFING.toLine().strip())).isEqualTo(BRIEFING);
+    }
+
+    @Test
+    void theBriefingOfAnotherVersionIsRefused() {
+        assertThatThrownBy(() -> Briefing.parse(BRIEFING.toLine().strip().replace("briefing-", "briefing-9")))
+                .hasMessageContaining("another version");
+    }
+}

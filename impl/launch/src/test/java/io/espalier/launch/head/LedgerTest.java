@@ -1,0 +1,90 @@
+package io.espalier.launch.head;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.espalier.core.Ranks;
+import io.espalier.launch.control.Report;
+import io.espalier.placement.Hosts;
+import io.espalier.placement.Policy;
+import org.junit.jupiter.api.Test;
+
+class LedgerTest {
+    private final Ledger ledger =
+            new Ledger(Roll.of(Policy.mapBy("slot").bindTo("none").place(Hosts.parse("n1:2,n2:2,n3:2"))));
+
+    private void exit(int rank, int status) {
+        ledger.exited(new Report.Exited(rank, status, 0, /* finalized= */ false));
+    }
+
+    private void join(int rank) {
+        ledger.joined(new Report.Joined(rank, /* pmix= */ true));
+    }
+
+    private String cause() {
+        return ledger.cause().map(cause -> cause.status() + " " + cause.message()).orElse("none");
+    }
+
+    @Test
+    void aStatusOfZeroFailsOnlyOnceSomeRankHasJoined() {
+        exit(3, 0);
+        exit(4, 0);
+        assertThat(cause()).isEqualTo("none");
+        join(0);
+        assertThat(cause()).isEqualTo("1 rank 3 on n2 exited with status 0 without finalizing");
+    }
+
+    @Test
+    void aRankThatHasFinalizedMayExitUnlessAFenceWaitsForIt() {
+        join(2);
+        ledger.exited(new Report.Exited(2, 0, 0, /* finalized= */ true));
+        ledger.awaited(Ranks.of(3));
+        assertThat(cause()).isEqualTo("none");
+        ledger.awaited(Ranks.of(2, 3));
+        assertThat(cause()).isEqualTo("1 rank 2 on n2 exited with status 0, and a fence waits for it");
+    }
+
+    @Test
+    void aDeathIsTheCauseEvenIfItsCasualtyIsHeardFirst() {
+        ledger.aborted(new Report.Aborted(0, 14, ""));
+        exit(0, 14);
+        exit(5, 5);
+        exit(1, 6);
+        assertThat(cause()).isEqualTo("5 rank 5 on n3 exited with status 5");
+    }
+
+    @Test
+    void anAbortThatItsOwnExitOvertookIsStillAnAbort() {
+        exit(1, 1);
+        ledger.aborted(new Report.Aborted(1, 9, "no input"));
+        assertThat(cause()).isEqualTo("9 rank 1 on n1 aborted with code 9: no input");
+    }
+
+    @Test
+    void anAbortCodeNeverWrapsAroundToSuccess() {
+        ledger.aborted(new Report.Aborted(1, 256, ""));
+        assertThat(cause()).startsWith("1 ");
+    }
+
+    @Test
+    void aSignalIsNamed() {
+        ledger.exited(new Report.Exited(4, 139, 11, /* finalized= */ false));
+        assertThat(cause()).isEqualTo("139 rank 4 on n3 was killed by signal 11 (SIGSEGV)");
+    }
+
+    @Test
+    void theTopmostLostDaemonComesBeforeAllThatItTookWithIt() {
+        exit(0, 1);
+        ledger.lost(3, "died", "");
+        ledger.lost(2, "died", "");
+        assertThat(cause()).isEqualTo("125 the daemon on n2 (ranks 2-3) died");
+    }
+
+    @Test
+    void ofAHostsLateRanksThoseThatHaveNotJoinedAreNamed() {
+        assertThat(ledger.unjoined()).isEmpty();
+        Ranks.of(0, 1, 2).forEach(this::join);
+        assertThat(ledger.unjoined()).isEqualTo(Ranks.of(3, 4, 5));
+        assertThat(ledger.narrow(Ranks.of(2, 3))).isEqualTo(Ranks.of(3));
+        assertThat(ledger.narrow(Ranks.of(0, 1))).isEqualTo(Ranks.of(0, 1));
+    }
+}

@@ -1,0 +1,111 @@
+package io.espalier.launch.pmi;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.espalier.core.ProcessMap;
+import io.espalier.core.Ranks;
+import io.espalier.node.Gathered;
+import io.espalier.node.InMemoryNetwork;
+import io.espalier.node.Node;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
+import org.junit.jupiter.api.Test;
+
+class Pmi1SessionTest {
+    private final List<String> told = new ArrayList<>();
+    private final BlockingQueue<String> replies = new LinkedBlockingQueue<>();
+
+    private Pmi1Session session(ProcessMap map, Optional<Node> node) {
+        RankServices daemon = new RankServices() {
+            @Override
+            public void joined(int rank, boolean pmix) {
+                told.add("joined");
+            }
+
+            @Override
+            public void finalized(int rank) {
+                told.add("finalized");
+            }
+
+            @Override
+            public void aborted(int rank, int code, String message) {
+                told.add("aborted " + code + " " + message);
+            }
+
+            @Override
+            public void refuse(int rank, String why) {
+                told.add(why);
+            }
+
+            @Override
+            public void note(String text) {
+                told.add(text);
+            }
+
+            @Override
+            public CompletableFuture<Gathered> fence(int rank, byte[] data) {
+                return node.orElseThrow().allgather(data, Duration.ofMinutes(1));
+            }
+
+            @Override
+            public CompletableFuture<Optional<Gathered>> fence(Ranks members, byte[] data, Duration timeout) {
+                throw new AssertionError("PMI-1 has no subsets");
+            }
+        };
+        return new Pmi1Session(0, Pmi1Session.Job.of("job", map, daemon), replies::add);
+    }
+
+    private String call(Pmi1Session session, String line) throws InterruptedException {
+        session.serve(line);
+        return replies.take().strip();
+    }
+
+    @Test
+    void aValueComesBackWholeAfterTheBarrier() throws InterruptedException {
+        try (Node node = Node.builder(0, 1).network(new InMemoryNetwork()).start()) {
+            Pmi1Session session = session(ProcessMap.of(0), Optional.of(node));
+            for (String value : List.of("segments=9 and key=more", "", "x".repeat(1023))) {
+                String key = "k" + value.length();
+                assertThat(call(session, "cmd=put kvsname=job key=" + key + " value=" + value))
+                        .isEqualTo("cmd=put_result rc=0");
+                assertThat(call(session, "cmd=get kvsname=job key=" + key)).contains("rc=-1");
+                assertThat(call(session, "cmd=barrier_in")).isEqualTo("cmd=barrier_out rc=0");
+                assertThat(call(session, "cmd=get kvsname=job key=" + key))
+                        .isEqualTo("cmd=get_result rc=0 value=" + value);
+            }
+        }
+    }
+
+    @Test
+    void whatIsPastALimitOrNotServedIsRefused() throws InterruptedException {
+        Pmi1Session session = session(ProcessMap.of(0), Optional.empty());
+        assertThat(call(session, "cmd=put kvsname=job key=k value=" + "x".repeat(1025)))
+                .contains("rc=-1");
+        assertThat(call(session, "cmd=init pmi_version=2 pmi_subversion=0")).contains("rc=-1");
+        assertThat(call(session, "cmd=publish_name service=a port=b")).contains("rc=-1");
+        session.serve("mcmd=spawn");
+        assertThat(told).singleElement().asString().contains("mcmd=spawn", "not served");
+    }
+
+    @Test
+    void anAbortCarriesItsCodeAndMessage() {
+        Pmi1Session session = session(ProcessMap.of(0), Optional.empty());
+        session.serve("cmd=abort exitcode=9 message=out of luck");
+        session.serve("cmd=abort");
+        assertThat(told).containsExactly("aborted 9 out of luck", "aborted 1 ");
+        assertThat(replies).isEmpty();
+    }
+
+    @Test
+    void aMappingThatDoesNotFitIsWithheldWithAMessage() throws InterruptedException {
+        Pmi1Session session = session(ProcessMap.of(new Random(1).ints(600, 0, 3).toArray()), Optional.empty());
+        assertThat(call(session, "cmd=get kvsname=job key=PMI_process_mapping")).contains("rc=-1");
+        assertThat(told).singleElement().asString().contains("PMI_process_mapping is withheld");
+    }
+}
