@@ -1,5 +1,6 @@
 package io.espalier.cli;
 
+import java.io.File;
 import io.espalier.core.Shape;
 import io.espalier.kit.BadInputException;
 import io.espalier.kit.story.Story;
@@ -26,7 +27,7 @@ import picocli.CommandLine.Parameters;
         sortOptions = false,
         description = {
             "Start a job, with one daemon on each host. MPICH and Open MPI programs need no change.",
-            "Ranks are bound only if --map-by, --bind-to, --layout or --bind is given. The exit status is the job's."
+            "Ranks are bound only if an option says how to map or bind them. The exit status is the job's."
         })
 final class RunCommand implements Callable<Integer> {
     private static final int MOST_TRACED_HOSTS = 255;
@@ -86,7 +87,7 @@ final class RunCommand implements Callable<Integer> {
         }
         Placement placement;
         try {
-            placement = options.placeUnboundByDefault(note -> System.err.println("espalier: " + note));
+            placement = options.placeUnboundByDefault();
         } catch (PlacementException e) {
             System.err.println(Story.printable("espalier: " + e.getMessage()));
             return Exit.VIOLATED;
@@ -98,11 +99,7 @@ final class RunCommand implements Callable<Integer> {
                 placement,
                 command.size(),
                 new Settings(
-                        shape,
-                        rsh,
-                        java,
-                        address,
-                        libpmix.equals("none") ? "" : libpmix,
+                        shape, anchored(rsh), anchored(java), address, libpmix.equals("none") ? "" : anchored(libpmix),
                         tagOutput,
                         Optional.ofNullable(fenceTimeout),
                         fenceWarning,
@@ -110,6 +107,12 @@ final class RunCommand implements Callable<Integer> {
                         lossTimeout,
                         Optional.ofNullable(trace)));
         return Exit.NO_VERDICT;
+    }
+
+    /** Daemons use these files too, from their login directories. */
+    private static String anchored(String option) {
+        File file = new File(option);
+        return option.contains("/") && file.isFile() ? file.getAbsolutePath() : option;
     }
 
     private static void checkTrace(Path file, Placement placement) {

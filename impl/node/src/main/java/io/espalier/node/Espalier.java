@@ -19,7 +19,7 @@ public final class Espalier {
      * Waits until every rank has called this, and returns a node whose id is this process's rank. The ranks form a tree
      * of their own, with the default settings. Close the node at the end, or the launcher counts the exit as a failure.
      *
-     * @throws IllegalStateException if {@code espalier run} did not start this process, or this was called before
+     * @throws IllegalStateException if {@code espalier run} did not start this process, or it has a node that is still open
      * @throws UncheckedIOException if the host's daemon cannot be reached
      */
     public static Node fromEnvironment() {
@@ -30,7 +30,7 @@ public final class Espalier {
             InetAddress own = InetAddress.getByName(required(variables, "ESPALIER_ADDRESS"));
             NodeBuilder builder =
                     Node.builder(daemon.rank(), daemon.size()).secret(secret).transports("tcp");
-            builder.whenClosed = () -> daemon.finish();
+            builder.beforeClosing = () -> daemon.finish();
             return daemon.rank() == 0 ? startRoot(builder, own, daemon) : startOther(builder, daemon);
         } catch (IOException e) {
             throw new UncheckedIOException("cannot join the job: " + e.getMessage(), e);

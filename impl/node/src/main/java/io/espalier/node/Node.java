@@ -264,12 +264,12 @@ public final class Node implements AutoCloseable {
      */
     @Override
     public void close(@GuardSatisfied Node this) {
+        settings.beforeClosing().run();
         synchronized (lock) {
             state.driver.close();
         }
         scheduler.shutDown();
         transport.close(settings.closeTimeout()).join();
-        settings.whenClosed().run();
     }
 
     // For Fence and NodeBuilder

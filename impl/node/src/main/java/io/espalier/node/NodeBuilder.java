@@ -35,7 +35,7 @@ public final class NodeBuilder {
     private int family;
     private Routing routing = Routing.TREE;
     final TransportOptions options = new TransportOptions();
-    Runnable whenClosed = () -> {};
+    Runnable beforeClosing = () -> {};
     private @Nullable Path trace;
     private Shape shape = Shape.radix(64);
     private Release release = Release.TREE;
@@ -245,7 +245,7 @@ public final class NodeBuilder {
         }
         Ranks families = Ranks.of(heads().keySet().stream().mapToInt(other -> other));
         Settings settings = new Settings(
-                id, setup, families, payloadLimit, grace, heartbeat, lossTimeout, closeTimeout, whenClosed);
+                id, setup, families, payloadLimit, grace, heartbeat, lossTimeout, closeTimeout, beforeClosing);
         TraceFile traceFile = trace == null ? null : new TraceFile(trace, setup);
         try {
             Node node = new Node(settings, transports.apply(settings), scheduler.get(), traceFile);

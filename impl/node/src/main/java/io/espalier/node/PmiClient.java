@@ -29,7 +29,7 @@ final class PmiClient {
         client.send("initack pmiid=" + id);
         if (client.replies.readLine() == null) {
             socket.close();
-            throw new IllegalStateException("this rank has joined its job before");
+            throw new IllegalStateException("this rank is in its job already");
         }
         client.size = Integer.parseInt(lastValue(client.reply()));
         client.rank = Integer.parseInt(lastValue(client.reply()));

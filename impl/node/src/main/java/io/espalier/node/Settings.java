@@ -14,7 +14,7 @@ record Settings(
         Duration heartbeat,
         Duration lossTimeout,
         Duration closeTimeout,
-        Runnable whenClosed) {
+        Runnable beforeClosing) {
     /** Returns how many heartbeats pass in this time, and at least one. */
     long ticksIn(Duration time) {
         return Math.max(1, time.dividedBy(heartbeat));

@@ -23,16 +23,16 @@ final class LocalMachine {
 
     /** {@code searchPath} is where programs are looked for. */
     static Topology discover(String searchPath) throws IOException {
-        Optional<Path> lstopo = Stream.of("lstopo-no-graphics", "lstopo")
-                .<Path>flatMap(name -> Stream.of(searchPath.split(File.pathSeparator, -1))
+        // A Path would throw for a folder whose name the locale cannot hold.
+        Optional<File> lstopo = Stream.of("lstopo-no-graphics", "lstopo") .<File>flatMap(name -> Stream.of(searchPath.split(File.pathSeparator, -1))
                         .filter(folder -> !folder.isEmpty())
-                        .<Path>map(folder -> Path.of(folder, name)))
-                .filter(program -> Files.isExecutable(program))
+                        .<File>map(folder -> new File(folder, name)))
+                .filter(program -> program.canExecute())
                 .findFirst();
         return lstopo.isPresent() ? ask(lstopo.orElseThrow()) : Topology.ofCpus(allowedCpus());
     }
 
-    private static Topology ask(Path lstopo) throws IOException {
+    private static Topology ask(File lstopo) throws IOException {
         Process process = new ProcessBuilder("" + lstopo, "--no-io", "--restrict", "binding", "--of", "xml", "-")
                 .redirectError(ProcessBuilder.Redirect.INHERIT)
                 .start();

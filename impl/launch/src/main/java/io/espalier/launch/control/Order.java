@@ -9,7 +9,7 @@ public sealed interface Order {
     /**
      * Start the ranks. It follows the two maps. Its strings are raw.
      *
-     * @param cpus each rank's binding, or an empty list
+     * @param cpus each rank's binding, which is empty if it has none
      * @param fenceTimeoutMillis 0 for none
      * @param prompts whether rank 0's unfinished lines are sent too
      */
@@ -28,6 +28,9 @@ public sealed interface Order {
 
     /** Output of this {@linkplain Report.Output#weight weight} has been written, so more may be sent. */
     record Credit(int weight) implements Order {}
+
+    /** Send every rank SIGUSR1. */
+    record Alert() implements Order {}
 
     /** End the ranks. What becomes of them from now on is not the job's cause. */
     record Stop() implements Order {}

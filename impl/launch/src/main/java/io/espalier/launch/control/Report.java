@@ -18,12 +18,17 @@ public sealed interface Report {
     record Note(String text) implements Report {}
 
     /** The rank has begun to use PMI-1 or PMIx. */
-    record Joined(int rank, boolean pmix) implements Report {}
+    record Joined(int rank) implements Report {}
+
+    record Finalized(int rank) implements Report {}
+
+    /** These ranks of the host are in the job's fence, which libpmix has not passed on yet. */
+    record Gathering(Ranks ranks) implements Report {}
 
     record Aborted(int rank, int code, String message) implements Report {}
 
     /** The signal is 0 if the rank exited by itself. */
-    record Exited(int rank, int status, int signal, boolean finalized) implements Report {}
+    record Exited(int rank, int status, int signal) implements Report {}
 
     /** These ranks have a fence of their own, which the launcher should watch too. */
     record Opened(Ranks ranks) implements Report {}

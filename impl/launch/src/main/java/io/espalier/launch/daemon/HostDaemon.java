@@ -1,5 +1,6 @@
 package io.espalier.launch.daemon;
 
+import java.util.function.Consumer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.espalier.core.Tree;
@@ -40,7 +41,8 @@ public final class HostDaemon {
     /** What undoes the start so far, the latest first. */
     private final Deque<Background.Task> undoing = new ConcurrentLinkedDeque<>();
 
-    private volatile boolean ending;
+    private volatile Consumer<String> lastWords = why -> System.err.println(why);
+ private volatile boolean ending;
 
     private HostDaemon() {}
 
@@ -89,7 +91,8 @@ public final class HostDaemon {
         });
         Starter.announce(self.host());
         uplink.send(new Report.Hello(libpmix.map(Libpmix::version).orElse("")));
-        ready.complete(uplink);
+        lastWords = why -> uplink.send(new Report.Lost(self.id(), why));
+ ready.complete(uplink);
         cutOff.join();
         end(0);
     }
@@ -132,15 +135,16 @@ public final class HostDaemon {
             job.takeInput(input.bytes());
         } else if (order instanceof Order.Credit credit) {
             uplink.credit(credit.weight());
-        } else {
-            job.stop();
+        } else if (order instanceof Order.Alert) {
+ job.alert();
+ } else { job.stop();
         }
     }
 
     private void fail(Throwable problem) {
         if (!ending) {
             boolean expected = problem instanceof IOException || problem instanceof UncheckedIOException;
-            System.err.println(expected ? String.valueOf(problem.getMessage()) : problem.toString());
+            lastWords.accept(expected ? String.valueOf(problem.getMessage()) : problem.toString());
             end(Status.BROKEN);
         }
     }

@@ -1,5 +1,6 @@
 package io.espalier.launch.daemon;
 
+import java.util.concurrent.atomic.AtomicBoolean;
 import io.espalier.core.Ranks;
 import io.espalier.launch.control.Jobs;
 import io.espalier.launch.control.Report;
@@ -28,7 +29,9 @@ final class JobFences {
     private final Consumer<Report> reports;
     private final Map<Ranks, CompletableFuture<Fence>> subsets = new ConcurrentHashMap<>();
 
-    JobFences(Node node, Fence whole, Duration limit, Consumer<Report> reports) {
+    private final AtomicBoolean hasEndedJob = new AtomicBoolean();
+
+ JobFences(Node node, Fence whole, Duration limit, Consumer<Report> reports) {
         this.node = node;
         this.whole = whole;
         this.limit = limit;
@@ -98,7 +101,9 @@ final class JobFences {
             }
             Duration waited = Duration.ofNanos(System.nanoTime() - startNanos);
             boolean fatal = limit.compareTo(timeout) <= 0 && waited.compareTo(limit) >= 0;
-            reports.accept(new Report.TimedOut(Jobs.ranksOf(aborted.blamedMembers(), members), fatal));
+            if (!fatal || !hasEndedJob.getAndSet(true)) {
+                reports.accept(new Report.TimedOut(Jobs.ranksOf(aborted.blamedMembers(), members), fatal));
+            }
             return !fatal;
         }
         reports.accept(new Report.Failed(Status.BROKEN, "a fence failed: " + problem.getMessage()));

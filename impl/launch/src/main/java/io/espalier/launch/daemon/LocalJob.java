@@ -113,29 +113,26 @@ final class LocalJob {
             own.put("ESPALIER_LOCAL_RANK", "" + map.localRank(rank));
             admissions.put(rank, own);
         }
-        for (Map.Entry<Integer, Map<String, String>> admission : admissions.entrySet()) {
+        Ranks allowed = ThisProcess.cpus();
+ for (Map.Entry<Integer, Map<String, String>> admission : admissions.entrySet()) {
             int rank = admission.getKey();
             Map<String, String> environment = new LinkedHashMap<>(shared);
             environment.putAll(admission.getValue());
-            startRank(job, rank, environment)
+            startRank(job, rank, environment, allowed)
                     .ifPresent(process -> running.add(
                             process.watch(job.prompts() && rank == 0, ending -> supervisor.exited(rank, ending))));
         }
     }
 
     /** Synchronized with {@link #stop}, so that no rank starts after the warden has ended the others. */
-    private synchronized Optional<RankProcess> startRank(Order.Start job, int rank, Map<String, String> environment)
-            throws IOException {
+    private synchronized Optional<RankProcess> startRank(Order.Start job, int rank, Map<String, String> environment, Ranks allowed) throws IOException {
         if (stopped) {
             return Optional.empty();
         }
-        if (!job.cpus().isEmpty()) {
-            // The rank inherits this thread's CPUs.
-            Ranks cpus = job.cpus().get(rank);
-            if (!ThisProcess.bind(cpus)) {
-                throw new IOException("cannot bind rank " + rank + " to CPUs " + cpus
-                        + ": the host does not allow them all; see --topology");
-            }
+        // The rank inherits this thread's CPUs.
+        Ranks cpus = job.cpus().get(rank).isEmpty() ? allowed : job.cpus().get(rank);
+        if (!ThisProcess.bind(cpus)) {
+            throw new IOException("cannot bind rank " + rank + " to CPUs " + cpus + ", as the host allows only " + allowed + "; see --topology");
         }
         Descriptor stdin = rank == 0 ? feed() : Descriptor.NOTHING;
         try {
@@ -168,6 +165,10 @@ final class LocalJob {
             pipe.writing().close();
         });
         return pipe.reading();
+    }
+
+    void alert() {
+        processes.values().forEach(RankProcess::alert);
     }
 
     void takeInput(ByteBuffer bytes) {

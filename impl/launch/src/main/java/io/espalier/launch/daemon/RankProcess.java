@@ -1,5 +1,6 @@
 package io.espalier.launch.daemon;
 
+import io.espalier.launch.os.LineBuffer;
 import io.espalier.launch.control.Report;
 import io.espalier.launch.os.Background;
 import io.espalier.launch.os.Child;
@@ -19,7 +20,7 @@ final class RankProcess {
     private static final int IDLE_MILLIS = 200;
 
     /** What a rank has left behind may hold its pipes open. That gets this long, and this much, after the rank's end. */
-    private static final long LINGER_NANOS = 1_000_000_000;
+    private static final long LINGER_NANOS = 2_000_000_000;
 
     private static final int LINGER_BYTES = 4 << 20;
 
@@ -71,7 +72,11 @@ final class RankProcess {
         return exited;
     }
 
-    void freeze() {
+    void alert() {
+ child.alert();
+ }
+
+ void freeze() {
         child.freeze();
     }
 
@@ -98,6 +103,9 @@ final class RankProcess {
         }
         send(isErrors, lines.rest());
         pipe.close();
+        if (lateNanos >= LINGER_NANOS || lateBytes >= LINGER_BYTES) {
+            uplink.send(new Report.Note("a rank has left a process behind, whose further output is dropped"));
+        }
     }
 
     private void send(boolean isErrors, byte[] bytes) throws InterruptedException {

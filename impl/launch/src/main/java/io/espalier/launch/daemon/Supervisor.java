@@ -19,7 +19,7 @@ final class Supervisor implements RankServices {
     private final JobFences fences;
     private final Consumer<Report> reports;
     private final Map<Integer, RankProcess> processes;
-    private final Set<Integer> finalized = ConcurrentHashMap.newKeySet();
+    
 
     Supervisor(JobFences fences, Map<Integer, RankProcess> processes, Consumer<Report> reports) {
         this.fences = fences;
@@ -28,18 +28,21 @@ final class Supervisor implements RankServices {
     }
 
     void exited(int rank, Child.Ending ending) {
-        reports.accept(new Report.Exited(rank, ending.status(), ending.signal(), finalized.contains(rank)));
+        reports.accept(new Report.Exited(rank, ending.status(), ending.signal()));
     }
 
     @Override
-    public void joined(int rank, boolean pmix) {
-        finalized.remove(rank);
-        reports.accept(new Report.Joined(rank, pmix));
+    public void joined(int rank) { reports.accept(new Report.Joined(rank));
     }
 
     @Override
     public void finalized(int rank) {
-        finalized.add(rank);
+        reports.accept(new Report.Finalized(rank));
+    }
+
+    @Override
+    public void gathering(Ranks ranks) {
+        reports.accept(new Report.Gathering(ranks));
     }
 
     @Override

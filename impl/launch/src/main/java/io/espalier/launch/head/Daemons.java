@@ -118,7 +118,9 @@ final class Daemons {
     }
 
     void broadcast(Order order) {
-        var unused = root.broadcast(Jobs.ORDERS, Records.encode(Order.class, order), Jobs.FOREVER);
+        Jobs.unlessClosed(() -> {
+ var unused = root.broadcast(Jobs.ORDERS, Records.encode(Order.class, order), Jobs.FOREVER);
+ });
     }
 
     /** Ends the daemons, and returns once they are gone and the trace is written. */

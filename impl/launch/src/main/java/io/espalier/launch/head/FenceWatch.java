@@ -1,14 +1,17 @@
 package io.espalier.launch.head;
 
-import io.espalier.launch.control.Jobs;
 import io.espalier.core.Ranks;
+import io.espalier.launch.control.Jobs;
 import io.espalier.launch.control.Status;
 import io.espalier.node.Fence;
 import io.espalier.node.FenceStatus;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /** Looks at the job's fences from the root, and says for whom one has waited long. */
@@ -22,6 +25,9 @@ final class FenceWatch {
     private final Consumer<String> notes;
     private final List<Watched> fences = new ArrayList<>();
     private final Wait joining = new Wait();
+
+    /** By daemon, the ranks that libpmix holds in the job's fence until the rest of their host has come. */
+    private final Map<Integer, Ranks> gathering = new HashMap<>();
 
     private record Watched(Fence fence, Ranks ranks, Wait current) {}
 
@@ -43,39 +49,64 @@ final class FenceWatch {
         fences.add(new Watched(fence, ranks, new Wait()));
     }
 
+    void gathering(int daemon, Ranks ranks) {
+        gathering.put(daemon, ranks);
+    }
+
     void look(long nowNanos) {
         boolean anyWaits = false;
         for (Watched watched : fences) {
-            FenceStatus status = watched.fence().status();
-            if (!status.done().isEmpty() && !status.awaited().isEmpty()) {
-                anyWaits = true;
-                Ranks awaited = Jobs.ranksOf(status.awaited(), watched.ranks());
-                if (warn(watched.current(), status.round(), awaited, nowNanos).compareTo(SETTLED) >= 0) {
-                    ledger.awaited(awaited);
-                }
-            }
+            anyWaits |= look(watched, nowNanos);
         }
-        // libpmix shows no fence until a host's ranks are all in it, so the one that every job starts with is assumed.
+        // MPI may wait for a rank's data without a fence, so a rank that has not joined is awaited in any case.
         Ranks unjoined = ledger.unjoined();
         if (!anyWaits && !unjoined.isEmpty()) {
-            Duration waited = warn(joining, 0, unjoined, nowNanos);
-            if (settings.fenceTimeout()
-                    .filter(limit -> waited.compareTo(limit) >= 0)
-                    .isPresent()) {
-                timedOut(unjoined, /* fatal= */ true);
-            }
+            enforceTimeout(warn(joining, 0, unjoined, nowNanos), unjoined);
+        }
+    }
+
+    private boolean look(Watched watched, long nowNanos) {
+        FenceStatus status = watched.fence().status();
+        Ranks held = watched.ranks().size() == roll.map().size() ? held() : Ranks.of();
+        Ranks awaited = status.done().isEmpty() && held.isEmpty()
+                ? Ranks.of()
+                : Jobs.ranksOf(status.awaited(), watched.ranks()).minus(held);
+        if (awaited.isEmpty()) {
+            watched.current().round = -1;
+            return false;
+        }
+        Duration waited = warn(watched.current(), status.round(), awaited, nowNanos);
+        if (waited.compareTo(SETTLED) >= 0) {
+            ledger.awaited(awaited);
+        }
+        if (status.done().isEmpty()) {
+            // No call has reached the tree, so none will time out.
+            enforceTimeout(waited, awaited);
+        }
+        return true;
+    }
+
+    private Ranks held() {
+        return Ranks.of(gathering.values().stream().flatMapToInt(Ranks::stream));
+    }
+
+    private void enforceTimeout(Duration waited, Ranks awaited) {
+        Optional<Duration> limit = settings.fenceTimeout();
+        if (limit.isPresent() && waited.compareTo(limit.orElseThrow()) >= 0) {
+            timedOut(awaited, /* fatal= */ true);
         }
     }
 
     void timedOut(Ranks blamed, boolean fatal) {
-        String whom = blamed.isEmpty() ? "" : " for " + roll.name(ledger.narrow(blamed));
+        Ranks late = blamed.minus(held());
+        String whom = late.isEmpty() ? "" : " for " + roll.name(late);
         if (fatal) {
             String limit = seconds(settings.fenceTimeout().orElseThrow());
             ledger.fail(
                     Ledger.Kind.TIMEOUT,
                     Status.TIMED_OUT,
                     "a fence waited " + limit + whom + ", which is the --fence-timeout");
-        } else if (!blamed.isEmpty() && settings.fenceTimeout().isEmpty()) {
+        } else if (!late.isEmpty() && settings.fenceTimeout().isEmpty()) {
             notes.accept("a fence passed its callers' timeout while it waited" + whom);
         }
     }
@@ -89,8 +120,7 @@ final class FenceWatch {
         }
         Duration waited = Duration.ofNanos(nowNanos - wait.sinceNanos);
         if (waited.compareTo(wait.nextWarning) >= 0) {
-            notes.accept(
-                    "a fence has waited " + seconds(wait.nextWarning) + " for " + roll.name(ledger.narrow(awaited)));
+            notes.accept("a fence has waited " + seconds(wait.nextWarning) + " for " + roll.name(awaited));
             wait.nextWarning = wait.nextWarning.multipliedBy(3);
         }
         return waited;

@@ -15,10 +15,10 @@ final class InputFeed {
 
     private final Semaphore taken = new Semaphore(0);
 
-    void run(Consumer<Order> rankZero) throws InterruptedException {
+    void run(Consumer<Order> rankZero) throws InterruptedException, SystemException {
         ThisProcess.keepRunningInBackground();
         byte[] buffer = new byte[PIECE_BYTES];
-        for (int count = read(buffer); count > 0; count = read(buffer)) {
+        for (int count = ThisProcess.hasInput() ? read(buffer) : 0; count > 0; count = read(buffer)) {
             rankZero.accept(new Order.Input(ByteBuffer.wrap(buffer, 0, count)));
             taken.acquire();
         }

@@ -1,5 +1,6 @@
 package io.espalier.launch.head;
 
+import io.espalier.launch.os.Signals;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.espalier.core.Ranks;
@@ -37,6 +38,9 @@ public final class Launcher {
 
     /** How long the word of a first cause gets to overtake that of its casualties. */
     private static final Duration SETTLING = Duration.ofMillis(250);
+
+    /** How many times that a rank gets which finalized before the cause came about, to show that it failed. */
+    private static final int LEAVING_TURNS = 8;
 
     /** For the ranks of a failed job to be ended, and their last output to arrive. */
     private static final Duration DRAINING = Duration.ofSeconds(5);
@@ -124,6 +128,9 @@ public final class Launcher {
         }
         if (hasFailed() && launched) {
             await(SETTLING, () -> interrupted || isDrained());
+            for (int turn = 0; turn < LEAVING_TURNS && ledger.mayBeOvertaken(); turn++) {
+                await(SETTLING, () -> interrupted);
+            }
         }
         Optional<Cause> cause = ledger.cause();
         if (cause.isPresent()) {
@@ -163,7 +170,7 @@ public final class Launcher {
         List<String> environment = new ArrayList<>();
         ThisProcess.environment().forEach((name, value) -> environment.add(name + "=" + value));
         List<Ranks> cpus = new ArrayList<>();
-        roll.ranks().forEach(rank -> placement.cpus(rank).ifPresent(own -> cpus.add(own)));
+        roll.ranks().forEach(rank -> cpus.add(placement.cpus(rank).orElse(Ranks.of())));
         Order start = new Order.Start(
                 ThisProcess.lastArguments(words),
                 environment,
@@ -177,7 +184,8 @@ public final class Launcher {
         var unused = daemons.root.grow(roll.nodeMap(ThisProcess.hostName()), Jobs.FOREVER);
         watch(daemons.root.launch(Jobs.JOB, roll.map(), Jobs.FOREVER), roll.ranks());
         daemons.broadcast(start);
-        Background.start("input", () -> input.run(piece -> daemons.send(roll.daemonOf(0), piece)));
+        Signals.onUser1(() -> events.add(self -> self.daemons.broadcast(new Order.Alert())));
+ Background.start("input", () -> input.run(piece -> daemons.send(roll.daemonOf(0), piece)));
     }
 
     private void watch(CompletableFuture<Fence> opening, Ranks ranks) {
@@ -191,7 +199,11 @@ public final class Launcher {
             met.set(daemon);
             census.add(daemon, hello.pmixVersion());
         } else if (report instanceof Report.Joined joined) {
-            ledger.joined(joined);
+            ledger.joined(joined.rank());
+        } else if (report instanceof Report.Finalized finalized) {
+            ledger.finalized(finalized.rank());
+        } else if (report instanceof Report.Gathering gathering) {
+            watch.gathering(daemon, gathering.ranks());
         } else if (report instanceof Report.Aborted aborted) {
             ledger.aborted(aborted);
         } else if (report instanceof Report.Exited exited) {
@@ -200,7 +212,7 @@ public final class Launcher {
             lose(lost.daemon(), met.get(lost.daemon()) ? "died" : "did not start", lost.why());
         } else if (report instanceof Report.Failed failed) {
             ledger.fail(Kind.HOST, failed.status(), "on " + roll.host(daemon) + ", " + failed.why());
-        } else if (report instanceof Report.TimedOut timeout && (timeout.fatal() || heardOnce.add(timeout))) {
+        } else if (report instanceof Report.TimedOut timeout && heardOnce.add(timeout)) {
             watch.timedOut(timeout.blamed(), timeout.fatal());
         } else if (report instanceof Report.Opened opened && heardOnce.add(opened) && !hasFailed()) {
             watch(Jobs.open(daemons.root, opened.ranks()), opened.ranks());
@@ -246,8 +258,8 @@ public final class Launcher {
     }
 
     private void say(Cause cause) {
-        if (!cause.message().isEmpty()) {
-            console.note(cause.message());
+        String message = cause.message().get();
+        if (!message.isEmpty()) { console.note(message);
         }
     }
 
@@ -256,7 +268,7 @@ public final class Launcher {
         for (int patience = 100; console.isBusy() && patience > 0; patience -= interrupted ? 1 : 0) {
             await(Duration.ofMillis(5), () -> false);
         }
-        await(Duration.ZERO, () -> events.isEmpty());
+        await(DRAINING, () -> events.isEmpty());
     }
 
     private boolean hasFailed() {

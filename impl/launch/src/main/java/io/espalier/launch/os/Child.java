@@ -128,6 +128,11 @@ public final class Child {
         Libc.kill(-id, Libc.SIGSTOP);
     }
 
+    /** Sends SIGUSR1 to the process alone, because it would end helpers that do not expect it. */
+    public void alert() {
+        Libc.kill(id, Libc.SIGUSR1);
+    }
+
     public void terminate() {
         Libc.kill(-id, Libc.SIGTERM);
     }

@@ -35,6 +35,10 @@ public final class Descriptor {
         return new Pipe(new Descriptor(ends[0]), new Descriptor(ends[1]));
     }
 
+    public int number() {
+        return number;
+    }
+
     public boolean isTerminal() {
         return Libc.isatty(number) == 1;
     }

@@ -69,6 +69,11 @@ public final class ThisProcess {
         Libc.checked(() -> Libc.chdir(Raw.toC(directory)));
     }
 
+    /** If standard input was closed, the first file that the JVM opened has taken its place. */
+    public static boolean hasInput() throws SystemException {
+        return !link("/proc/self/fd/0").equals(System.getProperty("java.home") + "/lib/modules");
+    }
+
     public static boolean outputAndErrorsAreOne() throws SystemException {
         return link("/proc/self/fd/1").equals(link("/proc/self/fd/2"));
     }

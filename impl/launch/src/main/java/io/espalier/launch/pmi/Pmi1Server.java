@@ -18,7 +18,7 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * Serves PMI-1 to one host's ranks on a loopback port. Unlike an inherited descriptor, a port survives wrappers that
- * close what they do not know. A client must be this user's, and bring an id that is good once.
+ * close what they do not know. A client must be this user's, and bring an id that is not in use.
  */
 public final class Pmi1Server {
     private static final int BACKLOG = 4096;
@@ -65,9 +65,10 @@ public final class Pmi1Server {
         try (client) {
             client.setTcpNoDelay(true);
             BufferedReader lines = new BufferedReader(new InputStreamReader(client.getInputStream(), ISO_8859_1));
-            Integer rank = ranksById.remove(new Request(Objects.requireNonNullElse(lines.readLine(), "")).get("pmiid"));
+            String id = new Request(Objects.requireNonNullElse(lines.readLine(), "")).get("pmiid");
+            Integer rank = ranksById.remove(id);
             if (rank != null) {
-                Pmi1Session session = new Pmi1Session(rank, job, reply -> write(client, reply));
+                Pmi1Session session = new Pmi1Session(rank, job, reply -> write(client, reply), () -> ranksById.put(id, rank));
                 session.greet();
                 for (String line = lines.readLine(); line != null; line = lines.readLine()) {
                     session.serve(line);

@@ -16,6 +16,7 @@ final class Pmi1Session {
     private final int rank;
     private final Job job;
     private final Consumer<String> replies;
+ private final Runnable readmit;
     private final StringBuilder puts = new StringBuilder();
 
     /** What the sessions of one host share. */
@@ -25,14 +26,16 @@ final class Pmi1Session {
         }
     }
 
-    Pmi1Session(int rank, Job job, Consumer<String> replies) {
+    /** {@code readmit} lets the next program of a rank that is a script join in its turn. */
+    Pmi1Session(int rank, Job job, Consumer<String> replies, Runnable readmit) {
         this.rank = rank;
         this.job = job;
         this.replies = replies;
+ this.readmit = readmit;
     }
 
     void greet() {
-        job.daemon().joined(rank, /* pmix= */ false);
+        job.daemon().joined(rank);
         replies.accept("cmd=initack\ncmd=set size=" + job.size() + "\ncmd=set rank=" + rank + "\ncmd=set debug=0\n");
     }
 
@@ -63,6 +66,7 @@ final class Pmi1Session {
             }
             case "finalize" -> {
                 job.daemon().finalized(rank);
+ readmit.run();
                 reply("finalize_ack rc=0");
             }
             default ->

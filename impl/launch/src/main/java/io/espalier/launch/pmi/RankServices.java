@@ -8,7 +8,7 @@ import java.util.concurrent.CompletableFuture;
 
 /** What a daemon does for the servers of PMI-1 and PMIx. Thread-safe, and no call blocks. */
 public interface RankServices {
-    void joined(int rank, boolean pmix);
+    void joined(int rank);
 
     void finalized(int rank);
 
@@ -18,6 +18,9 @@ public interface RankServices {
     void refuse(int rank, String why);
 
     void note(String text);
+
+    /** These ranks wait in the job's fence, and are not yet entered because others of their host are missing. */
+    void gathering(Ranks ranks);
 
     /** Enters one rank into the job's fence. If that fails, the job is ending and the future never completes. */
     CompletableFuture<Gathered> fence(int rank, byte[] data);

@@ -1,5 +1,6 @@
 package io.espalier.launch.pmix;
 
+import java.util.stream.IntStream;
 import com.sun.jna.Memory;
 import com.sun.jna.Native;
 import com.sun.jna.Pointer;
@@ -44,6 +45,9 @@ public final class PmixServer {
         ThisProcess.setVariable("PMIX_MCA_pmix_server_fence_localonly_opt", "0");
         ProcessMap ranks = node.processMap(Jobs.JOB);
         NodeMap hosts = node.nodeMap();
+        if (IntStream.range(0, ranks.size()).anyMatch(rank -> ranks.localRank(rank) > 0)) {
+            Arrivals.follow(daemon);
+        }
         DirectModex modex = new DirectModex(library, node, namespace);
         PmixServer server = new PmixServer(library, namespace, new Upcalls(namespace, ranks.size(), daemon, modex));
         String files = "" + Files.createDirectory(folder.resolve("pmix"));

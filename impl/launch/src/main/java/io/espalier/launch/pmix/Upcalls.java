@@ -88,7 +88,7 @@ final class Upcalls {
     }
 
     private int connected(Pointer proc) {
-        daemon.joined(Layouts.rank(proc), /* pmix= */ true);
+        daemon.joined(Layouts.rank(proc));
         return Layouts.DONE;
     }
 

@@ -1,6 +1,7 @@
 package io.espalier.launch.start;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.espalier.launch.control.Briefing;
 import io.espalier.launch.control.Briefing.Target;
@@ -34,9 +35,9 @@ import java.util.function.Consumer;
 /**
  * The process through which daemons are started: a shell or a remote shell for one, or srun for all.
  *
- * <p>Its input carries the briefing, and then stays open as the daemons' lifeline. On its output, the lines {@code
- * @espalier started HOST}, {@code ended HOST} and {@code trace HOST BASE64} come from a daemon or its warden. Other
- * lines are complaints.
+ * <p>Its input carries the briefing, and then stays open as the daemons' lifeline. On its output, lines with the {@link
+ * #MARK} come from a daemon or its warden: {@code started HOST}, {@code ended HOST}, {@code trace HOST BASE64} and at
+ * last {@code gone HOST}. Other lines are complaints.
  */
 public final class Starter {
     static final String MARK = "@espalier";
@@ -50,7 +51,9 @@ public final class Starter {
     private final Map<String, Target> targets = new HashMap<>();
     private final CompletableFuture<Boolean> dismissed = new CompletableFuture<>();
     private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
+    private final CompletableFuture<Boolean> silent = new CompletableFuture<>();
     private final Set<String> started = new HashSet<>();
+    private final Set<String> gone = new HashSet<>();
 
     /** What was said before the daemons started, which is why if they do not. */
     private final Deque<String> complaints = new ArrayDeque<>();
@@ -115,7 +118,8 @@ public final class Starter {
         output.writing().close();
         Starter starter = new Starter(child, command.get(0), targets, warden.folder(), reports);
         Background.start("lifeline", () -> starter.hold(lifeline.writing(), briefing));
-        Background.start("starter", () -> starter.listen(output.reading()));
+        Background.start("starter-output", () -> starter.listen(output.reading()));
+ Background.start("starter", () -> starter.outlive());
         return starter;
     }
 
@@ -144,14 +148,23 @@ public final class Starter {
             for (String line = lines.readLine(); line != null; line = lines.readLine()) {
                 hear(line);
             }
-            int status = child.await().status();
-            targets.values().forEach(target -> lose(target, program + " ended with status " + status));
         } finally {
-            ended.complete(true);
+            silent.complete(true);
         }
     }
 
-    private void hear(String line) throws IOException {
+    /** Something that a login script left behind may keep the output open, so its end is not waited for. */
+    private void outlive() throws SystemException {
+        int status = child.await().status();
+        silent.copy().completeOnTimeout(false, 1, SECONDS).join();
+        targets.values().forEach(target -> lose(target, program + " ended with status " + status));
+        if (anyStarted) {
+            silent.join();
+        }
+        ended.complete(true);
+    }
+
+    private synchronized void hear(String line) throws IOException {
         // A login script's last line may lack its end.
         int mark = line.indexOf(MARK + " ");
         String[] words = line.substring(Math.max(0, mark)).split(" ", 4);
@@ -163,6 +176,8 @@ public final class Starter {
             started.add(target.host());
         } else if (words[1].equals("ended")) {
             lose(target, "");
+        } else if (words[1].equals("gone") && gone.add(target.host()) && gone.size() == targets.size()) {
+            silent.complete(true);
         } else if (words.length == 4) {
             byte[] piece = Base64.getDecoder().decode(words[3]);
             Files.write(traceOf(target.id(), folder), piece, StandardOpenOption.CREATE, StandardOpenOption.APPEND);
@@ -184,7 +199,7 @@ public final class Starter {
         }
     }
 
-    private void lose(Target target, String otherwise) {
+    private synchronized void lose(Target target, String otherwise) {
         if (!dismissed.isDone()) {
             boolean explained = !started.contains(target.host()) && !complaints.isEmpty();
             reports.accept(new Report.Lost(target.id(), explained ? String.join("; ", complaints) : otherwise));

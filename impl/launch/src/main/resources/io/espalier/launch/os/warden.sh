@@ -64,4 +64,5 @@ fi
 rm -rf "$folder"
 # The starters have lost their input, and end when their daemons have.
 kill_after 120 "$starters"
+[ -z "$host" ] || echo "@espalier gone $host"
 kill -s KILL 0

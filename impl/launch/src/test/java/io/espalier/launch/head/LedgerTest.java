@@ -13,15 +13,15 @@ class LedgerTest {
             new Ledger(Roll.of(Policy.mapBy("slot").bindTo("none").place(Hosts.parse("n1:2,n2:2,n3:2"))));
 
     private void exit(int rank, int status) {
-        ledger.exited(new Report.Exited(rank, status, 0, /* finalized= */ false));
+        ledger.exited(new Report.Exited(rank, status, 0));
     }
 
     private void join(int rank) {
-        ledger.joined(new Report.Joined(rank, /* pmix= */ true));
+        ledger.joined(rank);
     }
 
     private String cause() {
-        return ledger.cause().map(cause -> cause.status() + " " + cause.message()).orElse("none");
+        return ledger.cause().map(cause -> cause.status() + " " + cause.message().get()).orElse("none");
     }
 
     @Test
@@ -36,7 +36,8 @@ class LedgerTest {
     @Test
     void aRankThatHasFinalizedMayExitUnlessAFenceWaitsForIt() {
         join(2);
-        ledger.exited(new Report.Exited(2, 0, 0, /* finalized= */ true));
+        ledger.finalized(2);
+ exit(2, 0);
         ledger.awaited(Ranks.of(3));
         assertThat(cause()).isEqualTo("none");
         ledger.awaited(Ranks.of(2, 3));
@@ -67,7 +68,7 @@ class LedgerTest {
 
     @Test
     void aSignalIsNamed() {
-        ledger.exited(new Report.Exited(4, 139, 11, /* finalized= */ false));
+        ledger.exited(new Report.Exited(4, 139, 11));
         assertThat(cause()).isEqualTo("139 rank 4 on n3 was killed by signal 11 (SIGSEGV)");
     }
 
@@ -80,11 +81,20 @@ class LedgerTest {
     }
 
     @Test
-    void ofAHostsLateRanksThoseThatHaveNotJoinedAreNamed() {
+    void aRankThatLeftFirstIsTheCauseThoughItExitsLater() {
+        ledger.finalized(1);
+        ledger.finalized(0);
+        exit(0, 1);
+        assertThat(ledger.mayBeOvertaken()).isTrue();
+        exit(1, 3);
+        assertThat(ledger.mayBeOvertaken()).isFalse();
+        assertThat(cause()).isEqualTo("3 rank 1 on n1 exited with status 3");
+    }
+
+    @Test
+    void ranksAreMissedOnlyOnceOneHasJoined() {
         assertThat(ledger.unjoined()).isEmpty();
         Ranks.of(0, 1, 2).forEach(this::join);
         assertThat(ledger.unjoined()).isEqualTo(Ranks.of(3, 4, 5));
-        assertThat(ledger.narrow(Ranks.of(2, 3))).isEqualTo(Ranks.of(3));
-        assertThat(ledger.narrow(Ranks.of(0, 1))).isEqualTo(Ranks.of(0, 1));
     }
 }

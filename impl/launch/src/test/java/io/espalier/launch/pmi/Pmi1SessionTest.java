@@ -24,7 +24,7 @@ class Pmi1SessionTest {
     private Pmi1Session session(ProcessMap map, Optional<Node> node) {
         RankServices daemon = new RankServices() {
             @Override
-            public void joined(int rank, boolean pmix) {
+            public void joined(int rank) {
                 told.add("joined");
             }
 
@@ -49,6 +49,11 @@ class Pmi1SessionTest {
             }
 
             @Override
+            public void gathering(Ranks ranks) {
+                throw new AssertionError("PMI-1 enters each rank as it comes");
+            }
+
+            @Override
             public CompletableFuture<Gathered> fence(int rank, byte[] data) {
                 return node.orElseThrow().allgather(data, Duration.ofMinutes(1));
             }
@@ -58,7 +63,7 @@ class Pmi1SessionTest {
                 throw new AssertionError("PMI-1 has no subsets");
             }
         };
-        return new Pmi1Session(0, Pmi1Session.Job.of("job", map, daemon), replies::add);
+        return new Pmi1Session(0, Pmi1Session.Job.of("job", map, daemon), replies::add, () -> {});
     }
 
     private String call(Pmi1Session session, String line) throws InterruptedException {

@@ -1,4 +1,4 @@
-package io.espalier.launch.daemon;
+package io.espalier.launch.os;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;

@@ -1,15 +1,15 @@
-package io.espalier.launch.daemon;
+package io.espalier.launch.os;
 
 import java.io.ByteArrayOutputStream;
 
 /** Cuts a stream after its line ends. */
-final class LineBuffer {
+public final class LineBuffer {
     static final int LONGEST_LINE = 1 << 20;
 
     private final ByteArrayOutputStream unfinished = new ByteArrayOutputStream();
 
     /** Returns the lines that these bytes finish, or a piece of one that is too long to hold. It may be empty. */
-    byte[] add(byte[] bytes, int length) {
+    public byte[] add(byte[] bytes, int length) {
         int end = length;
         while (end > 0 && bytes[end - 1] != '\n') {
             end--;
@@ -20,7 +20,7 @@ final class LineBuffer {
         return end == 0 && unfinished.size() > LONGEST_LINE ? rest() : lines;
     }
 
-    byte[] rest() {
+    public byte[] rest() {
         byte[] rest = unfinished.toByteArray();
         unfinished.reset();
         return rest;

@@ -1,0 +1,26 @@
+package io.espalier.launch.os;
+
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandleProxies;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+
+/** Catches a signal that has no shutdown hook. The JDK's only way is a class that javac will not let us name. */
+public final class Signals {
+    private Signals() {}
+
+    public static void onUser1(Runnable action) {
+        try {
+            Class<?> signal = Class.forName("sun.misc.Signal");
+            Class<?> handler = Class.forName("sun.misc.SignalHandler");
+            MethodHandle run = MethodHandles.publicLookup()
+                    .findVirtual(Runnable.class, "run", MethodType.methodType(void.class))
+                    .bindTo(action);
+            Object caught = signal.getConstructor(String.class).newInstance("USR1");
+            Object proxy = MethodHandleProxies.asInterfaceInstance(handler, MethodHandles.dropArguments(run, 0, signal));
+            signal.getMethod("handle", signal, handler).invoke(caught, caught, proxy);
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException("this Java lacks the module jdk.unsupported", e);
+        }
+    }
+}
