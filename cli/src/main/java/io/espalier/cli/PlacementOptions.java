@@ -97,7 +97,7 @@ final class PlacementOptions {
 
     /** A binding by default would rest on a guess at other hosts' hardware. Without one, only missing slots need that. */
     Placement placeUnboundByDefault() throws IOException {
- Consumer<String> notes = unused -> {};
+        Consumer<String> notes = unused -> {};
         if (mapBy != null || bindTo != null || isLama()) {
             return place(notes);
         }

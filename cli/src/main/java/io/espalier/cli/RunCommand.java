@@ -1,6 +1,5 @@
 package io.espalier.cli;
 
-import java.io.File;
 import io.espalier.core.Shape;
 import io.espalier.kit.BadInputException;
 import io.espalier.kit.story.Story;
@@ -8,6 +7,7 @@ import io.espalier.launch.head.Launcher;
 import io.espalier.launch.head.Settings;
 import io.espalier.placement.Placement;
 import io.espalier.placement.PlacementException;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -99,7 +99,11 @@ final class RunCommand implements Callable<Integer> {
                 placement,
                 command.size(),
                 new Settings(
-                        shape, anchored(rsh), anchored(java), address, libpmix.equals("none") ? "" : anchored(libpmix),
+                        shape,
+                        anchored(rsh),
+                        anchored(java),
+                        address,
+                        libpmix.equals("none") ? "" : anchored(libpmix),
                         tagOutput,
                         Optional.ofNullable(fenceTimeout),
                         fenceWarning,

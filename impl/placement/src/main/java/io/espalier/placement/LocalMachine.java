@@ -24,7 +24,8 @@ final class LocalMachine {
     /** {@code searchPath} is where programs are looked for. */
     static Topology discover(String searchPath) throws IOException {
         // A Path would throw for a folder whose name the locale cannot hold.
-        Optional<File> lstopo = Stream.of("lstopo-no-graphics", "lstopo") .<File>flatMap(name -> Stream.of(searchPath.split(File.pathSeparator, -1))
+        Optional<File> lstopo = Stream.of("lstopo-no-graphics", "lstopo")
+                .<File>flatMap(name -> Stream.of(searchPath.split(File.pathSeparator, -1))
                         .filter(folder -> !folder.isEmpty())
                         .<File>map(folder -> new File(folder, name)))
                 .filter(program -> program.canExecute())

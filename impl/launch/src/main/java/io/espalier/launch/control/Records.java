@@ -1,7 +1,5 @@
 package io.espalier.launch.control;
 
-import org.checkerframework.checker.nullness.qual.Nullable;
-import org.checkerframework.checker.nullness.qual.NonNull;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.espalier.core.Ranks;
@@ -16,6 +14,8 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import org.checkerframework.checker.nullness.qual.NonNull;
+import org.checkerframework.checker.nullness.qual.Nullable;
 
 /**
  * Encodes this package's records, field by field. Both ends run the same build, so the bytes are no stored format. Java
@@ -89,10 +89,7 @@ public final class Records {
             write(out, value.getClass(), value);
         } else {
             for (RecordComponent field : FIELDS.get((Class<?>) type)) {
-                write(
-                        out,
-                        field.getGenericType(),
-                        field.getAccessor().invoke(value));
+                write(out, field.getGenericType(), field.getAccessor().invoke(value));
             }
         }
     }

@@ -1,6 +1,5 @@
 package io.espalier.launch.daemon;
 
-import java.util.function.Consumer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.espalier.core.Tree;
@@ -31,6 +30,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.function.Consumer;
 
 /**
  * The daemon of one host. It reads its {@link Briefing}, starts its children, joins the tree and obeys the launcher.
@@ -42,7 +42,7 @@ public final class HostDaemon {
     private final Deque<Background.Task> undoing = new ConcurrentLinkedDeque<>();
 
     private volatile Consumer<String> lastWords = why -> System.err.println(why);
- private volatile boolean ending;
+    private volatile boolean ending;
 
     private HostDaemon() {}
 
@@ -92,7 +92,7 @@ public final class HostDaemon {
         Starter.announce(self.host());
         uplink.send(new Report.Hello(libpmix.map(Libpmix::version).orElse("")));
         lastWords = why -> uplink.send(new Report.Lost(self.id(), why));
- ready.complete(uplink);
+        ready.complete(uplink);
         cutOff.join();
         end(0);
     }
@@ -136,8 +136,9 @@ public final class HostDaemon {
         } else if (order instanceof Order.Credit credit) {
             uplink.credit(credit.weight());
         } else if (order instanceof Order.Alert) {
- job.alert();
- } else { job.stop();
+            job.alert();
+        } else {
+            job.stop();
         }
     }
 

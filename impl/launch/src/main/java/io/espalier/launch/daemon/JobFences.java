@@ -1,6 +1,5 @@
 package io.espalier.launch.daemon;
 
-import java.util.concurrent.atomic.AtomicBoolean;
 import io.espalier.core.Ranks;
 import io.espalier.launch.control.Jobs;
 import io.espalier.launch.control.Report;
@@ -17,6 +16,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 
 /** Puts ranks' fences on the tree's, and tells the launcher of those that fail. */
@@ -31,7 +31,7 @@ final class JobFences {
 
     private final AtomicBoolean hasEndedJob = new AtomicBoolean();
 
- JobFences(Node node, Fence whole, Duration limit, Consumer<Report> reports) {
+    JobFences(Node node, Fence whole, Duration limit, Consumer<Report> reports) {
         this.node = node;
         this.whole = whole;
         this.limit = limit;

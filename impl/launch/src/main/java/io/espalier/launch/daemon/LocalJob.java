@@ -114,7 +114,7 @@ final class LocalJob {
             admissions.put(rank, own);
         }
         Ranks allowed = ThisProcess.cpus();
- for (Map.Entry<Integer, Map<String, String>> admission : admissions.entrySet()) {
+        for (Map.Entry<Integer, Map<String, String>> admission : admissions.entrySet()) {
             int rank = admission.getKey();
             Map<String, String> environment = new LinkedHashMap<>(shared);
             environment.putAll(admission.getValue());
@@ -125,14 +125,16 @@ final class LocalJob {
     }
 
     /** Synchronized with {@link #stop}, so that no rank starts after the warden has ended the others. */
-    private synchronized Optional<RankProcess> startRank(Order.Start job, int rank, Map<String, String> environment, Ranks allowed) throws IOException {
+    private synchronized Optional<RankProcess> startRank(
+            Order.Start job, int rank, Map<String, String> environment, Ranks allowed) throws IOException {
         if (stopped) {
             return Optional.empty();
         }
         // The rank inherits this thread's CPUs.
         Ranks cpus = job.cpus().get(rank).isEmpty() ? allowed : job.cpus().get(rank);
         if (!ThisProcess.bind(cpus)) {
-            throw new IOException("cannot bind rank " + rank + " to CPUs " + cpus + ", as the host allows only " + allowed + "; see --topology");
+            throw new IOException("cannot bind rank " + rank + " to CPUs " + cpus + ", as the host allows only "
+                    + allowed + "; see --topology");
         }
         Descriptor stdin = rank == 0 ? feed() : Descriptor.NOTHING;
         try {

@@ -1,11 +1,11 @@
 package io.espalier.launch.daemon;
 
-import io.espalier.launch.os.LineBuffer;
 import io.espalier.launch.control.Report;
 import io.espalier.launch.os.Background;
 import io.espalier.launch.os.Child;
 import io.espalier.launch.os.Descriptor;
 import io.espalier.launch.os.Descriptor.Pipe;
+import io.espalier.launch.os.LineBuffer;
 import io.espalier.launch.os.SystemException;
 import io.espalier.launch.os.Warden;
 import java.nio.ByteBuffer;
@@ -73,10 +73,10 @@ final class RankProcess {
     }
 
     void alert() {
- child.alert();
- }
+        child.alert();
+    }
 
- void freeze() {
+    void freeze() {
         child.freeze();
     }
 

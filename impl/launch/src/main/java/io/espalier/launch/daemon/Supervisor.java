@@ -9,9 +9,7 @@ import io.espalier.node.Gathered;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 
 /** Follows one host's ranks through their life in PMI, and reports it. */
@@ -19,7 +17,6 @@ final class Supervisor implements RankServices {
     private final JobFences fences;
     private final Consumer<Report> reports;
     private final Map<Integer, RankProcess> processes;
-    
 
     Supervisor(JobFences fences, Map<Integer, RankProcess> processes, Consumer<Report> reports) {
         this.fences = fences;
@@ -32,7 +29,8 @@ final class Supervisor implements RankServices {
     }
 
     @Override
-    public void joined(int rank) { reports.accept(new Report.Joined(rank));
+    public void joined(int rank) {
+        reports.accept(new Report.Joined(rank));
     }
 
     @Override

@@ -1,6 +1,5 @@
 package io.espalier.launch.head;
 
-import java.nio.ByteBuffer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.espalier.launch.control.Records;
@@ -9,6 +8,7 @@ import io.espalier.launch.os.Background;
 import io.espalier.launch.os.Descriptor;
 import io.espalier.launch.os.SystemException;
 import io.espalier.launch.os.ThisProcess;
+import java.nio.ByteBuffer;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicInteger;

@@ -119,8 +119,8 @@ final class Daemons {
 
     void broadcast(Order order) {
         Jobs.unlessClosed(() -> {
- var unused = root.broadcast(Jobs.ORDERS, Records.encode(Order.class, order), Jobs.FOREVER);
- });
+            var unused = root.broadcast(Jobs.ORDERS, Records.encode(Order.class, order), Jobs.FOREVER);
+        });
     }
 
     /** Ends the daemons, and returns once they are gone and the trace is written. */

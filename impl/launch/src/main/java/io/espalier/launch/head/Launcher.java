@@ -1,6 +1,5 @@
 package io.espalier.launch.head;
 
-import io.espalier.launch.os.Signals;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.espalier.core.Ranks;
@@ -14,6 +13,7 @@ import io.espalier.launch.head.Ledger.Cause;
 import io.espalier.launch.head.Ledger.Kind;
 import io.espalier.launch.os.Background;
 import io.espalier.launch.os.Descriptor;
+import io.espalier.launch.os.Signals;
 import io.espalier.launch.os.SystemException;
 import io.espalier.launch.os.ThisProcess;
 import io.espalier.node.Fence;
@@ -185,7 +185,7 @@ public final class Launcher {
         watch(daemons.root.launch(Jobs.JOB, roll.map(), Jobs.FOREVER), roll.ranks());
         daemons.broadcast(start);
         Signals.onUser1(() -> events.add(self -> self.daemons.broadcast(new Order.Alert())));
- Background.start("input", () -> input.run(piece -> daemons.send(roll.daemonOf(0), piece)));
+        Background.start("input", () -> input.run(piece -> daemons.send(roll.daemonOf(0), piece)));
     }
 
     private void watch(CompletableFuture<Fence> opening, Ranks ranks) {
@@ -259,7 +259,8 @@ public final class Launcher {
 
     private void say(Cause cause) {
         String message = cause.message().get();
-        if (!message.isEmpty()) { console.note(message);
+        if (!message.isEmpty()) {
+            console.note(message);
         }
     }
 

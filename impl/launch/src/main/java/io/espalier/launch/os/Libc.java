@@ -15,7 +15,7 @@ final class Libc {
     static final int EPIPE = 32;
 
     static final int SIGUSR1 = 10;
- static final int SIGTERM = 15;
+    static final int SIGTERM = 15;
     static final int SIGSTOP = 19;
     static final int SIGTTIN = 21;
 

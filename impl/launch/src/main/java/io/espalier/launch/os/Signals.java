@@ -17,7 +17,8 @@ public final class Signals {
                     .findVirtual(Runnable.class, "run", MethodType.methodType(void.class))
                     .bindTo(action);
             Object caught = signal.getConstructor(String.class).newInstance("USR1");
-            Object proxy = MethodHandleProxies.asInterfaceInstance(handler, MethodHandles.dropArguments(run, 0, signal));
+            Object proxy =
+                    MethodHandleProxies.asInterfaceInstance(handler, MethodHandles.dropArguments(run, 0, signal));
             signal.getMethod("handle", signal, handler).invoke(caught, caught, proxy);
         } catch (ReflectiveOperationException e) {
             throw new IllegalStateException("this Java lacks the module jdk.unsupported", e);

@@ -35,7 +35,8 @@ public final class Pmi1Server {
 
     public static Pmi1Server start(String name, ProcessMap map, RankServices daemon) throws IOException {
         Pmi1Server started = new Pmi1Server(
-                new ServerSocket(0, BACKLOG, InetAddress.getByAddress(new byte[] {127, 0, 0, 1})), Pmi1Session.Job.of(name, map, daemon));
+                new ServerSocket(0, BACKLOG, InetAddress.getByAddress(new byte[] {127, 0, 0, 1})),
+                Pmi1Session.Job.of(name, map, daemon));
         Background.start("pmi", () -> started.accept());
         return started;
     }
@@ -68,7 +69,8 @@ public final class Pmi1Server {
             String id = new Request(Objects.requireNonNullElse(lines.readLine(), "")).get("pmiid");
             Integer rank = ranksById.remove(id);
             if (rank != null) {
-                Pmi1Session session = new Pmi1Session(rank, job, reply -> write(client, reply), () -> ranksById.put(id, rank));
+                Pmi1Session session =
+                        new Pmi1Session(rank, job, reply -> write(client, reply), () -> ranksById.put(id, rank));
                 session.greet();
                 for (String line = lines.readLine(); line != null; line = lines.readLine()) {
                     session.serve(line);

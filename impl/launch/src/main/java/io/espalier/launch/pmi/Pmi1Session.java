@@ -16,7 +16,7 @@ final class Pmi1Session {
     private final int rank;
     private final Job job;
     private final Consumer<String> replies;
- private final Runnable readmit;
+    private final Runnable readmit;
     private final StringBuilder puts = new StringBuilder();
 
     /** What the sessions of one host share. */
@@ -31,7 +31,7 @@ final class Pmi1Session {
         this.rank = rank;
         this.job = job;
         this.replies = replies;
- this.readmit = readmit;
+        this.readmit = readmit;
     }
 
     void greet() {
@@ -66,7 +66,7 @@ final class Pmi1Session {
             }
             case "finalize" -> {
                 job.daemon().finalized(rank);
- readmit.run();
+                readmit.run();
                 reply("finalize_ack rc=0");
             }
             default ->

@@ -1,6 +1,5 @@
 package io.espalier.launch.pmix;
 
-import java.util.stream.IntStream;
 import com.sun.jna.Memory;
 import com.sun.jna.Native;
 import com.sun.jna.Pointer;
@@ -21,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Hosts libpmix's server for one host's ranks. There can be one in a process. */
 public final class PmixServer {
@@ -51,6 +51,8 @@ public final class PmixServer {
         DirectModex modex = new DirectModex(library, node, namespace);
         PmixServer server = new PmixServer(library, namespace, new Upcalls(namespace, ranks.size(), daemon, modex));
         String files = "" + Files.createDirectory(folder.resolve("pmix"));
+        // libpmix 5 puts its shared memory there, and leaves it behind if a rank is killed.
+        ThisProcess.setVariable("TMPDIR", files);
         server.initialise(hosts.host(node.id() - 1), files);
         server.register(hosts, ranks, node.id() - 1, files);
         modex.serve();

@@ -119,7 +119,7 @@ public final class Starter {
         Starter starter = new Starter(child, command.get(0), targets, warden.folder(), reports);
         Background.start("lifeline", () -> starter.hold(lifeline.writing(), briefing));
         Background.start("starter-output", () -> starter.listen(output.reading()));
- Background.start("starter", () -> starter.outlive());
+        Background.start("starter", () -> starter.outlive());
         return starter;
     }
 

@@ -21,7 +21,9 @@ class LedgerTest {
     }
 
     private String cause() {
-        return ledger.cause().map(cause -> cause.status() + " " + cause.message().get()).orElse("none");
+        return ledger.cause()
+                .map(cause -> cause.status() + " " + cause.message().get())
+                .orElse("none");
     }
 
     @Test
@@ -37,7 +39,7 @@ class LedgerTest {
     void aRankThatHasFinalizedMayExitUnlessAFenceWaitsForIt() {
         join(2);
         ledger.finalized(2);
- exit(2, 0);
+        exit(2, 0);
         ledger.awaited(Ranks.of(3));
         assertThat(cause()).isEqualTo("none");
         ledger.awaited(Ranks.of(2, 3));

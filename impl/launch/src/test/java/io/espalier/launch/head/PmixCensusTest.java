@@ -8,8 +8,8 @@ import org.junit.jupiter.api.Test;
 
 class PmixCensusTest {
     private static PmixCensus of(String... versions) {
-        PmixCensus census = new PmixCensus(
-                Roll.of(Policy.mapBy("slot").bindTo("none").place(Hosts.parse("n[1-3]:1"))));
+        PmixCensus census =
+                new PmixCensus(Roll.of(Policy.mapBy("slot").bindTo("none").place(Hosts.parse("n[1-3]:1"))));
         for (int index = 0; index < versions.length; index++) {
             census.add(index + 1, versions[index]);
         }

@@ -109,7 +109,8 @@ class Pmi1SessionTest {
 
     @Test
     void aMappingThatDoesNotFitIsWithheldWithAMessage() throws InterruptedException {
-        Pmi1Session session = session(ProcessMap.of(new Random(1).ints(600, 0, 3).toArray()), Optional.empty());
+        Pmi1Session session =
+                session(ProcessMap.of(new Random(1).ints(600, 0, 3).toArray()), Optional.empty());
         assertThat(call(session, "cmd=get kvsname=job key=PMI_process_mapping")).contains("rc=-1");
         assertThat(told).singleElement().asString().contains("PMI_process_mapping is withheld");
     }

@@ -29,7 +29,9 @@ class ProcessMappingTest {
             IntStream.range(0, Integer.parseInt(block.group(2)) * each)
                     .forEach(index -> once.add(Integer.parseInt(block.group(1)) + index / each));
         }
-        return IntStream.range(0, size).map(rank -> once.get(rank % once.size())).toArray();
+        return IntStream.range(0, size)
+                .map(rank -> once.get(rank % once.size()))
+                .toArray();
     }
 
     private static Optional<String> mapping(int... nodes) {
