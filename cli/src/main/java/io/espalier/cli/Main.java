@@ -18,6 +18,7 @@ import picocli.CommandLine.ScopeType;
         description = "Model-checked synchronisation for the daemons of a parallel job.",
         subcommands = {
             RunCommand.class,
+            PrepareCommand.class,
             ClusterCommand.class,
             CheckCommand.class,
             FuzzCommand.class,
@@ -28,6 +29,7 @@ import picocli.CommandLine.ScopeType;
             TreeCommand.class,
             HostsCommand.class,
             MapCommand.class,
+            BenchCommand.class,
             VectorsCommand.class
         },
         exitCodeListHeading = "%nExit status:%n",

@@ -68,7 +68,11 @@ public final class Ranks implements Iterable<Integer> {
 
     /** Returns the first and last number of each range, as {@link #ofRanges} takes them. */
     public int[] ranges() {
-        return IntStream.range(0, bounds.length).map(i -> bounds[i] - i % 2).toArray();
+        int[] ranges = bounds.clone();
+        for (int last = 1; last < ranges.length; last += 2) {
+            ranges[last]--;
+        }
+        return ranges;
     }
 
     private static int append(int[] bounds, int length, int start, int end) {

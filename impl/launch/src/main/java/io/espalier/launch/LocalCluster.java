@@ -1,15 +1,12 @@
 package io.espalier.launch;
 
 import io.espalier.core.Ranks;
-import io.espalier.core.Tree;
 import io.espalier.launch.Plan.Fault;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -22,7 +19,7 @@ public final class LocalCluster {
     static final Duration GRACE = Duration.ofSeconds(2);
 
     /** For a JVM to start, connect or exit on a busy machine. Round 1 gets at least this as its timeout. */
-    private static final Duration PATIENCE = Duration.ofSeconds(60);
+    static final Duration PATIENCE = Duration.ofSeconds(60);
 
     private final Plan plan;
     private final Path folder;
@@ -81,28 +78,12 @@ public final class LocalCluster {
     }
 
     private void start() throws IOException, InterruptedException {
-        byte[] secret = new byte[32];
-        new SecureRandom().nextBytes(secret);
         for (int id = 0; id < plan.nodes(); id++) {
-            WorkerProcess worker = WorkerProcess.start(id, plan, traceOf(id));
-            workers.add(worker);
-            running.add(worker);
-            worker.tell(HexFormat.of().formatHex(secret));
+            workers.add(WorkerProcess.start(
+                    id, Worker.class, List.of(plan.nodes(), plan.shape(), plan.release(), plan.bytes(), traceOf(id))));
         }
-        // The root picks its port before the others listen, or one of them might get it first.
-        workers.get(Tree.ROOT).tell(0);
-        String port = started(workers.get(Tree.ROOT));
-        List<WorkerProcess> others = running.subList(1, running.size());
-        for (WorkerProcess worker : others) {
-            worker.tell(port);
-        }
-        for (WorkerProcess worker : others) {
-            started(worker);
-        }
-    }
-
-    private static String started(WorkerProcess worker) throws IOException, InterruptedException {
-        return worker.hear(PATIENCE).orElseThrow(() -> new IOException("node " + worker.id + " did not start"));
+        running.addAll(workers);
+        WorkerProcess.introduce(running);
     }
 
     private Round round(int number) throws IOException, InterruptedException, Violation {

@@ -34,9 +34,9 @@ public record Plan(
 
     /** Throws {@link IllegalArgumentException} if the plan cannot be carried out. */
     public void check() {
-        require(nodes >= 1 && nodes <= MOST_NODES, "the number of nodes must be from 1 to " + MOST_NODES);
+        checkSize(nodes, bytes);
         require(rounds >= 1 && rounds <= MOST_ROUNDS, "the number of rounds must be from 1 to " + MOST_ROUNDS);
-        require(bytes >= 0 && bytes <= MOST_BYTES / nodes, "the bytes must be from 0 to 64 MiB for all nodes together");
+
         if (fault != null) {
             int node = fault.node();
             require(node >= 0 && node < nodes, "there is no node " + node + " among " + nodes + "; ids count from 0");
@@ -44,7 +44,12 @@ public record Plan(
         }
     }
 
-    private static void require(boolean condition, String otherwise) {
+    static void checkSize(int nodes, int bytes) {
+        require(nodes >= 1 && nodes <= MOST_NODES, "the number of nodes must be from 1 to " + MOST_NODES);
+        require(bytes >= 0 && bytes <= MOST_BYTES / nodes, "the bytes must be from 0 to 64 MiB for all nodes together");
+    }
+
+    static void require(boolean condition, String otherwise) {
         if (!condition) {
             throw new IllegalArgumentException(otherwise);
         }

@@ -37,7 +37,7 @@ public final class Worker {
         if (secret == null || portOrZero == null) {
             return;
         }
-        int port = portOrZero.equals("0") ? freePort() : Integer.parseInt(portOrZero);
+        int port = rootPort(portOrZero);
         try (Node node = Node.builder(Integer.parseInt(arguments[0]), Integer.parseInt(arguments[1]))
                 .shape(Shape.parse(arguments[2]))
                 .release(Release.parse(arguments[3]))
@@ -56,7 +56,11 @@ public final class Worker {
         }
     }
 
-    private static int freePort() throws IOException {
+    /** The root is told 0, and picks a free one. */
+    static int rootPort(String told) throws IOException {
+        if (!told.equals("0")) {
+            return Integer.parseInt(told);
+        }
         try (ServerSocket probe = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             return probe.getLocalPort();
         }
@@ -85,7 +89,7 @@ public final class Worker {
     }
 
     /** Differs by member and round, so that stale or misplaced data shows. */
-    private static byte[] payload(int member, int round, int bytes) {
+    static byte[] payload(int member, int round, int bytes) {
         byte[] payload = new byte[bytes];
         new Random(1000L * round + member).nextBytes(payload);
         return payload;

@@ -3,16 +3,21 @@ package io.espalier.launch;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import io.espalier.core.Tree;
+import io.espalier.launch.start.DaemonJvm;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.security.SecureRandom;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 
-/** The supervisor's end of one {@link Worker}. */
+/** The supervisor's end of one {@link Worker}, or of a process of a {@link Benchmark}. */
 final class WorkerProcess {
     final int id;
 
@@ -26,13 +31,10 @@ final class WorkerProcess {
         this.process = process;
     }
 
-    static WorkerProcess start(int id, Plan plan, Path trace) throws IOException {
-        List<String> command = List.of(
+    /** The main class gets the id, and then the other arguments. */
+    static WorkerProcess start(int id, Class<?> main, List<Object> arguments) throws IOException {
+        List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                // Many short-lived JVMs share the machine, so start-up matters more than peak speed.
-                "-XX:+UseSerialGC",
-                "-XX:TieredStopAtLevel=1",
-                "-XX:-UsePerfData",
                 "-Xms16m",
                 // The JVM's own warnings would otherwise be taken for answers.
                 "-Xlog:disable",
@@ -42,13 +44,10 @@ final class WorkerProcess {
                 "-Djava.util.logging.SimpleFormatter.format=%5$s%n",
                 "-cp",
                 System.getProperty("java.class.path"),
-                Worker.class.getName(),
-                Integer.toString(id),
-                Integer.toString(plan.nodes()),
-                plan.shape().toString(),
-                plan.release().toString(),
-                Integer.toString(plan.bytes()),
-                trace.toString());
+                main.getName(),
+                Integer.toString(id)));
+        command.addAll(1, DaemonJvm.OPTIONS);
+        arguments.forEach(argument -> command.add("" + argument));
         WorkerProcess worker = new WorkerProcess(
                 id,
                 new ProcessBuilder(command)
@@ -58,6 +57,29 @@ final class WorkerProcess {
         reader.setDaemon(true);
         reader.start();
         return worker;
+    }
+
+    /** Gives all a secret and the root's port, and returns when all have started. */
+    static void introduce(List<WorkerProcess> workers) throws IOException, InterruptedException {
+        byte[] secret = new byte[32];
+        new SecureRandom().nextBytes(secret);
+        for (WorkerProcess worker : workers) {
+            worker.tell(HexFormat.of().formatHex(secret));
+        }
+        // The root picks its port before the others listen, or one of them might get it first.
+        workers.get(Tree.ROOT).tell(0);
+        String port = workers.get(Tree.ROOT).started();
+        List<WorkerProcess> others = workers.subList(1, workers.size());
+        for (WorkerProcess worker : others) {
+            worker.tell(port);
+        }
+        for (WorkerProcess worker : others) {
+            worker.started();
+        }
+    }
+
+    private String started() throws IOException, InterruptedException {
+        return hear(LocalCluster.PATIENCE).orElseThrow(() -> new IOException("node " + id + " did not start"));
     }
 
     private void readLines() {

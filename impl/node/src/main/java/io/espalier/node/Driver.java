@@ -28,7 +28,6 @@ import io.espalier.node.Requests.Request;
 import io.espalier.node.transport.Transport;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.function.BiFunction;
@@ -327,25 +326,31 @@ final class Driver {
         }
     }
 
-    /** A message for several peers goes to the transport once, so that it is encoded once. */
+    /** A message for several peers in a row goes to the transport once, so that it is encoded once. */
+    @SuppressWarnings("ReferenceEquality") // Comparing the contents would cost as much as encoding them.
     private void send(Step step) {
-        List<Message> order = new ArrayList<>();
-        IdentityHashMap<Message, List<Integer>> peers = new IdentityHashMap<>(4);
+        Message message = null;
+        List<Integer> peers = new ArrayList<>();
         for (Effect effect : step.effects()) {
             if (effect instanceof Effect.Send send && send.to() != id) {
-                List<Integer> to = peers.computeIfAbsent(send.message(), unused -> new ArrayList<>());
-                if (to.isEmpty()) {
-                    order.add(send.message());
+                if (message != null && message != send.message()) {
+                    send(peers, step.group(), message);
+                    peers = new ArrayList<>();
                 }
-                to.add(send.to());
+                message = send.message();
+                peers.add(send.to());
                 if (send.to() < 0) {
                     routes.tried(send.to());
                 }
             }
         }
-        long epoch = daemon.membership().epoch();
-        order.forEach(message ->
-                transport.send(peers.getOrDefault(message, List.of()), new Envelope(step.group(), epoch, message)));
+        if (message != null) {
+            send(peers, step.group(), message);
+        }
+    }
+
+    private void send(List<Integer> peers, long group, Message message) {
+        transport.send(peers, new Envelope(group, daemon.membership().epoch(), message));
     }
 
     private void perform(long group, Effect effect) {

@@ -8,11 +8,24 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.checkerframework.checker.lock.qual.GuardSatisfied;
 import org.checkerframework.checker.nullness.qual.Nullable;
 
 /** The fence calls that are waiting at one node: at most one for each member of each group. */
 final class FenceCalls {
-    record Seat(long group, int member) {}
+    /** A record's own two methods go through method handles, which are slow until fully compiled. */
+    record Seat(long group, int member) {
+        @Override
+        @SuppressWarnings("lock:instanceof.pattern.unsafe") // Immutable, so no lock guards it.
+        public boolean equals(@GuardSatisfied Seat this, @GuardSatisfied @Nullable Object other) {
+            return other instanceof Seat seat && group == seat.group && member == seat.member;
+        }
+
+        @Override
+        public int hashCode(@GuardSatisfied Seat this) {
+            return 31 * (int) group + member;
+        }
+    }
 
     /** One call, with the timer that it is waiting for. */
     static final class Call<T> {
@@ -81,7 +94,7 @@ final class FenceCalls {
         Call<?> call = remove(seat);
         if (call != null) {
             String why = outcome instanceof Outcome.Unknown ? whyUnknown.get() : "";
-            callbacks.execute(() -> call.end(outcome, why));
+            callbacks.execute(new Callbacks.Completion(call.future, () -> call.end(outcome, why)));
         }
     }
 }

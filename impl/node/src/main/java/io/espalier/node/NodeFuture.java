@@ -4,6 +4,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import org.checkerframework.checker.nullness.qual.Nullable;
 
 /**
  * A future that its node completes. It tells the node if the user ends it first, and refuses to be waited for on the
@@ -11,6 +12,7 @@ import java.util.concurrent.TimeoutException;
  */
 final class NodeFuture<T> extends CompletableFuture<T> {
     private final Runnable onAbandon;
+    private volatile @Nullable CompletableFuture<Runnable> errand;
 
     NodeFuture() {
         this(() -> {});
@@ -55,7 +57,19 @@ final class NodeFuture<T> extends CompletableFuture<T> {
     @Override
     public T join() {
         refuseToDeadlock();
+        if (!isDone() && getNumberOfDependents() == 0) {
+            CompletableFuture<Runnable> own = new CompletableFuture<>();
+            var unused = whenComplete((value, problem) -> own.complete(() -> {}));
+            errand = own;
+            own.join().run();
+        }
         return super.join();
+    }
+
+    /** Returns whether a thread that waits in {@link #join}, and is all that depends on this future, takes the task. */
+    boolean offerToWaiter(Runnable completion) {
+        CompletableFuture<Runnable> waiting = errand;
+        return waiting != null && getNumberOfDependents() == 1 && waiting.complete(completion);
     }
 
     @Override

@@ -22,7 +22,8 @@ interface Scheduler {
         ScheduledThreadPoolExecutor timers =
                 new ScheduledThreadPoolExecutor(1, Threads.named("espalier-" + id + "-timers"));
         timers.setRemoveOnCancelPolicy(true);
-        ExecutorService callbacks = Executors.newSingleThreadExecutor(Threads.named("espalier-" + id + "-callbacks"));
+        ExecutorService thread = Executors.newSingleThreadExecutor(Threads.named("espalier-" + id + "-callbacks"));
+        Callbacks callbacks = new Callbacks(thread);
         return new Scheduler() {
             @Override
             public Future<?> schedule(Duration delay, Runnable task) {
@@ -38,7 +39,7 @@ interface Scheduler {
             @Override
             public void shutDown() {
                 timers.shutdownNow();
-                callbacks.shutdown();
+                thread.shutdown();
             }
         };
     }

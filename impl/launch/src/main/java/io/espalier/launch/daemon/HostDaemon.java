@@ -49,7 +49,10 @@ public final class HostDaemon {
     public static void main(String[] arguments) {
         ThisProcess.prepare();
         HostDaemon daemon = new HostDaemon();
-        Runtime.getRuntime().addShutdownHook(new Thread(() -> daemon.end(0)));
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> {
+            daemon.lastWords.accept("it was told to end");
+            daemon.end(0);
+        }));
         Thread.setDefaultUncaughtExceptionHandler((thread, problem) -> daemon.fail(problem));
         Background.loudly(() -> daemon.serve());
     }

@@ -103,6 +103,7 @@ final class LocalJob {
         Map<String, String> shared =
                 RankEnvironment.of(ThisProcess.variables(job.environment()), ThisProcess.environment(), site.srun());
         shared.putAll(site.variables());
+        shared.put("ESPALIER_TMPDIR", "" + warden.folder());
         shared.put("ESPALIER_SIZE", "" + map.size());
         // libpmix must know all local ranks before the first one fences.
         Map<Integer, Map<String, String>> admissions = new LinkedHashMap<>();

@@ -25,6 +25,8 @@ public final class ThisProcess {
         // Without these, Netty searches for a hardware address, and JNA starts ldconfig.
         System.setProperty("io.netty.machineId", "02:00:00:00:00:01");
         System.setProperty("jna.platform.library.path", "/usr/lib");
+        // Logging makes a Path of this, which fails if the locale cannot hold the directory's name.
+        System.setProperty("user.dir", "/proc/self/cwd");
         // The library's warnings speak of node numbers. The launcher reports the same events by host and rank.
         LogManager.getLogManager().reset();
     }

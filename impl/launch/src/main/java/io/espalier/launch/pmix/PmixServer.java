@@ -43,6 +43,10 @@ public final class PmixServer {
         }));
         // Fences within one host go through the tree too, where they are traced and timed.
         ThisProcess.setVariable("PMIX_MCA_pmix_server_fence_localonly_opt", "0");
+        // The server reads the hardware tree, for which hwloc's plug-ins would load X11, ICU and more.
+        ThisProcess.setVariable("HWLOC_PLUGINS_PATH", "");
+        // Its stores in shared memory take several MiB, and grow with every fence.
+        ThisProcess.setVariable("PMIX_MCA_gds", System.getenv().getOrDefault("PMIX_MCA_gds", "hash"));
         ProcessMap ranks = node.processMap(Jobs.JOB);
         NodeMap hosts = node.nodeMap();
         if (IntStream.range(0, ranks.size()).anyMatch(rank -> ranks.localRank(rank) > 0)) {

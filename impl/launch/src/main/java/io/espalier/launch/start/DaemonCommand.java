@@ -3,29 +3,12 @@ package io.espalier.launch.start;
 import io.espalier.launch.control.Briefing.Route;
 import io.espalier.launch.control.Briefing.Target;
 import java.io.File;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** The command lines that start daemons. Nothing of the job is in them. */
 final class DaemonCommand {
-    private static final String MAIN = "io.espalier.launch.daemon.HostDaemon";
-
-    /** A daemon shares its host with the job, so start-up and memory matter more than peak speed. */
-    private static final List<String> OPTIONS = List.of(
-            "-XX:+UseSerialGC",
-            "-XX:TieredStopAtLevel=1",
-            "-XX:-UsePerfData",
-            "-Xms8m",
-            "-Xmn4m",
-            "-Xss512k",
-            "-Xshare:auto",
-            // Later JDKs warn of JNA and Netty, and JDK 17 lacks the second option.
-            "-XX:+IgnoreUnrecognizedVMOptions",
-            "--enable-native-access=ALL-UNNAMED");
-
     private DaemonCommand() {}
 
     static List<String> of(Route route, Target target) {
@@ -67,29 +50,34 @@ final class DaemonCommand {
                 "/bin/sh",
                 "-c",
                 // srun itself would say nothing until the other tasks had ended too.
-                "(" + script(route) + ") 2>&1 || echo \"" + Starter.MARK + " ended $SLURMD_NODENAME\"");
+                "exec 2>/dev/null; (" + script(route) + ") 2>&1 || echo \"" + Starter.MARK
+                        + " ended $SLURMD_NODENAME\"");
     }
 
     private static String script(Route route) {
-        List<String> classPath = Stream.of(
-                        System.getProperty("java.class.path", "").split(File.pathSeparator, -1))
-                .map(entry -> new File(entry).getAbsolutePath())
-                .filter(entry -> new File(entry).exists())
-                .toList();
-        String own = Path.of(System.getProperty("java.home", ""), "bin", "java").toString();
+        List<File> classPath = DaemonJvm.classPath();
+        String own = DaemonJvm.java();
         String choice = route.java().isEmpty()
                 ? "java=" + quoted(own) + "; [ -x \"$java\" ] || java=java"
                 : "java=" + quoted(route.java());
         String sought = route.java().isEmpty() ? own + " or on the PATH" : route.java();
+        String archive = "" + DaemonJvm.archive(classPath);
         return String.join(
                 "; ",
-                choice,
-                "[ -x \"$(command -v \"$java\")\" ] || "
-                        + refusal("there is no Java at " + sought + "; install Java 17, or give --java"),
-                "[ -e " + quoted(classPath.get(0)) + " ] || "
+                // In a subshell, or a variable of the user's with the same name would change.
+                "set -- \"$(" + choice + "; command -v \"$java\")\"",
+                "[ -x \"$1\" ] || " + refusal("there is no Java at " + sought + "; install Java 17, or give --java"),
+                "[ -e " + quoted("" + classPath.get(0)) + " ] || "
                         + refusal("Espalier is not there: it has no " + classPath.get(0)),
-                "exec \"$java\" " + String.join(" ", OPTIONS) + " -cp "
-                        + quoted(String.join(File.pathSeparator, classPath)) + " " + MAIN);
+                // At its own address the archive's pages are shared, and most are never read.
+                "[ \"$1\" = " + quoted(own) + " ] && [ -r " + quoted(archive) + " ] && set -- \"$1\" "
+                        + quoted("-XX:SharedArchiveFile=" + archive)
+                        + " -XX:+UnlockDiagnosticVMOptions -XX:ArchiveRelocationMode=0",
+                "exec \"$@\" "
+                        + DaemonJvm.options().stream()
+                                .<String>map(DaemonCommand::quoted)
+                                .collect(Collectors.joining(" "))
+                        + " -cp " + quoted(DaemonJvm.joined(classPath)) + " " + DaemonJvm.MAIN);
     }
 
     private static String refusal(String why) {

@@ -190,7 +190,7 @@ public final class Starter {
             return;
         } else if (started.size() == targets.size()) {
             String source = targets.size() == 1 ? String.join("", targets.keySet()) : program;
-            reports.accept(new Report.Note(source + ": " + line));
+            reports.accept(new Report.Note(line.startsWith(source + ": ") ? line : source + ": " + line));
         } else if (!complaints.contains(line)) {
             complaints.add(line);
         }

@@ -5,20 +5,31 @@ ranks=none starters=none
 trap '' HUP INT TERM PIPE
 
 # Sessions and not process groups, because shells and tools such as timeout make groups of their own.
-alive() { # SESSION|SESSION...
-  [ "$1" != none ] || return
-  found=$(grep -shE "\) [^ZX] [0-9]+ [0-9]+ ($1) [^)]*\$" /proc/[0-9]*/stat | cut -d ' ' -f 1)
+in_sessions() { # SESSION|SESSION...
+  grep -shE "\) [^ZX] [0-9]+ [0-9]+ ($1) [^)]*\$" /proc/[0-9]*/stat | cut -d ' ' -f 1
+}
+
+# The variable also finds what has left its session, and a rank that the daemon did not live to tell of.
+find_ranks() {
+  found=$(
+    in_sessions "$ranks"
+    [ -z "$host" ] || grep -slzxF "ESPALIER_TMPDIR=$folder" /proc/[0-9]*/environ | cut -d / -f 3
+  )
   [ -n "$found" ]
 }
 
-signal_found() {
-  # shellcheck disable=SC2086 # One word for each process.
-  kill -s "$1" $found
+find_starters() {
+  [ "$starters" != none ] && found=$(in_sessions "$starters") && [ -n "$found" ]
 }
 
-kill_after() { # TWENTIETHS-OF-A-SECOND SESSIONS
+signal_found() {
+  # shellcheck disable=SC2046 # One word for each process.
+  kill -s "$1" $(echo "$found" | sort -u)
+}
+
+kill_after() { # TWENTIETHS-OF-A-SECOND FINDER
   left=$1
-  while [ "$left" -gt -20 ] && alive "$2"; do
+  while [ "$left" -gt -20 ] && "$2"; do
     [ "$left" -gt 0 ] || signal_found KILL
     left=$((left - 1))
     sleep 0.05
@@ -26,10 +37,10 @@ kill_after() { # TWENTIETHS-OF-A-SECOND SESSIONS
 }
 
 stop_ranks() {
-  if alive "$ranks"; then
+  if find_ranks; then
     signal_found TERM
     signal_found CONT
-    kill_after 40 "$ranks"
+    kill_after 40 find_ranks
   fi
 }
 
@@ -63,6 +74,6 @@ if [ -n "$host" ] && [ -f "$folder/trace" ]; then
 fi
 rm -rf "$folder"
 # The starters have lost their input, and end when their daemons have.
-kill_after 120 "$starters"
+kill_after 120 find_starters
 [ -z "$host" ] || echo "@espalier gone $host"
 kill -s KILL 0

@@ -53,6 +53,9 @@ final class Link {
     /** Returns the connection that messages are written to. */
     @Nullable
     Connection connection() {
+        if (carriers.size() == 1) {
+            return carriers.getFirst();
+        }
         Connection best = null;
         for (Connection carrier : carriers) {
             if (best == null || rank(carrier) <= rank(best)) {
@@ -116,6 +119,18 @@ final class Link {
         long pause = pauseMillis;
         pauseMillis = Math.min(2 * pause, LONGEST_PAUSE_MILLIS);
         return pause;
+    }
+
+    /** Writes the message if nothing is in its way, and returns whether it did. */
+    boolean writeNow(Envelope envelope, SharedEncoding encoding) {
+        Connection connection = connection();
+        if (connection == null || !connection.isWritable() || !outbox.isEmpty()) {
+            return false;
+        }
+        want();
+        lastWritten = Outbox.Topic.of(envelope);
+        connection.write(encoding.encode(envelope));
+        return true;
     }
 
     void enqueue(Envelope envelope) {

@@ -108,6 +108,9 @@ public final class SocketTransport implements Transport {
             try (SharedEncoding encoding = new SharedEncoding(envelope)) {
                 for (int peer : peers) {
                     Link link = link(peer);
+                    if (memory == null && link.writeNow(envelope, encoding)) {
+                        continue;
+                    }
                     link.enqueue(envelope);
                     if (!drainToMemory(link)) {
                         link.flush(encoding::encode);

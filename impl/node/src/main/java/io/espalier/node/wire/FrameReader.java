@@ -25,10 +25,11 @@ import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
 
 /** Turns bytes into a frame. Nothing is allocated on the word of a count: only for bytes that are really there. */
 public final class FrameReader {
+    private static final Ranks NO_RANKS = Ranks.of();
+
     private final ByteBuf in;
     private final int size;
     private int memberLimit;
@@ -138,12 +139,17 @@ public final class FrameReader {
     }
 
     private Ranks ranks(int limit) {
-        IntStream.Builder ranges = IntStream.builder();
-        for (long left = 2 * in.readUnsignedInt(); left > 0; left--) {
-            ranges.add(below(limit));
+        long count = 2 * in.readUnsignedInt();
+        require(count <= in.readableBytes() / Integer.BYTES, "cut short");
+        if (count == 0) {
+            return NO_RANKS;
+        }
+        int[] ranges = new int[(int) count];
+        for (int index = 0; index < count; index++) {
+            ranges[index] = below(limit);
         }
         try {
-            return Ranks.ofRanges(ranges.build().toArray());
+            return Ranks.ofRanges(ranges);
         } catch (IllegalArgumentException e) {
             throw malformed("ranges out of order");
         }

@@ -139,9 +139,11 @@ public final class FrameWriter {
 
     private void data(Data data) {
         // Growing a large buffer piecemeal would copy it again and again.
-        out.ensureWritable(data.entries().stream()
-                .mapToInt(entry -> 2 * Integer.BYTES + entry.payload().size())
-                .reduce(Integer.BYTES, Math::addExact));
+        int bytes = Integer.BYTES;
+        for (Data.Entry entry : data) {
+            bytes = Math.addExact(bytes, 2 * Integer.BYTES + entry.payload().size());
+        }
+        out.ensureWritable(bytes);
         out.writeInt(data.entries().size());
         for (Data.Entry entry : data) {
             out.writeInt(entry.member()).writeInt(entry.payload().size());

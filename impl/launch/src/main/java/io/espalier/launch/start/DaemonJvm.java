@@ -1,0 +1,81 @@
+package io.espalier.launch.start;
+
+import java.io.File;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The JVM that a daemon runs in, which is like this one. It shares its host with the job, so it is small. */
+public final class DaemonJvm {
+    static final String MAIN = "io.espalier.launch.daemon.HostDaemon";
+
+    /** Names a file in which a daemon lists the classes that it loads. */
+    static final String CLASS_LIST = "espalier.class.list";
+
+    /** The benchmarks use them too. */
+    public static final List<String> OPTIONS = List.of(
+            "-XX:+UseSerialGC",
+            "-XX:TieredStopAtLevel=1",
+            "-XX:CICompilerCount=1",
+            "-XX:-UsePerfData",
+            "-Xss512k",
+            "-Dio.netty.jfr.enabled=false",
+            "-Dio.netty.leakDetection.level=disabled",
+            // Later JDKs warn of JNA and Netty, and JDK 17 lacks some of these options.
+            "-XX:+IgnoreUnrecognizedVMOptions",
+            "--enable-native-access=ALL-UNNAMED");
+
+    private static final List<String> SMALL_HEAP = List.of("-Xms4m", "-Xmn2m");
+    private static final List<String> OWN_JARS = List.of("espalier-core", "espalier-node", "espalier-launch");
+
+    private DaemonJvm() {}
+
+    static String java() {
+        return System.getProperty("java.home") + "/bin/java";
+    }
+
+    static List<String> options() {
+        List<String> options = new ArrayList<>(OPTIONS);
+        options.addAll(SMALL_HEAP);
+        String list = System.getProperty(CLASS_LIST);
+        if (list != null) {
+            options.add("-XX:DumpLoadedClassList=" + list);
+        }
+        return options;
+    }
+
+    /** Returns only the jars that a daemon needs, or the whole class path if our classes are in folders. */
+    static List<File> classPath() {
+        List<File> all = Stream.of(System.getProperty("java.class.path", "").split(File.pathSeparator, -1))
+                .<File>map(entry -> new File(entry).getAbsoluteFile())
+                .filter(entry -> entry.exists())
+                .toList();
+        List<File> own = named(all, OWN_JARS);
+        return own.size() < OWN_JARS.size()
+                ? all
+                : Stream.concat(own.stream(), named(all, List.of("netty-", "jna-")).stream())
+                        .toList();
+    }
+
+    private static List<File> named(List<File> entries, List<String> prefixes) {
+        return entries.stream()
+                .filter(entry ->
+                        prefixes.stream().anyMatch(prefix -> entry.getName().startsWith(prefix)))
+                .sorted()
+                .toList();
+    }
+
+    static String joined(List<File> classPath) {
+        return String.join(
+                File.pathSeparator, classPath.stream().map(File::getPath).toList());
+    }
+
+    /** Returns where the class-data archive is, if there is one. The name changes with all that would make it stale. */
+    static File archive(List<File> classPath) {
+        List<String> facts =
+                new ArrayList<>(Arrays.asList(java(), Runtime.version().toString()));
+        classPath.forEach(jar -> facts.add(jar + " " + jar.length() + " " + jar.lastModified()));
+        return new File(classPath.get(0).getParentFile(), "daemon-" + Integer.toHexString(facts.hashCode()) + ".jsa");
+    }
+}
