@@ -170,6 +170,12 @@
 
   <profiles>
     <profile>
+      <id>bench</id>
+      <modules>
+        <module>bench</module>
+      </modules>
+    </profile>
+    <profile>
       <id>mutation</id>
       <modules>
         <module>mutation</module>
@@ -211,7 +217,8 @@
               <compilerArgs>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
-                <arg>-Xplugin:ErrorProne</arg>
+                <!-- JMH's generated code is not ours to lint. -->
+                <arg>-Xplugin:ErrorProne -XepExcludedPaths:.*/jmh_generated/.*</arg>
                 <!-- The checkers write annotations into classes that their own module does not export. -->
                 <arg>-Xlint:all,-processing,-classfile</arg>
                 <arg>-Werror</arg>

@@ -1,0 +1,89 @@
+package io.espalier.bench;
+
+import java.util.logging.LogManager;
+import io.espalier.launch.TimedRounds;
+import io.espalier.launch.TimedRounds.Exchange;
+import io.espalier.launch.TimedRounds.Seat;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.function.IntFunction;
+import org.jgroups.BytesMessage;
+import org.jgroups.JChannel;
+import org.jgroups.Message;
+import org.jgroups.Receiver;
+import org.jgroups.protocols.FRAG4;
+import org.jgroups.protocols.TCP;
+import org.jgroups.protocols.TCPPING;
+import org.jgroups.protocols.UNICAST3;
+import org.jgroups.protocols.pbcast.GMS;
+import org.jgroups.protocols.pbcast.NAKACK2;
+import org.jgroups.protocols.pbcast.STABLE;
+
+/** A JVM user's alternative: all send to the coordinator, which answers with one reliable multicast over TCP. */
+public final class JGroupsBarrier implements Exchange {
+    private final Seat seat;
+    private final JChannel channel;
+    private final BlockingQueue<byte[]> inbox = new LinkedBlockingQueue<>();
+
+    private JGroupsBarrier(Seat seat) throws Exception {
+        this.seat = seat;
+        TCP tcp = new TCP();
+        tcp.setBindAddress(seat.root().getAddress());
+        tcp.setBindPort(seat.root().getPort());
+        tcp.setPortRange(seat.id() == 0 ? 0 : 10 * seat.size());
+        tcp.tcpNodelay(true);
+        TCPPING discovery = new TCPPING();
+        discovery.setInitialHosts(List.of(seat.root()));
+        discovery.setPortRange(0);
+        GMS membership = new GMS().setJoinTimeout(seat.id() == 0 ? 100 : 60_000).printLocalAddress(false);
+        channel = new JChannel(
+                tcp,
+                discovery,
+                new NAKACK2().useMcastXmit(false),
+                new UNICAST3(),
+                new STABLE(),
+                membership,
+                new FRAG4());
+        channel.setDiscardOwnMessages(true).setReceiver(new Receiver() {
+            @Override
+            public void receive(Message message) {
+                int start = message.getOffset();
+                inbox.add(Arrays.copyOfRange(message.getArray(), start, start + message.getLength()));
+            }
+        });
+        channel.connect("bench");
+    }
+
+    public static void main(String[] arguments) throws Exception {
+        System.setProperty("java.net.preferIPv4Stack", "true");
+        LogManager.getLogManager().reset();
+        TimedRounds.run(arguments, JGroupsBarrier::new);
+    }
+
+    @Override
+    public IntFunction<ByteBuffer> exchange(byte[] data) throws Exception {
+        byte[] all = seat.id() == 0 ? gather(data) : contribute(data);
+        return id -> ByteBuffer.wrap(all, id * data.length, data.length);
+    }
+
+    private byte[] contribute(byte[] data) throws Exception {
+        byte[] signed =
+                ByteBuffer.allocate(4 + data.length).putInt(seat.id()).put(data).array();
+        channel.send(new BytesMessage(channel.getView().getCoord(), signed));
+        return inbox.take();
+    }
+
+    private byte[] gather(byte[] data) throws Exception {
+        // A byte more, because an empty message has no array.
+        byte[] all = Arrays.copyOf(data, data.length * seat.size() + 1);
+        for (int missing = seat.size() - 1; missing > 0; missing--) {
+            ByteBuffer signed = ByteBuffer.wrap(inbox.take());
+            signed.get(all, signed.getInt() * data.length, data.length);
+        }
+        channel.send(new BytesMessage(null, all));
+        return all;
+    }
+}
