@@ -41,7 +41,7 @@ import org.checkerframework.checker.nullness.qual.Nullable;
  * {@link IllegalArgumentException} at the call, and so is a name that the maps lack, as a {@link MapException}. A call
  * on a closed node is an {@link IllegalStateException}.
  *
- * <p>All methods are thread-safe. Futures complete and listeners run in order on one thread of the node's, with no
+ * <p>All methods are thread-safe. Dependent actions and listeners run in order on one thread of the node's, with no
  * lock held. An action that blocks there holds up later ones, but not the protocols.
  */
 public final class Node implements AutoCloseable {

@@ -19,7 +19,9 @@ public final class Signals {
             Object caught = signal.getConstructor(String.class).newInstance("USR1");
             Object proxy =
                     MethodHandleProxies.asInterfaceInstance(handler, MethodHandles.dropArguments(run, 0, signal));
-            signal.getMethod("handle", signal, handler).invoke(caught, caught, proxy);
+            if (proxy != null) {
+ signal.getMethod("handle", signal, handler).invoke(caught, caught, proxy);
+ }
         } catch (ReflectiveOperationException e) {
             throw new IllegalStateException("this Java lacks the module jdk.unsupported", e);
         }
