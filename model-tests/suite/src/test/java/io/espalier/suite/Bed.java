@@ -1,0 +1,175 @@
+package io.espalier.suite;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.espalier.cli.Main;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * A private cluster for one test: head, where scripts run, and node1 to node4. All share the test's folder. The script
+ * {@code run/bed} among the resources makes it.
+ */
+final class Bed implements AutoCloseable {
+    private static final Path RESOURCES = Project.ROOT.resolve("model-tests/suite/src/test/resources/run");
+    private static final int NOT_ALLOWED = 77;
+
+    private final Path folder;
+    private final Process process;
+    private final ProcessHandle init;
+    private final List<ProcessHandle> furniture;
+    private final List<String> enter = new ArrayList<>(List.of("nsenter", "--mount", "--pid"));
+    private int scripts;
+
+    private Bed(Path folder, Process process) throws IOException {
+        this.folder = folder;
+        this.process = process;
+        init = process.children().flatMap(ProcessHandle::children).findAny().orElseThrow();
+        furniture = init.descendants().toList();
+        enter.add("--target=" + init.pid());
+        if (!Files.isSameFile(Path.of("/proc/self/ns/user"), Path.of("/proc/" + init.pid() + "/ns/user"))) {
+            enter.addAll(List.of("--user", "--preserve-credentials"));
+        }
+    }
+
+    static Bed open(Path folder, Need... needs) throws IOException {
+        Need.HOSTS.check();
+        Stream.of(needs).forEach(Need::check);
+        Path bin = Files.createDirectory(folder.resolve("bin"));
+        String espalier = quote(Project.javaCommand(Project.CLASS_PATH, Main.class.getName()));
+        writeProgram(bin.resolve("espalier"), "#!/bin/sh\nexec " + espalier + " \"$@\"\n");
+
+        List<String> command = new ArrayList<>(List.of("" + RESOURCES.resolve("bed")));
+        if (List.of(needs).contains(Need.SSHD)) {
+            command.add("--sshd");
+        }
+        if (List.of(needs).contains(Need.SLURM)) {
+            command.add("--slurm");
+        }
+        // The bed lasts as long as its input, so it ends with this JVM too.
+        command.addAll(List.of("sh", "-c", "echo ready; exec cat"));
+        Path log = folder.resolve("bed.log");
+        ProcessBuilder builder = new ProcessBuilder(command).redirectError(log.toFile());
+        builder.environment().clear();
+        builder.environment().put("PATH", bin + ":" + System.getenv("PATH"));
+        Process process = builder.start();
+        if (process.inputReader(UTF_8).readLine() == null) {
+            int status = process.onExit().join().exitValue();
+            Need.require(status != NOT_ALLOWED, "private namespaces: " + Project.read(log));
+            throw new AssertionError("the bed did not start: " + Project.read(log));
+        }
+        return new Bed(folder, process);
+    }
+
+    /** Returns the command that launches on the bed's hosts. No clock matters, unless the arguments set it. */
+    static String espalierRun(String arguments) {
+        return Stream.of("--start-timeout", "--loss-timeout", "--fence-warning")
+                        .filter(option -> !arguments.contains(option))
+                        .map(option -> option + " 5m ")
+                        .collect(joining("", "espalier run ", ""))
+                + arguments;
+    }
+
+    static String quote(List<String> words) {
+        return words.stream()
+                .map(word -> "'" + word.replace("'", "'\\''") + "'")
+                .collect(joining(" "));
+    }
+
+    /** Starts the launcher as the leader of a process group, with the stand-in for ssh. */
+    Job launch(String arguments) {
+        return start("exec " + espalierRun("--rsh on " + arguments));
+    }
+
+    /** Starts a bash script on head, in the test's folder. */
+    Job start(String script) {
+        String name = "script" + ++scripts;
+        write(name, "set -eu -o pipefail\nexport LANG=C.UTF-8\necho $$ >" + name + ".pid\n" + script);
+        List<String> command = new ArrayList<>(enter);
+        command.addAll(List.of("" + RESOURCES.resolve("on"), "head"));
+        command.add("cd " + quote(List.of("" + folder)) + " && exec bash " + name);
+        try {
+            return new Job(
+                    this,
+                    name,
+                    new ProcessBuilder(command)
+                            .redirectInput(Path.of("/dev/null").toFile())
+                            .redirectOutput(file(name + ".out").toFile())
+                            .redirectError(file(name + ".err").toFile())
+                            .start());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Runs a script that must succeed, and returns its output. */
+    String sh(String script) {
+        return start(script).endsWith(0).out();
+    }
+
+    /** Writes the bash program {@code ./rank}, which has the functions of {@code rank.sh}. */
+    void rank(String script) {
+        writeProgram(file("rank"), "#!/bin/bash\nset -eu\n. " + resource("rank.sh") + "\n" + script + "\n");
+    }
+
+    /** Builds {@code ./allreduce} with one of the two MPI libraries. */
+    void buildAllreduce(Need mpi) {
+        sh((mpi == Need.MPICH ? "mpicc.mpich" : "mpicc.openmpi") + " -o allreduce " + resource("allreduce.c"));
+    }
+
+    static String resource(String name) {
+        return quote(List.of("" + RESOURCES.resolve(name)));
+    }
+
+    Path file(String name) {
+        return folder.resolve(name);
+    }
+
+    void write(String name, String text) {
+        writeProgram(file(name), text);
+    }
+
+    /** Returns every path in the hosts' TMPDIR and /dev/shm. */
+    List<String> temporaryFiles() {
+        return sh("""
+                for host in head node{1..4}; do
+                  on $host "find \\$TMPDIR /dev/shm -ignore_readdir_race -mindepth 1 -printf '$host:%p\\n' || true"
+                done
+                """).lines().toList();
+    }
+
+    /** Orphans fall to process 1, so after a job's end all that it left is found there. */
+    void assertNothingIsLeft() {
+        Job.await(() -> strays().isEmpty(), () -> "the end of " + strays());
+        assertThat(temporaryFiles()).as("temporary files").isEmpty();
+    }
+
+    private List<String> strays() {
+        return init.descendants()
+                .filter(stray -> !furniture.contains(stray))
+                .map(stray -> stray.info().commandLine().orElse("?"))
+                .toList();
+    }
+
+    @Override
+    public void close() {
+        init.destroyForcibly();
+        process.onExit().join();
+    }
+
+    private static void writeProgram(Path file, String text) {
+        try {
+            Files.setPosixFilePermissions(Files.writeString(file, text), PosixFilePermissions.fromString("rwxr-xr-x"));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

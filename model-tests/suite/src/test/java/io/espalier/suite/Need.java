@@ -1,0 +1,50 @@
+package io.espalier.suite;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.io.File;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** What a test of the launcher needs from the machine. Without it the test skips, or in CI fails. */
+enum Need {
+    HOSTS("Linux with iproute2, procps and util-linux", "ip pkill nsenter setpriv unshare", "true"),
+    ROOT("root", "id", "[ $(id -u) = 0 ]"),
+    MPICH("mpich and libmpich-dev", "gcc mpicc.mpich", "echo '#include <mpi.h>' | mpicc.mpich -E -"),
+    OPEN_MPI("openmpi-bin and libopenmpi-dev", "gcc mpicc.openmpi", "echo '#include <mpi.h>' | mpicc.openmpi -E -"),
+    PMIX("gcc, pkgconf and libpmix-dev", "gcc pkg-config", "pkg-config --exists pmix"),
+    MPI4PY("python3-mpi4py", "sh", "/usr/bin/python3 -c 'import mpi4py'"),
+    TERMINAL("script, from bsdutils", "script", "true"),
+    STRACE("strace, and the right to use it", "strace", "strace -e trace=none true"),
+    SSHD("root, openssh-server and openssh-client", "ssh sshd", "[ $(id -u) = 0 ]"),
+    SLURM("root, slurmctld, slurmd, slurm-client and munge", "slurmctld slurmd salloc munged", "[ $(id -u) = 0 ]");
+
+    private final String what;
+    private final String programs;
+    private final String probe;
+
+    Need(String what, String programs, String probe) {
+        this.what = what;
+        this.programs = programs;
+        this.probe = probe;
+    }
+
+    void check() {
+        boolean installed = Stream.of(programs.split(" ", -1)).allMatch(Need::isInstalled);
+        require(installed && Project.run(List.of("sh", "-c", probe)).status() == 0, what);
+    }
+
+    static void require(boolean found, String what) {
+        assertThat(found || !Project.FULL).as("CI has %s", what).isTrue();
+        assumeTrue(found, "this needs " + what);
+    }
+
+    private static boolean isInstalled(String program) {
+        return Stream.concat(
+                        Stream.of(System.getenv("PATH").split(File.pathSeparator)), Stream.of("/usr/sbin", "/sbin"))
+                .anyMatch(place -> Files.isExecutable(Path.of(place, program)));
+    }
+}

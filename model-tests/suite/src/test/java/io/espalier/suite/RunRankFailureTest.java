@@ -1,0 +1,143 @@
+package io.espalier.suite;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** A rank that fails, leaves early or is late never leaves the job hanging in silence. */
+class RunRankFailureTest {
+    private static final String FOUR_RANKS = "-H node1:2,node2:2 ";
+
+    @TempDir
+    Path folder;
+
+    private static void assertRank2EndedTheJob(Bed bed, Job job, int status) {
+        job.failsWith(Math.max(status, 1), "rank 2", "node2", "(status|with) " + status);
+        bed.assertNothingIsLeft();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"MPICH, 0", "MPICH, 1", "OPEN_MPI, 0"})
+    @OnlyInCi
+    void aRankThatExitsBeforeAnyOtherJoinsEndsTheJob(Need mpi, int status) throws IOException {
+        try (Bed bed = Bed.open(folder, mpi)) {
+            bed.buildAllreduce(mpi);
+            bed.rank("""
+                    meet
+                    ((ESPALIER_RANK != 2)) || exit $1
+                    while [[ -e /proc/$(<pid.2) ]]; do sleep 0.05; done
+                    exec ./allreduce
+                    """);
+            assertRank2EndedTheJob(bed, bed.launch(FOUR_RANKS + "-- ./rank " + status), status);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"MPICH, 0", "OPEN_MPI, 0", "OPEN_MPI, 1"})
+    @OnlyInCi
+    void aRankThatExitsWhileTheFirstFenceWaitsForItEndsTheJob(Need mpi, int status) throws IOException {
+        try (Bed bed = Bed.open(folder, mpi)) {
+            bed.buildAllreduce(mpi);
+            bed.rank("""
+                    meet
+                    ((ESPALIER_RANK == 2)) || exec ./allreduce
+                    await go
+                    exit $1
+                    """);
+            Job job = bed.launch(FOUR_RANKS + "--fence-warning 1s -- ./rank " + status);
+            job.awaitErr("espalier: .* for ranks? 2\\S* on node2");
+            bed.write("go", "");
+            assertRank2EndedTheJob(bed, job, status);
+        }
+    }
+
+    @Test
+    void aRankThatExitsFromInsideAFenceEndsTheJob() throws IOException {
+        try (Bed bed = Bed.open(folder)) {
+            bed.rank("""
+                    pmi_join
+                    meet
+                    case $rank in
+                      0) linger ;;
+                      2) echo cmd=barrier_in >&3 && echo 'last words' >&2 ;;
+                      *) pmi barrier_in || linger ;;
+                    esac
+                    """);
+            Job job = bed.launch(FOUR_RANKS + "-- ./rank");
+            assertRank2EndedTheJob(bed, job, 0);
+            assertThat(job.err()).startsWith("last words\n");
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MPICH", "OPEN_MPI"})
+    @OnlyInCi
+    void anAbortGivesItsCodeAndLeavesNothing(Need mpi) throws IOException {
+        try (Bed bed = Bed.open(folder, mpi)) {
+            bed.buildAllreduce(mpi);
+            bed.launch(FOUR_RANKS + "-- ./allreduce abort 2 9").failsWith(9, "rank 2", "node2", "abort\\w*", "9");
+            bed.assertNothingIsLeft();
+        }
+    }
+
+    @Test
+    @OnlyInCi
+    void theRankThatDiedIsTheCauseAndNotThePeersThatAbortOverIt() throws IOException {
+        try (Bed bed = Bed.open(folder, Need.MPICH)) {
+            bed.buildAllreduce(Need.MPICH);
+            assertRank2EndedTheJob(bed, bed.launch(FOUR_RANKS + "-- ./allreduce exit 2 5"), 5);
+        }
+    }
+
+    @Test
+    @OnlyInCi
+    void aSignalGives128MoreAndRanksThatIgnoreSigtermAreKilled() throws IOException {
+        try (Bed bed = Bed.open(folder)) {
+            bed.rank("trap '' TERM; linger");
+            Job job = bed.launch(FOUR_RANKS + "-- ./rank").awaitRanks(4);
+            bed.sh("kill -s USR1 $(<pid.3)");
+            job.failsWith(128 + 10, "rank 3", "node2", "SIGUSR1|signal 10");
+            bed.assertNothingIsLeft();
+        }
+    }
+
+    @Test
+    @OnlyInCi
+    void aLongFenceSaysForWhomItWaitsAndGoesOn() throws IOException {
+        try (Bed bed = Bed.open(folder)) {
+            Job job = launchWithRank3Late(bed, "--fence-warning 1s");
+            job.awaitErr("(?m)^espalier: a fence has waited \\d+ s for rank 3 on node2$");
+            assertThat(job.out()).isEmpty();
+            bed.write("go", "");
+            assertThat(job.endsWith(0).out()).isEqualTo("through\n".repeat(4));
+        }
+    }
+
+    @Test
+    @OnlyInCi
+    void theFenceTimeoutEndsTheJobAndNamesTheLateRank() throws IOException {
+        try (Bed bed = Bed.open(folder)) {
+            Job job = launchWithRank3Late(bed, "--fence-timeout 3s").failsWith(124, "rank 3", "node2");
+            assertThat(job.out()).isEmpty();
+            bed.assertNothingIsLeft();
+        }
+    }
+
+    private static Job launchWithRank3Late(Bed bed, String option) {
+        bed.rank("""
+                meet
+                pmi_join
+                ((rank != 3)) || await go
+                pmi barrier_in
+                echo through
+                pmi finalize
+                """);
+        return bed.launch(FOUR_RANKS + option + " -- ./rank");
+    }
+}

@@ -1,0 +1,164 @@
+package io.espalier.suite;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** What a rank is started with, and what is said when it cannot be. */
+class RunStartTest {
+    @TempDir
+    Path folder;
+
+    @Test
+    void aPlainProgramRunsOnThisHostWithNoRemoteShell() throws IOException {
+        try (Bed bed = Bed.open(folder)) {
+            bed.start(Bed.espalierRun("-H localhost:2 -- hostname")).prints("head", "head");
+            bed.assertNothingIsLeft();
+        }
+    }
+
+    @Test
+    void argumentsEnvironmentAndDirectoryArriveByteForByteInTheCLocale() throws IOException {
+        try (Bed bed = Bed.open(folder)) {
+            bed.rank("""
+                    printf '<%q>' "$(pwd -P)" "$ODD" "${EMPTY-unset}" "$LC_ALL" "$@"
+                    printenv odd.name-1
+                    """);
+            String prepare = """
+                    export LC_ALL=C EMPTY= ODD=$'a b\\n"c" \\'d\\' $HOME=é\\xff'
+                    place=$'dir \\'"$x é\\xfe'
+                    mkdir -p "$place/bin é" && cp rank "$place/bin é/my ränk" && cd "$place"
+                    PATH=$PWD/'bin é':$PATH
+                    set -- 'two words' '' "it's" '"q"' $'new\\nline' 'é 日本 🌳' $'\\xff' '$HOME `id` * \\' @rank -n -- ''
+                    exec env odd.name-1=kept \\
+                    """;
+            String direct = bed.sh(prepare + "'my ränk' \"$@\"").strip();
+            assertThat(direct).contains("<two\\ words><''>", "\\303\\251\\377").endsWith("kept");
+            bed.start(prepare + Bed.espalierRun("--rsh on -H localhost,node1 -- 'my ränk' \"$@\""))
+                    .prints(direct, direct);
+        }
+    }
+
+    @Test
+    @OnlyInCi
+    void ranksFillTheHostsUnboundInCleanSessionsAndKnowWhoTheyAre() throws IOException {
+        try (Bed bed = Bed.open(folder)) {
+            bed.rank("""
+                    echo $ESPALIER_RANK/$ESPALIER_SIZE $ESPALIER_LOCAL_RANK $(hostname) $LOGIN_ONLY $PMIX_MCA_kept \\
+                      ${PMI_FD-} ${PMIX_STALE-} leads=$(($(ps -o sid= $$) == $$)) \\
+                      $(grep -E '^(SigBlk|SigIgn|Cpus_allowed_list)' /proc/self/status)
+                    """);
+            String rest = " login yes leads=1 SigBlk: 0000000000000000 SigIgn: 0000000000000000 "
+                    + bed.sh("echo $(grep Cpus_allowed_list /proc/self/status)").strip();
+            bed.start("echo LOGIN_ONLY=login >>/run/bed/environment; trap '' HUP\n"
+                            + "PMI_FD=7 PMIX_STALE=stale PMIX_MCA_kept=yes "
+                            + Bed.espalierRun("--rsh on -H node1:2,node2:2,node3:2 -n 3 -- ./rank"))
+                    .prints("0/3 0 node1" + rest, "1/3 1 node1" + rest, "2/3 0 node2" + rest);
+            assertThat(bed.sh("cat /run/bed/logins")).doesNotContain("node3");
+        }
+    }
+
+    @Test
+    @OnlyInCi
+    void aHostThatOnlyTheRemoteShellKnowsFindsTheOneAddressThatAnswers() throws IOException {
+        try (Bed bed = Bed.open(folder)) {
+            bed.write("bin/via", "#!/bin/sh\nto=$2; shift 3; exec on $to \"$@\"\n");
+            bed.start(Bed.espalierRun("--rsh 'via --to node2' -H alias -- hostname"))
+                    .prints("node2");
+        }
+    }
+
+    @Test
+    @OnlyInCi
+    void ranksAreBoundAsMapShows() throws IOException {
+        try (Bed bed = Bed.open(folder)) {
+            Need.require(Runtime.getRuntime().availableProcessors() > 1, "two processors");
+            String placement = "-H node1:2,node2:2 --map-by hwthread --bind-to hwthread";
+            List<String> shown = new ArrayList<>();
+            for (JsonNode rank : new JsonMapper()
+                    .readTree(bed.sh("espalier map --json " + placement))
+                    .get("ranks")) {
+                assertThat(rank.get("cpus")).hasSize(1);
+                shown.add("[%d] %s %s".formatted(shown.size(), rank.get("host").asText(), rank.at("/cpus/0")));
+            }
+            assertThat(shown).hasSize(4);
+            bed.rank("echo $(hostname) $(grep Cpus_allowed_list /proc/self/status | cut -f 2)");
+            bed.launch(placement + " --tag-output -- ./rank").prints(shown.toArray(String[]::new));
+        }
+    }
+
+    @Test
+    @OnlyInCi
+    void aMissingProgramIsOneMessage() throws IOException {
+        try (Bed bed = Bed.open(folder)) {
+            Job job = bed.launch("-H node1:2,node2:2 -- no-such-program");
+            assertThat(job.failsWith(127, "no-such-program", "node[12]").err()).hasLineCount(1);
+            bed.assertNothingIsLeft();
+        }
+    }
+
+    @Test
+    @OnlyInCi
+    void aFileThatIsNoProgramIsOneMessage() throws IOException {
+        try (Bed bed = Bed.open(folder)) {
+            bed.sh("touch data.txt");
+            Job job = bed.launch("-H node1:2 -- ./data.txt");
+            assertThat(job.failsWith(126, "data.txt", "node1").err()).hasLineCount(1);
+        }
+    }
+
+    @Test
+    void anUnreachableHostIsOneMessageWithTheRemoteShellsReason() throws IOException {
+        try (Bed bed = Bed.open(folder)) {
+            Job job = bed.launch("-H node1,nowhere -- touch started");
+            assertThat(job.failsWith(125, "nowhere", "No route to host").err()).hasLineCount(1);
+            assertThat(bed.file("started")).doesNotExist();
+            bed.assertNothingIsLeft();
+        }
+    }
+
+    @Test
+    @OnlyInCi
+    void aHostWithoutJavaIsOneMessageEvenWhenADaemonFindsIt() throws IOException {
+        try (Bed bed = Bed.open(folder)) {
+            bed.sh("""
+                    on node3 mount -t tmpfs tmpfs %s
+                    on node3 'while java=$(type -P java) && [[ -x $java ]]; do mount --bind /dev/null "$java" || exit; done'
+                    """.formatted(Path.of(System.getProperty("java.home"), "bin")));
+            Job job = bed.launch("-H node1,node2,node3 --shape radix:2 -- true");
+            assertThat(job.failsWith(125, "node3", "[Jj]ava").err()).hasLineCount(1);
+            bed.assertNothingIsLeft();
+        }
+    }
+
+    @Test
+    @OnlyInCi
+    void aRemoteShellThatHangsIsNamedAfterTheStartTimeout() throws IOException {
+        try (Bed bed = Bed.open(folder)) {
+            bed.write("bin/hang", "#!/bin/sh\nexec sleep 600\n");
+            bed.start(Bed.espalierRun("--rsh hang -H node1 --start-timeout 1s -- true"))
+                    .failsWith(125, "node1");
+            bed.assertNothingIsLeft();
+        }
+    }
+
+    @Test
+    @OnlyInCi
+    void tooManyRanksAndBadUsageStartNothing() throws IOException {
+        try (Bed bed = Bed.open(folder)) {
+            bed.launch("-H node1:2 -n 3 -- true").failsWith(1, "3");
+            assertThat(bed.launch("-H node1 --loss-timeout 10ms -- true")
+                            .endsWith(2)
+                            .err())
+                    .contains("--loss-timeout");
+            assertThat(bed.sh("cat /run/bed/logins")).doesNotContain("node1");
+        }
+    }
+}

@@ -1,0 +1,95 @@
+package io.espalier.suite;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The ranks' input and output. */
+class RunStreamsTest {
+    @TempDir
+    Path folder;
+
+    @Test
+    void linesComeWholeAndTaggedAndOnlyRank0ReadsTheInput() throws IOException {
+        try (Bed bed = Bed.open(folder)) {
+            // Every rank's line is half written before any is finished.
+            bed.rank("""
+                    printf 'begun by %s, ' $ESPALIER_RANK
+                    printf 'complaint ' >&2
+                    meet
+                    echo "read $(cksum)"
+                    echo "of $ESPALIER_RANK" >&2
+                    head -c 1000000 /dev/zero | tr '\\0' $ESPALIER_RANK && echo
+                    printf 'no newline'
+                    """);
+            String input =
+                    bed.sh("head -c 3000000 /dev/urandom | tee input | cksum").strip();
+            String nothing = bed.sh("cksum </dev/null").strip();
+            Job job = bed.launch("-H node1:2,node2:1 --tag-output -- ./rank <input")
+                    .endsWith(0);
+            assertThat(job.out()).hasLineCount(9);
+            for (int rank = 0; rank < 3; rank++) {
+                String tag = "[" + rank + "] ";
+                String longLine = ("" + rank).repeat(1_000_000);
+                assertThat(job.out().replace(longLine, "a long line").lines())
+                        .filteredOn(line -> line.startsWith(tag))
+                        .containsExactly(
+                                tag + "begun by " + rank + ", read " + (rank == 0 ? input : nothing),
+                                tag + "a long line",
+                                tag + "no newline");
+            }
+            assertThat(job.err().lines())
+                    .containsExactlyInAnyOrder("[0] complaint of 0", "[1] complaint of 1", "[2] complaint of 2");
+        }
+    }
+
+    @Test
+    @OnlyInCi
+    void aSlowReaderHoldsTheRanksBackAndLosesNothing() throws IOException {
+        try (Bed bed = Bed.open(folder)) {
+            bed.rank("""
+                    report
+                    exec awk -v rank=$ESPALIER_RANK 'BEGIN { while (n < 50000) printf "%d %d %1000s\\n", rank, ++n, "." }'
+                    """);
+            bed.write("reader", """
+                    until [[ -e up.0 && -e up.1 ]]; do sleep 0.05; done
+                    # Reads nothing until both ranks stand still. One that got rid of its 50 MB has gone by then.
+                    until now=$(grep -h wchar /proc/{$(<pid.0),$(<pid.1)}/io) || exit; [[ $now == "${before-}" ]]; do
+                      before=$now
+                      sleep 0.5
+                    done
+                    awk '$2 != ++n[$1] || $3 != "." { bad++ } END { print n[0], n[1], bad + 0, "bad" }'
+                    """);
+            bed.start(Bed.espalierRun("--rsh on -H node1,node2 -- ./rank | bash reader"))
+                    .prints("50000 50000 0 bad");
+        }
+    }
+
+    @Test
+    @OnlyInCi
+    void theJobEndsWhenItsReaderGoesAway() throws IOException {
+        try (Bed bed = Bed.open(folder)) {
+            Job job = bed.start(Bed.espalierRun("--rsh on -H node1,node2 -- yes | head -n 2"))
+                    .endsWith(141);
+            assertThat(job.out()).isEqualTo("y\ny\n");
+            assertThat(job.err().lines()).hasSizeLessThan(2);
+            bed.assertNothingIsLeft();
+        }
+    }
+
+    @Test
+    @OnlyInCi
+    void onATerminalRank0ShowsItsPromptBeforeTheAnswer() throws IOException {
+        try (Bed bed = Bed.open(folder, Need.TERMINAL)) {
+            bed.rank("printf 'Name? ' && read -r name && echo \"Hello, $name\"");
+            Job job = bed.start("{ until [[ -e go ]]; do sleep 0.05; done; echo Ada; } | script -qec '"
+                    + Bed.espalierRun("--rsh on -H node1 -- ./rank") + "' /dev/null");
+            job.awaitOut("Name? ");
+            bed.write("go", "");
+            job.prints("Name? Ada", "Hello, Ada");
+        }
+    }
+}
