@@ -22,6 +22,11 @@ final class Bed implements AutoCloseable {
     private static final Path RESOURCES = Project.ROOT.resolve("model-tests/suite/src/test/resources/run");
     private static final int NOT_ALLOWED = 77;
 
+    /** Only ArchUnit brings SLF4J, but Netty would find it and have it complain on standard error. */
+    static final String CLASS_PATH = Stream.of(Project.CLASS_PATH.split(":", -1))
+            .filter(entry -> !entry.contains("slf4j-api"))
+            .collect(joining(":"));
+
     private final Path folder;
     private final Process process;
     private final ProcessHandle init;
@@ -44,7 +49,7 @@ final class Bed implements AutoCloseable {
         Need.HOSTS.check();
         Stream.of(needs).forEach(Need::check);
         Path bin = Files.createDirectory(folder.resolve("bin"));
-        String espalier = quote(Project.javaCommand(Project.CLASS_PATH, Main.class.getName()));
+        String espalier = quote(Project.javaCommand(CLASS_PATH, Main.class.getName()));
         writeProgram(bin.resolve("espalier"), "#!/bin/sh\nexec " + espalier + " \"$@\"\n");
 
         List<String> command = new ArrayList<>(List.of("" + RESOURCES.resolve("bed")));

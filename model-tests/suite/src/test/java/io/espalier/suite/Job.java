@@ -79,7 +79,9 @@ final class Job {
     void prints(String... lines) {
         endsWith(0);
         assertThat(out().lines()).as("%s", this).containsExactlyInAnyOrder(lines);
-        assertThat(err()).isEmpty();
+        // A mapping rests on the hosts' hardware, and the launcher may say what it assumed.
+        String notice = read(name).contains("--map-by") ? "\\Aespalier: With no --topology, .*\n" : "";
+        assertThat(err().replaceFirst(notice, "")).isEmpty();
     }
 
     /** Asserts the status, and that the launcher's one line comes last and has each phrase as whole words. */

@@ -13,8 +13,11 @@ import java.util.stream.Stream;
 enum Need {
     HOSTS("Linux with iproute2, procps and util-linux", "ip pkill nsenter setpriv unshare", "true"),
     ROOT("root", "id", "[ $(id -u) = 0 ]"),
-    MPICH("mpich and libmpich-dev", "gcc mpicc.mpich", "echo '#include <mpi.h>' | mpicc.mpich -E -"),
-    OPEN_MPI("openmpi-bin and libopenmpi-dev", "gcc mpicc.openmpi", "echo '#include <mpi.h>' | mpicc.openmpi -E -"),
+    MPICH("mpich and libmpich-dev", "gcc mpicc.mpich", "mpicc.mpich -include mpi.h -fsyntax-only -xc /dev/null"),
+    OPEN_MPI(
+            "openmpi-bin and libopenmpi-dev",
+            "gcc mpicc.openmpi",
+            "mpicc.openmpi -include mpi.h -fsyntax-only -xc /dev/null"),
     PMIX("gcc, pkgconf and libpmix-dev", "gcc pkg-config", "pkg-config --exists pmix"),
     MPI4PY("python3-mpi4py", "sh", "/usr/bin/python3 -c 'import mpi4py'"),
     TERMINAL("script, from bsdutils", "script", "true"),

@@ -81,8 +81,8 @@ class RunLossTest {
     void aKilledDaemonIsNamedAndTheDaemonsThatItStartedEndToo() throws IOException {
         try (Bed bed = Bed.open(folder)) {
             bed.rank("linger");
-            Job job =
-                    bed.launch("-H node1,node2,node3 --shape radix:2 -- ./rank").awaitRanks(3);
+            Job job = bed.launch("-H node1:1,node2:1,node3:1 --shape radix:2 -- ./rank")
+                    .awaitRanks(3);
             assertThat(bed.sh("cat /run/bed/logins")).contains("node1 node3");
             bed.sh("kill -s KILL $(<daemon.0)");
             job.failsWith(125, "node1", "rank 0");

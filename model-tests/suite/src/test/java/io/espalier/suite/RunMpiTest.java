@@ -116,7 +116,7 @@ class RunMpiTest {
             int status = ToolProvider.getSystemJavaCompiler()
                     .run(null, null, null, "-proc:none", "-cp", Project.CLASS_PATH, source);
             assertThat(status).as("the example compiles").isZero();
-            bed.launch("-H node1:2,node2:1 -- " + Bed.quote(Project.javaCommand(Project.CLASS_PATH + ":.", "Rank")))
+            bed.launch("-H node1:2,node2:1 -- " + Bed.quote(Project.javaCommand(Bed.CLASS_PATH + ":.", "Rank")))
                     .prints("0 of 3 met rank 0", "1 of 3 met rank 0", "2 of 3 met rank 0");
             bed.assertNothingIsLeft();
         }

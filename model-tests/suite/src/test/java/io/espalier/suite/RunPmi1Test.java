@@ -78,7 +78,7 @@ class RunPmi1Test {
                     pmi finalize
                     echo "rank $rank is served"
                     """);
-            assertThat(bed.launch("-H node1 -- ./rank").endsWith(0).out().lines())
+            assertThat(bed.launch("-H node1:1 -- ./rank").endsWith(0).out().lines())
                     .containsExactly(
                             "wrong id refused", "other user refused", "second use refused", "rank 0 is served");
         }

@@ -57,7 +57,7 @@ class RunPmixTest {
     void hostsWithLibpmix4And6AreRefusedBeforeAnyRankStarts() throws IOException {
         try (Bed bed = Bed.open(folder, Need.PMIX)) {
             giveNode2(bed, "6.1.0", "");
-            bed.launch("-H node1,node2 --libpmix $PWD/libpmix.so.2 -- touch started")
+            bed.launch("-H node1:1,node2:1 --libpmix $PWD/libpmix.so.2 -- touch started")
                     .failsWith(125, "node1", "node2", "6\\.1\\.0");
             assertThat(bed.file("started")).doesNotExist();
             bed.assertNothingIsLeft();
@@ -69,7 +69,7 @@ class RunPmixTest {
         try (Bed bed = Bed.open(folder, Need.PMIX, Need.OPEN_MPI)) {
             bed.buildAllreduce(Need.OPEN_MPI);
             giveNode2(bed, "5.0.8", "-Wl,--no-as-needed " + REAL);
-            bed.launch("-H node1,node2 --libpmix $PWD/libpmix.so.2 -- ./allreduce")
+            bed.launch("-H node1:1,node2:1 --libpmix $PWD/libpmix.so.2 -- ./allreduce")
                     .prints("ok size=2 nodes=2");
         }
     }

@@ -31,7 +31,7 @@ class RunRankFailureTest {
             bed.rank("""
                     meet
                     ((ESPALIER_RANK != 2)) || exit $1
-                    while [[ -e /proc/$(<pid.2) ]]; do sleep 0.05; done
+                    while [[ $(ps -o stat= $(<pid.2)) == [^Z]* ]]; do sleep 0.05; done
                     exec ./allreduce
                     """);
             assertRank2EndedTheJob(bed, bed.launch(FOUR_RANKS + "-- ./rank " + status), status);
@@ -88,7 +88,7 @@ class RunRankFailureTest {
 
     @Test
     @OnlyInCi
-    void theRankThatDiedIsTheCauseAndNotThePeersThatAbortOverIt() throws IOException {
+    void aRankThatExitsAfterMpiInitGivesItsStatus() throws IOException {
         try (Bed bed = Bed.open(folder, Need.MPICH)) {
             bed.buildAllreduce(Need.MPICH);
             assertRank2EndedTheJob(bed, bed.launch(FOUR_RANKS + "-- ./allreduce exit 2 5"), 5);

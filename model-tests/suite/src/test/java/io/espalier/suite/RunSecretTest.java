@@ -24,14 +24,18 @@ class RunSecretTest {
             bed.write("bin/overhear", "#!/bin/bash\nexec on \"$@\" < <(exec tee '" + folder + "'/input.$1)\n");
             // A look at the running processes would miss those that only pass the secret on.
             bed.start("strace -f --seccomp-bpf -qq -e trace=execve -xx -s 1000000 -o calls "
-                            + Bed.espalierRun("--rsh overhear -H localhost,node1,node2 --shape radix:2 -- hostname"))
+                            + Bed.espalierRun(
+                                    "--rsh overhear -H localhost:1,node1:1,node2:1 --shape radix:2 -- hostname"))
                     .prints("head", "node1", "node2");
-            String line = Project.read(bed.file("input.node2")).lines().findFirst().orElseThrow();
+            String line =
+                    Project.read(bed.file("input.node2")).lines().findFirst().orElseThrow();
             byte[] secret = Records.toArray(Briefing.parse(line).tree().secret());
             assertThat(secret).hasSizeGreaterThanOrEqualTo(16);
 
             String calls = Project.read(bed.file("calls"));
-            assertThat(calls.contains(traced("io.espalier.launch.daemon.HostDaemon"))).as("daemons are seen").isTrue();
+            assertThat(calls.contains(traced("io.espalier.launch.daemon.HostDaemon")))
+                    .as("daemons are seen")
+                    .isTrue();
             assertThat(spellings(secret)).noneMatch(calls::contains);
         }
     }

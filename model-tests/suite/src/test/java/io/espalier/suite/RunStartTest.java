@@ -41,7 +41,8 @@ class RunStartTest {
                     """;
             String direct = bed.sh(prepare + "'my ränk' \"$@\"").strip();
             assertThat(direct).contains("<two\\ words><''>", "\\303\\251\\377").endsWith("kept");
-            bed.start(prepare + Bed.espalierRun("--rsh on -H localhost,node1 -- 'my ränk' \"$@\""))
+            // A host with no slot count has the launcher look for hwloc in that PATH too.
+            bed.start(prepare + Bed.espalierRun("--rsh on -H localhost:1,node1 -n 2 -- 'my ränk' \"$@\""))
                     .prints(direct, direct);
         }
     }
@@ -70,7 +71,7 @@ class RunStartTest {
     void aHostThatOnlyTheRemoteShellKnowsFindsTheOneAddressThatAnswers() throws IOException {
         try (Bed bed = Bed.open(folder)) {
             bed.write("bin/via", "#!/bin/sh\nto=$2; shift 3; exec on $to \"$@\"\n");
-            bed.start(Bed.espalierRun("--rsh 'via --to node2' -H alias -- hostname"))
+            bed.start(Bed.espalierRun("--rsh 'via --to node2' -H alias:1 -- hostname"))
                     .prints("node2");
         }
     }
@@ -117,7 +118,7 @@ class RunStartTest {
     @Test
     void anUnreachableHostIsOneMessageWithTheRemoteShellsReason() throws IOException {
         try (Bed bed = Bed.open(folder)) {
-            Job job = bed.launch("-H node1,nowhere -- touch started");
+            Job job = bed.launch("-H node1:1,nowhere:1 -- touch started");
             assertThat(job.failsWith(125, "nowhere", "No route to host").err()).hasLineCount(1);
             assertThat(bed.file("started")).doesNotExist();
             bed.assertNothingIsLeft();
@@ -132,7 +133,7 @@ class RunStartTest {
                     on node3 mount -t tmpfs tmpfs %s
                     on node3 'while java=$(type -P java) && [[ -x $java ]]; do mount --bind /dev/null "$java" || exit; done'
                     """.formatted(Path.of(System.getProperty("java.home"), "bin")));
-            Job job = bed.launch("-H node1,node2,node3 --shape radix:2 -- true");
+            Job job = bed.launch("-H node1:1,node2:1,node3:1 --shape radix:2 -- true");
             assertThat(job.failsWith(125, "node3", "[Jj]ava").err()).hasLineCount(1);
             bed.assertNothingIsLeft();
         }
@@ -143,7 +144,7 @@ class RunStartTest {
     void aRemoteShellThatHangsIsNamedAfterTheStartTimeout() throws IOException {
         try (Bed bed = Bed.open(folder)) {
             bed.write("bin/hang", "#!/bin/sh\nexec sleep 600\n");
-            bed.start(Bed.espalierRun("--rsh hang -H node1 --start-timeout 1s -- true"))
+            bed.start(Bed.espalierRun("--rsh hang -H node1:1 --start-timeout 1s -- true"))
                     .failsWith(125, "node1");
             bed.assertNothingIsLeft();
         }
@@ -154,7 +155,7 @@ class RunStartTest {
     void tooManyRanksAndBadUsageStartNothing() throws IOException {
         try (Bed bed = Bed.open(folder)) {
             bed.launch("-H node1:2 -n 3 -- true").failsWith(1, "3");
-            assertThat(bed.launch("-H node1 --loss-timeout 10ms -- true")
+            assertThat(bed.launch("-H node1:1 --loss-timeout 10ms -- true")
                             .endsWith(2)
                             .err())
                     .contains("--loss-timeout");

@@ -63,7 +63,7 @@ class RunStreamsTest {
                     done
                     awk '$2 != ++n[$1] || $3 != "." { bad++ } END { print n[0], n[1], bad + 0, "bad" }'
                     """);
-            bed.start(Bed.espalierRun("--rsh on -H node1,node2 -- ./rank | bash reader"))
+            bed.start(Bed.espalierRun("--rsh on -H node1:1,node2:1 -- ./rank | bash reader"))
                     .prints("50000 50000 0 bad");
         }
     }
@@ -72,7 +72,7 @@ class RunStreamsTest {
     @OnlyInCi
     void theJobEndsWhenItsReaderGoesAway() throws IOException {
         try (Bed bed = Bed.open(folder)) {
-            Job job = bed.start(Bed.espalierRun("--rsh on -H node1,node2 -- yes | head -n 2"))
+            Job job = bed.start(Bed.espalierRun("--rsh on -H node1:1,node2:1 -- yes | head -n 2"))
                     .endsWith(141);
             assertThat(job.out()).isEqualTo("y\ny\n");
             assertThat(job.err().lines()).hasSizeLessThan(2);
@@ -86,7 +86,7 @@ class RunStreamsTest {
         try (Bed bed = Bed.open(folder, Need.TERMINAL)) {
             bed.rank("printf 'Name? ' && read -r name && echo \"Hello, $name\"");
             Job job = bed.start("{ until [[ -e go ]]; do sleep 0.05; done; echo Ada; } | script -qec '"
-                    + Bed.espalierRun("--rsh on -H node1 -- ./rank") + "' /dev/null");
+                    + Bed.espalierRun("--rsh on -H node1:1 -- ./rank") + "' /dev/null");
             job.awaitOut("Name? ");
             bed.write("go", "");
             job.prints("Name? Ada", "Hello, Ada");
