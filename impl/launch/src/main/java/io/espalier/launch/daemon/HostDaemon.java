@@ -30,6 +30,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.function.Consumer;
 
 /**
  * The daemon of one host. It reads its {@link Briefing}, starts its children, joins the tree and obeys the launcher.
@@ -40,6 +41,7 @@ public final class HostDaemon {
     /** What undoes the start so far, the latest first. */
     private final Deque<Background.Task> undoing = new ConcurrentLinkedDeque<>();
 
+    private volatile Consumer<String> lastWords = why -> System.err.println(why);
     private volatile boolean ending;
 
     private HostDaemon() {}
@@ -89,6 +91,7 @@ public final class HostDaemon {
         });
         Starter.announce(self.host());
         uplink.send(new Report.Hello(libpmix.map(Libpmix::version).orElse("")));
+        lastWords = why -> uplink.send(new Report.Lost(self.id(), why));
         ready.complete(uplink);
         cutOff.join();
         end(0);
@@ -132,6 +135,8 @@ public final class HostDaemon {
             job.takeInput(input.bytes());
         } else if (order instanceof Order.Credit credit) {
             uplink.credit(credit.weight());
+        } else if (order instanceof Order.Alert) {
+            job.alert();
         } else {
             job.stop();
         }
@@ -140,7 +145,7 @@ public final class HostDaemon {
     private void fail(Throwable problem) {
         if (!ending) {
             boolean expected = problem instanceof IOException || problem instanceof UncheckedIOException;
-            System.err.println(expected ? String.valueOf(problem.getMessage()) : problem.toString());
+            lastWords.accept(expected ? String.valueOf(problem.getMessage()) : problem.toString());
             end(Status.BROKEN);
         }
     }

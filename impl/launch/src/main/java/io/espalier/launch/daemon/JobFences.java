@@ -16,6 +16,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 
 /** Puts ranks' fences on the tree's, and tells the launcher of those that fail. */
@@ -27,6 +28,8 @@ final class JobFences {
     private final Duration limit;
     private final Consumer<Report> reports;
     private final Map<Ranks, CompletableFuture<Fence>> subsets = new ConcurrentHashMap<>();
+
+    private final AtomicBoolean hasEndedJob = new AtomicBoolean();
 
     JobFences(Node node, Fence whole, Duration limit, Consumer<Report> reports) {
         this.node = node;
@@ -98,7 +101,9 @@ final class JobFences {
             }
             Duration waited = Duration.ofNanos(System.nanoTime() - startNanos);
             boolean fatal = limit.compareTo(timeout) <= 0 && waited.compareTo(limit) >= 0;
-            reports.accept(new Report.TimedOut(Jobs.ranksOf(aborted.blamedMembers(), members), fatal));
+            if (!fatal || !hasEndedJob.getAndSet(true)) {
+                reports.accept(new Report.TimedOut(Jobs.ranksOf(aborted.blamedMembers(), members), fatal));
+            }
             return !fatal;
         }
         reports.accept(new Report.Failed(Status.BROKEN, "a fence failed: " + problem.getMessage()));

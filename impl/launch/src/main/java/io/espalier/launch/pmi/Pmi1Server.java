@@ -18,7 +18,7 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * Serves PMI-1 to one host's ranks on a loopback port. Unlike an inherited descriptor, a port survives wrappers that
- * close what they do not know. A client must be this user's, and bring an id that is good once.
+ * close what they do not know. A client must be this user's, and bring an id that is not in use.
  */
 public final class Pmi1Server {
     private static final int BACKLOG = 4096;
@@ -35,7 +35,8 @@ public final class Pmi1Server {
 
     public static Pmi1Server start(String name, ProcessMap map, RankServices daemon) throws IOException {
         Pmi1Server started = new Pmi1Server(
-                new ServerSocket(0, BACKLOG, InetAddress.getByAddress(new byte[] {127, 0, 0, 1})), Pmi1Session.Job.of(name, map, daemon));
+                new ServerSocket(0, BACKLOG, InetAddress.getByAddress(new byte[] {127, 0, 0, 1})),
+                Pmi1Session.Job.of(name, map, daemon));
         Background.start("pmi", () -> started.accept());
         return started;
     }
@@ -65,9 +66,11 @@ public final class Pmi1Server {
         try (client) {
             client.setTcpNoDelay(true);
             BufferedReader lines = new BufferedReader(new InputStreamReader(client.getInputStream(), ISO_8859_1));
-            Integer rank = ranksById.remove(new Request(Objects.requireNonNullElse(lines.readLine(), "")).get("pmiid"));
+            String id = new Request(Objects.requireNonNullElse(lines.readLine(), "")).get("pmiid");
+            Integer rank = ranksById.remove(id);
             if (rank != null) {
-                Pmi1Session session = new Pmi1Session(rank, job, reply -> write(client, reply));
+                Pmi1Session session =
+                        new Pmi1Session(rank, job, reply -> write(client, reply), () -> ranksById.put(id, rank));
                 session.greet();
                 for (String line = lines.readLine(); line != null; line = lines.readLine()) {
                     session.serve(line);

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Hosts libpmix's server for one host's ranks. There can be one in a process. */
 public final class PmixServer {
@@ -44,9 +45,14 @@ public final class PmixServer {
         ThisProcess.setVariable("PMIX_MCA_pmix_server_fence_localonly_opt", "0");
         ProcessMap ranks = node.processMap(Jobs.JOB);
         NodeMap hosts = node.nodeMap();
+        if (IntStream.range(0, ranks.size()).anyMatch(rank -> ranks.localRank(rank) > 0)) {
+            Arrivals.follow(daemon);
+        }
         DirectModex modex = new DirectModex(library, node, namespace);
         PmixServer server = new PmixServer(library, namespace, new Upcalls(namespace, ranks.size(), daemon, modex));
         String files = "" + Files.createDirectory(folder.resolve("pmix"));
+        // libpmix 5 puts its shared memory there, and leaves it behind if a rank is killed.
+        ThisProcess.setVariable("TMPDIR", files);
         server.initialise(hosts.host(node.id() - 1), files);
         server.register(hosts, ranks, node.id() - 1, files);
         modex.serve();

@@ -24,7 +24,7 @@ class Pmi1SessionTest {
     private Pmi1Session session(ProcessMap map, Optional<Node> node) {
         RankServices daemon = new RankServices() {
             @Override
-            public void joined(int rank, boolean pmix) {
+            public void joined(int rank) {
                 told.add("joined");
             }
 
@@ -49,6 +49,11 @@ class Pmi1SessionTest {
             }
 
             @Override
+            public void gathering(Ranks ranks) {
+                throw new AssertionError("PMI-1 enters each rank as it comes");
+            }
+
+            @Override
             public CompletableFuture<Gathered> fence(int rank, byte[] data) {
                 return node.orElseThrow().allgather(data, Duration.ofMinutes(1));
             }
@@ -58,7 +63,7 @@ class Pmi1SessionTest {
                 throw new AssertionError("PMI-1 has no subsets");
             }
         };
-        return new Pmi1Session(0, Pmi1Session.Job.of("job", map, daemon), replies::add);
+        return new Pmi1Session(0, Pmi1Session.Job.of("job", map, daemon), replies::add, () -> {});
     }
 
     private String call(Pmi1Session session, String line) throws InterruptedException {
@@ -104,7 +109,8 @@ class Pmi1SessionTest {
 
     @Test
     void aMappingThatDoesNotFitIsWithheldWithAMessage() throws InterruptedException {
-        Pmi1Session session = session(ProcessMap.of(new Random(1).ints(600, 0, 3).toArray()), Optional.empty());
+        Pmi1Session session =
+                session(ProcessMap.of(new Random(1).ints(600, 0, 3).toArray()), Optional.empty());
         assertThat(call(session, "cmd=get kvsname=job key=PMI_process_mapping")).contains("rc=-1");
         assertThat(told).singleElement().asString().contains("PMI_process_mapping is withheld");
     }
