@@ -79,9 +79,7 @@ final class Job {
     void prints(String... lines) {
         endsWith(0);
         assertThat(out().lines()).as("%s", this).containsExactlyInAnyOrder(lines);
-        // A mapping rests on the hosts' hardware, and the launcher may say what it assumed.
-        String notice = read(name).contains("--map-by") ? "\\Aespalier: With no --topology, .*\n" : "";
-        assertThat(err().replaceFirst(notice, "")).isEmpty();
+        assertThat(err()).isEmpty();
     }
 
     /** Asserts the status, and that the launcher's one line comes last and has each phrase as whole words. */

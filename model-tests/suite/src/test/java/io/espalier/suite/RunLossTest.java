@@ -92,6 +92,30 @@ class RunLossTest {
 
     @Test
     @OnlyInCi
+    void aDaemonKilledUnderSlurmIsNamedAndLeavesNothing() throws IOException {
+        try (Bed bed = Bed.open(folder, Need.SLURM)) {
+            bed.rank("linger");
+            Job job = bed.start("salloc --quiet --nodes=2 " + Bed.espalierRun("-- ./rank"))
+                    .awaitRanks(2);
+            bed.sh("kill -s KILL $(<daemon.1)");
+            job.endsWith(125);
+            bed.assertNothingIsLeft();
+            job.failsWith(125, "node2", "rank 1");
+        }
+    }
+
+    @Test
+    @OnlyInCi
+    void aRankThatHasOnlyJustStartedDoesNotOutliveItsDaemon() throws IOException {
+        try (Bed bed = Bed.open(folder)) {
+            bed.write("rank", "#!/bin/sh\nkill -s KILL $PPID\nexec sleep 600\n");
+            bed.launch("-H node1:1,node2:1 -- ./rank").failsWith(125, "node[12]|node\\[1-2\\]");
+            bed.assertNothingIsLeft();
+        }
+    }
+
+    @Test
+    @OnlyInCi
     void aFrozenDaemonIsNamedWithItsRank() throws IOException {
         try (Bed bed = Bed.open(folder)) {
             Job job = launchSleepers(bed, "--loss-timeout 6s");

@@ -121,4 +121,14 @@ class RunMpiTest {
             bed.assertNothingIsLeft();
         }
     }
+
+    @Test
+    @OnlyInCi
+    void aRankMayRunOneMpichProgramAfterAnother() throws IOException {
+        try (Bed bed = Bed.open(folder, Need.MPICH)) {
+            bed.buildAllreduce(Need.MPICH);
+            bed.launch("-H node1:2,node2:1 -- sh -c './allreduce && ./allreduce'")
+                    .prints("ok size=3 nodes=2", "ok size=3 nodes=2");
+        }
+    }
 }

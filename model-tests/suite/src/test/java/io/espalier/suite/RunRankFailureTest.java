@@ -129,6 +129,25 @@ class RunRankFailureTest {
         }
     }
 
+    @Test
+    @OnlyInCi
+    void anOpenMpiRankThatIsLateForFinalizeIsNamedApartFromItsHostsOthers() throws IOException {
+        try (Bed bed = Bed.open(folder, Need.MPI4PY)) {
+            bed.write("late.py", """
+                    import signal
+                    from mpi4py import MPI
+                    if MPI.COMM_WORLD.rank == 1:
+                        print("late", flush=True)
+                        signal.pause()
+                    """);
+            // The timeout covers MPI_Init's fences too, so the ranks start together.
+            bed.rank("meet; exec /usr/bin/python3 late.py");
+            Job job = bed.launch("-H node1:3 --fence-timeout 10s -- ./rank").failsWith(124, "rank 1", "node1");
+            assertThat(job.out()).isEqualTo("late\n");
+            bed.assertNothingIsLeft();
+        }
+    }
+
     private static Job launchWithRank3Late(Bed bed, String option) {
         bed.rank("""
                 meet

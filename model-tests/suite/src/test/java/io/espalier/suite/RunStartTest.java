@@ -79,19 +79,47 @@ class RunStartTest {
     @Test
     @OnlyInCi
     void ranksAreBoundAsMapShows() throws IOException {
+        try (Bed bed = Bed.open(folder, Need.PYTHON)) {
+            assertBoundAsMapShows(bed, "-H node1:2,node2:1 --map-by hwthread --bind-to hwthread");
+        }
+    }
+
+    @Test
+    @OnlyInCi
+    void boundAndUnboundRanksMix() throws IOException {
+        try (Bed bed = Bed.open(folder, Need.PYTHON)) {
+            int tooMany = Runtime.getRuntime().availableProcessors() + 1;
+            JsonNode map = assertBoundAsMapShows(bed, "-H node1:1,node2:" + tooMany + " --map-by core --oversubscribe");
+            assertThat(map.findValues("cpus")).anyMatch(JsonNode::isNull);
+        }
+    }
+
+    private static JsonNode assertBoundAsMapShows(Bed bed, String placement) throws IOException {
+        bed.write("cpus", "import os; print(os.uname().nodename, sorted(os.sched_getaffinity(0)))");
+        String all = bed.sh("/usr/bin/python3 cpus").strip().replace("head ", "");
+        JsonNode map = new JsonMapper().readTree(bed.sh("espalier map --json " + placement));
+        assertThat(map.findValues("cpus")).anyMatch(JsonNode::isArray);
+        List<String> shown = new ArrayList<>();
+        for (JsonNode rank : map.get("ranks")) {
+            JsonNode cpus = rank.get("cpus");
+            String binding = cpus.isNull() ? all : cpus.toString().replace(",", ", ");
+            shown.add("[%d] %s %s".formatted(shown.size(), rank.get("host").asText(), binding));
+        }
+        bed.launch(placement + " --tag-output -- /usr/bin/python3 cpus").prints(shown.toArray(String[]::new));
+        return map;
+    }
+
+    @Test
+    @OnlyInCi
+    void aRelativeRemoteShellServesAChainOfDaemonsAndSigusr1ReachesEveryRank() throws IOException {
         try (Bed bed = Bed.open(folder)) {
-            Need.require(Runtime.getRuntime().availableProcessors() > 1, "two processors");
-            String placement = "-H node1:2,node2:2 --map-by hwthread --bind-to hwthread";
-            List<String> shown = new ArrayList<>();
-            for (JsonNode rank : new JsonMapper()
-                    .readTree(bed.sh("espalier map --json " + placement))
-                    .get("ranks")) {
-                assertThat(rank.get("cpus")).hasSize(1);
-                shown.add("[%d] %s %s".formatted(shown.size(), rank.get("host").asText(), rank.at("/cpus/0")));
-            }
-            assertThat(shown).hasSize(4);
-            bed.rank("echo $(hostname) $(grep Cpus_allowed_list /proc/self/status | cut -f 2)");
-            bed.launch(placement + " --tag-output -- ./rank").prints(shown.toArray(String[]::new));
+            bed.write("hop", "#!/bin/sh\nexec on \"$@\"\n");
+            bed.rank("trap 'hostname; exit 0' USR1; linger");
+            Job job = bed.start("exec " + Bed.espalierRun("--rsh ./hop --shape radix:1 -H node1:1,node2:1 -- ./rank"));
+            job.awaitRanks(2).signal("USR1");
+            assertThat(job.endsWith(0).out().lines()).containsExactlyInAnyOrder("node1", "node2");
+            assertThat(bed.sh("cat /run/bed/logins")).contains("node1 node2");
+            bed.assertNothingIsLeft();
         }
     }
 

@@ -48,6 +48,14 @@ class RunStreamsTest {
 
     @Test
     @OnlyInCi
+    void aClosedInputIsAnEmptyOneAndNotTheFirstFileThatJavaOpens() throws IOException {
+        try (Bed bed = Bed.open(folder)) {
+            bed.launch("-H localhost:1 -- wc -c <&-").prints("0");
+        }
+    }
+
+    @Test
+    @OnlyInCi
     void aSlowReaderHoldsTheRanksBackAndLosesNothing() throws IOException {
         try (Bed bed = Bed.open(folder)) {
             bed.rank("""
@@ -90,6 +98,18 @@ class RunStreamsTest {
             job.awaitOut("Name? ");
             bed.write("go", "");
             job.prints("Name? Ada", "Hello, Ada");
+        }
+    }
+
+    @Test
+    @OnlyInCi
+    void whatARankLeavesWritingIsCutOffWithAMessage() throws IOException {
+        try (Bed bed = Bed.open(folder)) {
+            bed.rank("echo first; { while echo more; do report; sleep 0.01; done; } & await up.0");
+            Job job = bed.launch("-H node1:1 -- ./rank").endsWith(0);
+            assertThat(job.out()).startsWith("first\nmore\n");
+            assertThat(job.err()).hasLineCount(1).startsWith("espalier: ").contains("left a process behind");
+            bed.assertNothingIsLeft();
         }
     }
 }
