@@ -50,7 +50,8 @@ final class Bed implements AutoCloseable {
         Stream.of(needs).forEach(Need::check);
         Path bin = Files.createDirectory(folder.resolve("bin"));
         String espalier = quote(Project.javaCommand(CLASS_PATH, Main.class.getName()));
-        writeProgram(bin.resolve("espalier"), "#!/bin/sh\nexec " + espalier + " \"$@\"\n");
+        // Unlike dash, bash passes on variables whose names are no identifiers.
+        writeProgram(bin.resolve("espalier"), "#!/bin/bash\nexec " + espalier + " \"$@\"\n");
 
         List<String> command = new ArrayList<>(List.of("" + RESOURCES.resolve("bed")));
         if (List.of(needs).contains(Need.SSHD)) {
