@@ -71,13 +71,13 @@ final class Driver {
         this.settings = settings;
         this.id = settings.id();
         this.layout = settings.setup().layout();
-        this.daemon = new Daemon(id, settings.setup(), settings.routes());
+        this.daemon = new Daemon(id, settings.setup(), settings.routes(), settings.groupLimit());
         this.transport = transport;
         this.trace = trace;
         this.silence = new SilenceWatch(daemon.membership().watched());
         this.calls = new FenceCalls(callbacks);
-        this.requests = new Requests(callbacks);
-        this.listeners = new Listeners(callbacks);
+        this.requests = new Requests(callbacks, settings.queueLimit());
+        this.listeners = new Listeners(callbacks, settings.inboxLimit());
     }
 
     void setTimers(Timers ready) {

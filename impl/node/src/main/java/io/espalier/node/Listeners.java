@@ -16,10 +16,10 @@ import org.checkerframework.checker.nullness.qual.Nullable;
 /** The user's receivers and listeners at one node. One that is added late is first told what it has missed. */
 final class Listeners {
     private static final System.Logger LOG = System.getLogger(Node.class.getName());
-    private static final int INBOX_LIMIT = 64 << 20;
     private static final int OVERHEAD_BYTES = 128;
 
     private final Executor callbacks;
+    private final int inboxLimit;
     private final Map<Integer, Consumer<Delivery>> receivers = new HashMap<>();
     private final Map<Integer, List<Delivery>> held = new HashMap<>();
     private final List<Consumer<Ranks>> ofLoss = new ArrayList<>();
@@ -32,8 +32,9 @@ final class Listeners {
     private Ranks lost = Ranks.of();
     private @Nullable NodeMap map;
 
-    Listeners(Executor callbacks) {
+    Listeners(Executor callbacks, int inboxLimit) {
         this.callbacks = callbacks;
+        this.inboxLimit = inboxLimit;
     }
 
     /** Like the other two that add, it returns what undoes it. */
@@ -62,13 +63,14 @@ final class Listeners {
             warned = true;
             log(
                     WARNING,
-                    delivery.target() + " takes no more messages or broadcasts until these tags have receivers: "
+                    delivery.target() + " is at its inbox limit of " + inboxLimit
+                            + " bytes, and takes no more messages or broadcasts until these tags have receivers: "
                             + held.keySet());
         }
     }
 
     boolean isFull() {
-        return inboxBytes.get() >= INBOX_LIMIT;
+        return inboxBytes.get() >= inboxLimit;
     }
 
     private static long weight(Delivery delivery) {

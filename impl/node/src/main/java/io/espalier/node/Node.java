@@ -160,7 +160,7 @@ public final class Node implements AutoCloseable {
 
     /**
      * Sets the one receiver of this tag's messages and broadcasts. Those that came before are handed over first.
-     * While 64 MiB are waiting for receivers, the node takes no more, and their senders wait.
+     * At the {@linkplain NodeBuilder#inboxLimit inbox limit} the node takes no more, and their senders wait.
      */
     public Subscription receive(int tag, Consumer<Delivery> receiver) {
         Objects.requireNonNull(receiver);

@@ -41,6 +41,10 @@ public final class NodeBuilder {
     private Release release = Release.TREE;
     private int payloadLimit = 64 << 20;
     private int resultLimit = 512 << 20;
+    private int groupLimit = 1 << 16;
+    private int holdLimit = Setup.HOLD_LIMIT;
+    private int queueLimit = HIGHEST_LIMIT;
+    private int inboxLimit = 64 << 20;
     private Duration grace = Duration.ofSeconds(2);
     private Duration heartbeat = Duration.ofMillis(250);
     private Duration lossTimeout = Duration.ofSeconds(10);
@@ -170,7 +174,7 @@ public final class NodeBuilder {
      * never takes more than 256 MiB.
      */
     public NodeBuilder payloadLimit(int bytes) {
-        this.payloadLimit = limit("payload", bytes);
+        this.payloadLimit = limit("payload", 0, bytes);
         return this;
     }
 
@@ -179,7 +183,52 @@ public final class NodeBuilder {
      * on it. The default is 512 MiB, and the most 1 GiB.
      */
     public NodeBuilder resultLimit(int bytes) {
-        this.resultLimit = limit("result", bytes);
+        this.resultLimit = limit("result", 0, bytes);
+        return this;
+    }
+
+    /**
+     * Sets how many jobs and named groups may be open at once; one more is {@linkplain DeliveryException#REFUSED
+     * refused}. Only the root's setting counts. The default is 65,536.
+     */
+    public NodeBuilder groupLimit(int groups) {
+        this.groupLimit = limit("group", 0, groups);
+        return this;
+    }
+
+    /**
+     * Sets how many bytes of fence messages this node holds for groups that it has yet to hear of. It drops any more,
+     * and is sent them again once the group is open. The default is 64 MiB, and the most 1 GiB.
+     */
+    public NodeBuilder holdLimit(int bytes) {
+        this.holdLimit = limit("hold", 0, bytes);
+        return this;
+    }
+
+    /**
+     * Sets how many bytes of this node's messages and broadcasts may await their answer. Once they reach it, any further
+     * request is an {@link IllegalStateException} at the call. The default is 1 GiB, which is also the most.
+     */
+    public NodeBuilder queueLimit(int bytes) {
+        this.queueLimit = limit("queue", 1, bytes);
+        return this;
+    }
+
+    /**
+     * Sets how many bytes may wait for this node's {@linkplain Node#receive receivers}. Once they reach it, the node
+     * takes no more, and their senders wait. The default is 64 MiB, and the most 1 GiB.
+     */
+    public NodeBuilder inboxLimit(int bytes) {
+        this.inboxLimit = limit("inbox", 1, bytes);
+        return this;
+    }
+
+    /**
+     * Sets how many accepted connections may have yet to prove the secret. One more closes the oldest, so that idle
+     * strangers cannot keep a peer out. The default is 1,024.
+     */
+    public NodeBuilder handshakeLimit(int connections) {
+        options.handshakeLimit = limit("handshake", 1, connections);
         return this;
     }
 
@@ -233,8 +282,7 @@ public final class NodeBuilder {
         if (lossTimeout.compareTo(heartbeat.multipliedBy(4)) < 0) {
             throw new IllegalStateException("the loss timeout must be at least four heartbeats");
         }
-        Setup setup =
-                new Setup(size, maxSize, family, shape, release, routing, resultLimit, Setup.WINDOW, Setup.HOLD_LIMIT);
+        Setup setup = new Setup(size, maxSize, family, shape, release, routing, resultLimit, Setup.WINDOW, holdLimit);
         if (id >= maxSize) {
             throw new IllegalStateException("there is no node " + id + " among " + maxSize + "; ids count from 0");
         } else if (routes.containsKey(family)) {
@@ -245,7 +293,18 @@ public final class NodeBuilder {
         }
         Ranks families = Ranks.of(heads().keySet().stream().mapToInt(other -> other));
         Settings settings = new Settings(
-                id, setup, families, payloadLimit, grace, heartbeat, lossTimeout, closeTimeout, beforeClosing);
+                id,
+                setup,
+                families,
+                payloadLimit,
+                groupLimit,
+                queueLimit,
+                inboxLimit,
+                grace,
+                heartbeat,
+                lossTimeout,
+                closeTimeout,
+                beforeClosing);
         TraceFile traceFile = trace == null ? null : new TraceFile(trace, setup);
         try {
             Node node = new Node(settings, transports.apply(settings), scheduler.get(), traceFile);
@@ -270,11 +329,12 @@ public final class NodeBuilder {
         return address;
     }
 
-    private static int limit(String what, int bytes) {
-        if (bytes < 0 || bytes > HIGHEST_LIMIT) {
-            throw new IllegalArgumentException("the " + what + " limit must be from 0 to 1 GiB, not " + bytes);
+    private static int limit(String what, int lowest, int value) {
+        if (value < lowest || value > HIGHEST_LIMIT) {
+            throw new IllegalArgumentException(
+                    "the " + what + " limit must be from " + lowest + " to " + HIGHEST_LIMIT + ", not " + value);
         }
-        return bytes;
+        return value;
     }
 
     private static Duration positive(String what, Duration time) {

@@ -15,8 +15,6 @@ final class Requests {
     /** A request that has timed out still counts, because the protocols still hold its data. */
     static final int MOST = 1 << 16;
 
-    private static final int MOST_BYTES = 1 << 30;
-
     /**
      * One request.
      *
@@ -36,6 +34,7 @@ final class Requests {
     private record Pending(Request<?> request, Future<?> timer) {}
 
     private final Executor callbacks;
+    private final int queueLimit;
     private final Map<Long, Pending> pending = new TreeMap<>();
 
     /** Tickets that only wait to hear of a job, with its number. */
@@ -44,14 +43,16 @@ final class Requests {
     private long lastTicket;
     private long bytes;
 
-    Requests(Executor callbacks) {
+    Requests(Executor callbacks, int queueLimit) {
         this.callbacks = callbacks;
+        this.queueLimit = queueLimit;
     }
 
     long nextTicket() {
-        if (pending.size() >= MOST || bytes >= MOST_BYTES) {
+        if (pending.size() >= MOST || bytes >= queueLimit) {
             throw new IllegalStateException(pending.size() + " requests of " + bytes
-                    + " bytes await their answer; wait for some before making more");
+                    + " bytes await their answer, and the queue limit is " + queueLimit + " bytes or " + MOST
+                    + " requests; wait for some before making more");
         }
         return ++lastTicket;
     }

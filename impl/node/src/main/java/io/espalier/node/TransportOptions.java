@@ -31,6 +31,8 @@ final class TransportOptions {
 
     byte @Nullable [] secret;
 
+    int handshakeLimit = 1024;
+
     @Nullable
     InMemoryNetwork network;
 
@@ -57,7 +59,8 @@ final class TransportOptions {
                 socketParent,
                 heads,
                 Handshake.key(key),
-                HANDSHAKE_TIMEOUT);
+                HANDSHAKE_TIMEOUT,
+                handshakeLimit);
         return new SocketTransport(settings, () -> memory == null ? null : memory.join(id, setup));
     }
 }

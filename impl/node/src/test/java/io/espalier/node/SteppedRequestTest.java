@@ -96,7 +96,7 @@ class SteppedRequestTest {
 
     @Test
     void unansweredBytesAreBoundedThoughTheirRequestsHaveTimedOut() {
-        Requests requests = new Requests(Runnable::run);
+        Requests requests = new Requests(Runnable::run, 1 << 30);
         long ticket = requests.nextTicket();
         requests.add(
                 ticket,

@@ -57,6 +57,11 @@ public final class Daemon {
 
     /** {@code routes} holds the foreign families to whose heads this node has a link. */
     public Daemon(int self, Setup setup, Ranks routes) {
+        this(self, setup, routes, Integer.MAX_VALUE);
+    }
+
+    /** The root refuses to have more than {@code groupLimit} jobs and named groups open. */
+    public Daemon(int self, Setup setup, Ranks routes, int groupLimit) {
         Layout layout = setup.layout();
         Routing routing = setup.routing();
         this.self = self;
@@ -65,7 +70,7 @@ public final class Daemon {
         this.courier = new Courier(new Address(setup.family(), self), routes, layout, routing, setup.window());
         this.broadcast = new Broadcast(self, setup.size(), layout, routing.has(Routing.Option.OFF), setup.window());
         this.fences = new Fences(self, setup, events);
-        this.directory = new Directory(setup);
+        this.directory = new Directory(setup, groupLimit);
         this.clerk = new Clerk(new Address(family, self), directory, fences, broadcast, events);
     }
 

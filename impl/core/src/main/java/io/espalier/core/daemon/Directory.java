@@ -29,14 +29,16 @@ public final class Directory {
     private record Filed(Key key, Listing listing, Payload data) {}
 
     private final Setup setup;
+    private final int groupLimit;
     private final Tree tree;
     private final Map<Long, Filed> byId = new TreeMap<>();
     private final Map<Key, Filed> byKey = new HashMap<>();
     private NodeMap nodeMap;
     private int size;
 
-    Directory(Setup setup) {
+    Directory(Setup setup, int groupLimit) {
         this.setup = setup;
+        this.groupLimit = groupLimit;
         this.tree = setup.layout().tree();
         this.nodeMap = NodeMap.builder(setup.family()).build();
         this.size = setup.size();
@@ -174,6 +176,9 @@ public final class Directory {
                 throw new IllegalArgumentException("'" + known.listing().name() + "' is in use for other members");
             }
             return Optional.of(known.listing());
+        } else if (byId.size() >= groupLimit) {
+            throw new IllegalArgumentException(
+                    "the root's group limit of " + groupLimit + " is reached; release a job or group first");
         }
         Filed asked = read(0, request.job(), request.data());
         Ranks absent = asked.listing().roster().involved().minus(Ranks.range(0, size));

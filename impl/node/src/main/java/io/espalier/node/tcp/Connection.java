@@ -130,12 +130,16 @@ final class Connection extends SimpleChannelInboundHandler<ByteBuf> {
                         settings.handshakeTimeout().toNanos(),
                         NANOSECONDS);
         transport.onConnected(this);
+        if (!dialled) {
+            transport.strangers.add(this);
+        }
     }
 
     @Override
     public void userEventTriggered(ChannelHandlerContext context, Object event) {
         if (event instanceof Handshake.Proven proven) {
             peer = proven.peer();
+            transport.strangers.remove(this);
             if (dialled) {
                 write(transport.intro(chosen));
             }
@@ -196,6 +200,7 @@ final class Connection extends SimpleChannelInboundHandler<ByteBuf> {
     @Override
     public void channelInactive(ChannelHandlerContext context) {
         stopHandshakeTimer();
+        transport.strangers.remove(this);
         transport.onClosed(this, introduced, failure == null ? "the other end closed the connection" : failure);
     }
 

@@ -19,6 +19,7 @@ import javax.crypto.spec.SecretKeySpec;
  * @param socketParent where the private directory of the Unix socket goes
  * @param heads where the heads of foreign families listen, by family
  * @param handshakeTimeout how long a connection may take to prove and introduce itself
+ * @param handshakeLimit how many accepted connections may have yet to prove themselves
  */
 public record SocketSettings(
         int self,
@@ -30,7 +31,8 @@ public record SocketSettings(
         Path socketParent,
         Map<Integer, InetSocketAddress> heads,
         SecretKeySpec secret,
-        Duration handshakeTimeout) {
+        Duration handshakeTimeout,
+        int handshakeLimit) {
 
     Address name() {
         return new Address(setup.family(), self);

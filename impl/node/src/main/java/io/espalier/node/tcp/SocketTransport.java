@@ -46,6 +46,8 @@ import org.checkerframework.checker.nullness.qual.Nullable;
  * <p>All state but the {@link AddressBook} belongs to one event loop, so nothing here needs a lock.
  */
 public final class SocketTransport implements Transport {
+    final Strangers strangers;
+
     private final SocketSettings settings;
     private final long incarnation = ThreadLocalRandom.current().nextLong();
     private final EventLoopGroup loop;
@@ -69,6 +71,7 @@ public final class SocketTransport implements Transport {
     @SuppressWarnings({"nullness:method.invocation", "nullness:argument", "nullness:assignment"})
     public SocketTransport(SocketSettings settings, Supplier<@Nullable MemoryTransport> joining) {
         this.settings = settings;
+        this.strangers = new Strangers(settings);
         this.loop = new MultiThreadIoEventLoopGroup(
                 1, new DefaultThreadFactory("espalier-" + settings.self() + "-io", true), NioIoHandler.newFactory());
         this.servers = new Servers(settings, loop);
