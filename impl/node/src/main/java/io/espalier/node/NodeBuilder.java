@@ -21,6 +21,7 @@ import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import javax.net.ssl.SSLContext;
 import org.checkerframework.checker.nullness.qual.Nullable;
 
 /** The settings of a node, from {@link Node#builder}. Sockets need {@link #root} and {@link #secret}. */
@@ -75,6 +76,20 @@ public final class NodeBuilder {
                     "the secret needs at least " + SHORTEST_SECRET + " bytes, not " + bytes.length);
         }
         options.secret = bytes.clone();
+        return this;
+    }
+
+    /**
+     * Puts TLS on every socket, which all nodes must do or none. Each end shows its certificate from this context, which
+     * must trust the other's, and then proves the {@link #secret} as well. Host names are not checked, so trust only
+     * the certificates of the tree's own nodes.
+     *
+     * @throws IllegalStateException if the context is not initialised
+     */
+    public NodeBuilder tls(SSLContext context) {
+        // Otherwise every connection would fail, and much later.
+        var unused = context.createSSLEngine();
+        options.tls = context;
         return this;
     }
 

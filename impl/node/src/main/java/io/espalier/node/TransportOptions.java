@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import javax.net.ssl.SSLContext;
 import org.checkerframework.checker.nullness.qual.Nullable;
 
 /** The part of a {@link NodeBuilder} that says how peers are reached. */
@@ -30,6 +31,9 @@ final class TransportOptions {
     InetSocketAddress root;
 
     byte @Nullable [] secret;
+
+    @Nullable
+    SSLContext tls;
 
     int handshakeLimit = 1024;
 
@@ -59,6 +63,7 @@ final class TransportOptions {
                 socketParent,
                 heads,
                 Handshake.key(key),
+                tls,
                 HANDSHAKE_TIMEOUT,
                 handshakeLimit);
         return new SocketTransport(settings, () -> memory == null ? null : memory.join(id, setup));

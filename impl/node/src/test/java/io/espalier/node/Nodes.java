@@ -127,6 +127,16 @@ final class Nodes implements AfterEachCallback {
         }
     }
 
+    /** A node that is kept out learns why only once it has dialled, so this calls until it knows. */
+    static void awaitRefusal(Node node, String why) {
+        long end = System.nanoTime() + LONG.toNanos();
+        Throwable latest;
+        do {
+            latest = failure(node.barrier(Duration.ZERO), FenceUnknownException.class);
+        } while (!latest.getMessage().contains(why) && end - System.nanoTime() > 0);
+        assertThat(latest).hasMessageContaining(why);
+    }
+
     @Override
     public void afterEach(ExtensionContext context) {
         started.forEach(Node::close);

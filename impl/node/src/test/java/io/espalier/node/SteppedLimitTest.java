@@ -11,9 +11,12 @@ import io.espalier.core.ProcessMap;
 import io.espalier.core.daemon.Envelope;
 import io.espalier.core.fence.Data;
 import io.espalier.core.fence.FenceMessage;
+import java.security.GeneralSecurityException;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManager;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -110,5 +113,14 @@ class SteppedLimitTest {
         bad.forEach((name, setting) -> assertThatIllegalArgumentException()
                 .isThrownBy(() -> net.start(setting.apply(builder)))
                 .withMessageStartingWith("the " + name + " limit must be from"));
+    }
+
+    @Test
+    void aTlsContextMustBeInitialised() throws GeneralSecurityException {
+        NodeBuilder builder = Node.builder(0, 1);
+        SSLContext context = SSLContext.getInstance("TLS");
+        assertThatIllegalStateException().isThrownBy(() -> builder.tls(context));
+        context.init(null, new TrustManager[0], null);
+        assertThat(builder.tls(context)).isSameAs(builder);
     }
 }

@@ -24,6 +24,7 @@ import io.netty.handler.timeout.IdleStateEvent;
 import io.netty.handler.timeout.IdleStateHandler;
 import java.time.Duration;
 import java.util.concurrent.Future;
+import javax.net.ssl.SSLContext;
 import org.checkerframework.checker.nullness.qual.Nullable;
 
 /** One TCP or Unix-socket connection, from handshake to close. Whatever goes wrong on it closes it and nothing else. */
@@ -68,6 +69,10 @@ final class Connection extends SimpleChannelInboundHandler<ByteBuf> {
                         connection.new ByteWatch(),
                         frames,
                         connection);
+        SSLContext tls = settings.tls();
+        if (tls != null) {
+            Tls.install(channel.pipeline(), tls, connection.dialled);
+        }
     }
 
     int peer() {

@@ -9,6 +9,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import javax.crypto.spec.SecretKeySpec;
+import javax.net.ssl.SSLContext;
+import org.checkerframework.checker.nullness.qual.Nullable;
 
 /**
  * What a {@link SocketTransport} needs to know.
@@ -31,6 +33,7 @@ public record SocketSettings(
         Path socketParent,
         Map<Integer, InetSocketAddress> heads,
         SecretKeySpec secret,
+        @Nullable SSLContext tls,
         Duration handshakeTimeout,
         int handshakeLimit) {
 

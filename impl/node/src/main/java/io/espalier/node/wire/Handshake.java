@@ -26,6 +26,11 @@ public final class Handshake extends ByteToMessageDecoder {
     public static final int ANYONE = Integer.MIN_VALUE;
 
     private static final int MAGIC = 0x4553504C; // "ESPL"
+
+    // A TLS record starts with its type and the major version.
+    private static final int TLS_ALERT = 0x1503;
+    private static final int TLS_HANDSHAKE = 0x1603;
+
     private static final int NONCE_BYTES = 32;
     private static final int PROOF_BYTES = 32;
     private static final int PREAMBLE_BYTES = 5;
@@ -85,7 +90,10 @@ public final class Handshake extends ByteToMessageDecoder {
             readHello(context, in);
         } else if (in.readableBytes() >= PROOF_BYTES) {
             byte[] proof = ByteBufUtil.getBytes(in.readSlice(PROOF_BYTES));
-            require(MessageDigest.isEqual(proof, proof(!dialling)), describePeer() + " has another secret");
+            // A proof over an old nonce looks like any other wrong one.
+            require(
+                    MessageDigest.isEqual(proof, proof(!dialling)),
+                    describePeer() + " has another secret, or its handshake is a replay");
             if (!dialling) {
                 write(context, proof(false));
             }
@@ -99,6 +107,7 @@ public final class Handshake extends ByteToMessageDecoder {
             return;
         }
         int version = in.getUnsignedByte(in.readerIndex() + Integer.BYTES);
+        require(!startsLikeTls(in), "the other end uses TLS, and this node does not");
         require(in.getInt(in.readerIndex()) == MAGIC, "the other end is not an Espalier node");
         require(version == Wire.VERSION, "the other end has wire version " + version + ", not " + Wire.VERSION);
         if (in.readableBytes() < HELLO_BYTES) {
@@ -116,13 +125,24 @@ public final class Handshake extends ByteToMessageDecoder {
         }
     }
 
+    /** Returns whether these bytes, of which there must be one, can be the start of a hello. No TLS record can. */
+    public static boolean startsLikeHello(ByteBuf in) {
+        return in.getByte(in.readerIndex()) == MAGIC >>> 24;
+    }
+
+    private static boolean startsLikeTls(ByteBuf in) {
+        int start = in.getUnsignedShort(in.readerIndex());
+        return start == TLS_HANDSHAKE || start == TLS_ALERT;
+    }
+
     /** Says why the other end has probably hung up, since it does not tell strangers. */
     @Override
     public void channelInactive(ChannelHandlerContext context) throws Exception {
         if (dialling && !failed && peerHello.length > 0) {
             failed = true;
             context.fireExceptionCaught(new WireException(describePeer()
-                    + " hung up in the handshake: it has another secret, or no place for this id and family"));
+                    + " hung up in the handshake: it has another secret, has no place for this id and family,"
+                    + " or is at its handshake limit"));
         }
         super.channelInactive(context);
     }
