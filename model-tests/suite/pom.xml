@@ -50,4 +50,61 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <!-- Fuzzes one parser in a JVM of its own, since Jazzer instruments all that shares one with it. -->
+      <id>jazzer</id>
+      <properties>
+        <parser>wire</parser>
+        <seconds>45</seconds>
+        <corpus>${project.build.directory}/jazzer/${parser}</corpus>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>com.code-intelligence</groupId>
+          <artifactId>jazzer</artifactId>
+          <version>0.30.0</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <version>3.6.4</version>
+            <executions>
+              <execution>
+                <phase>test-compile</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${java.home}/bin/java</executable>
+                  <workingDirectory>${project.build.directory}</workingDirectory>
+                  <classpathScope>test</classpathScope>
+                  <arguments>
+                    <argument>-Xmx1g</argument>
+                    <!-- Jazzer's check of sun.misc.Unsafe throws on the queues that Netty builds with it. -->
+                    <argument>-Dio.netty.noUnsafe=true</argument>
+                    <argument>-Despalier.root=${maven.multiModuleProjectDirectory}</argument>
+                    <argument>-classpath</argument>
+                    <classpath/>
+                    <argument>com.code_intelligence.jazzer.Jazzer</argument>
+                    <argument>--target_class=io.espalier.suite.JazzerTarget</argument>
+                    <argument>--target_args=${parser} ${corpus}</argument>
+                    <argument>--instrumentation_includes=io.espalier.**</argument>
+                    <argument>-max_total_time=${seconds}</argument>
+                    <argument>-timeout=30</argument>
+                    <argument>${corpus}</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>
