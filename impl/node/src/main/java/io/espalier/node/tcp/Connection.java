@@ -24,6 +24,7 @@ import io.netty.handler.timeout.IdleStateEvent;
 import io.netty.handler.timeout.IdleStateHandler;
 import java.time.Duration;
 import java.util.concurrent.Future;
+import javax.net.ssl.SSLContext;
 import org.checkerframework.checker.nullness.qual.Nullable;
 
 /** One TCP or Unix-socket connection, from handshake to close. Whatever goes wrong on it closes it and nothing else. */
@@ -68,6 +69,10 @@ final class Connection extends SimpleChannelInboundHandler<ByteBuf> {
                         connection.new ByteWatch(),
                         frames,
                         connection);
+        SSLContext tls = settings.tls();
+        if (tls != null) {
+            Tls.install(channel.pipeline(), tls, connection.dialled);
+        }
     }
 
     int peer() {
@@ -130,12 +135,16 @@ final class Connection extends SimpleChannelInboundHandler<ByteBuf> {
                         settings.handshakeTimeout().toNanos(),
                         NANOSECONDS);
         transport.onConnected(this);
+        if (!dialled) {
+            transport.strangers.add(this);
+        }
     }
 
     @Override
     public void userEventTriggered(ChannelHandlerContext context, Object event) {
         if (event instanceof Handshake.Proven proven) {
             peer = proven.peer();
+            transport.strangers.remove(this);
             if (dialled) {
                 write(transport.intro(chosen));
             }
@@ -196,6 +205,7 @@ final class Connection extends SimpleChannelInboundHandler<ByteBuf> {
     @Override
     public void channelInactive(ChannelHandlerContext context) {
         stopHandshakeTimer();
+        transport.strangers.remove(this);
         transport.onClosed(this, introduced, failure == null ? "the other end closed the connection" : failure);
     }
 

@@ -9,6 +9,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import javax.crypto.spec.SecretKeySpec;
+import javax.net.ssl.SSLContext;
+import org.checkerframework.checker.nullness.qual.Nullable;
 
 /**
  * What a {@link SocketTransport} needs to know.
@@ -19,6 +21,7 @@ import javax.crypto.spec.SecretKeySpec;
  * @param socketParent where the private directory of the Unix socket goes
  * @param heads where the heads of foreign families listen, by family
  * @param handshakeTimeout how long a connection may take to prove and introduce itself
+ * @param handshakeLimit how many accepted connections may have yet to prove themselves
  */
 public record SocketSettings(
         int self,
@@ -30,7 +33,9 @@ public record SocketSettings(
         Path socketParent,
         Map<Integer, InetSocketAddress> heads,
         SecretKeySpec secret,
-        Duration handshakeTimeout) {
+        @Nullable SSLContext tls,
+        Duration handshakeTimeout,
+        int handshakeLimit) {
 
     Address name() {
         return new Address(setup.family(), self);
