@@ -37,6 +37,9 @@
     <checkers>org.checkerframework.checker.nullness.NullnessChecker,org.checkerframework.checker.lock.LockChecker</checkers>
     <!-- The launcher script builds elsewhere, so that unchecked classes never pass for checked ones. -->
     <build.folder>target</build.folder>
+    <!-- Only the libraries have sources and Javadoc jars, and they set these to false. -->
+    <maven.source.skip>true</maven.source.skip>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
   </properties>
 
   <dependencyManagement>
@@ -190,6 +193,53 @@
                 <configuration>
                   <skipIfEmpty>true</skipIfEmpty>
                 </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <!-- What a release consists of. The launcher script names a build folder, and so does not wait for it. -->
+      <id>distribution</id>
+      <activation>
+        <property>
+          <name>!build.folder</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.4.0</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <configuration>
+              <!-- A comment says what the signature does not, so most have no tags. -->
+              <doclint>all,-missing</doclint>
+              <failOnWarnings>true</failOnWarnings>
+              <quiet>true</quiet>
+              <detectOfflineLinks>false</detectOfflineLinks>
+              <!-- Each run is over before the optimising compiler has paid for itself. -->
+              <additionalJOptions>
+                <option>-J-XX:TieredStopAtLevel=1</option>
+                <option>-J-XX:+UseSerialGC</option>
+              </additionalJOptions>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
               </execution>
             </executions>
           </plugin>

@@ -11,6 +11,11 @@
   <artifactId>espalier-spec</artifactId>
   <description>The TLA+ modules and their models.</description>
 
+  <properties>
+    <maven.source.skip>false</maven.source.skip>
+    <maven.javadoc.skip>false</maven.javadoc.skip>
+  </properties>
+
   <build>
     <resources>
       <resource>
@@ -18,5 +23,16 @@
         <targetPath>espalier-spec</targetPath>
       </resource>
     </resources>
+    <pluginManagement>
+      <plugins>
+        <plugin>
+          <artifactId>maven-javadoc-plugin</artifactId>
+          <configuration>
+            <!-- With no class to document, the tool must be asked for the module's page. -->
+            <additionalOptions>--module io.espalier.spec</additionalOptions>
+          </configuration>
+        </plugin>
+      </plugins>
+    </pluginManagement>
   </build>
 </project>

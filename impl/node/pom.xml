@@ -11,6 +11,11 @@
   <artifactId>espalier-node</artifactId>
   <description>Thread-safe fences, messages and broadcasts, over TCP or in memory.</description>
 
+  <properties>
+    <maven.source.skip>false</maven.source.skip>
+    <maven.javadoc.skip>false</maven.javadoc.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.espalier</groupId>

@@ -11,6 +11,11 @@
   <artifactId>espalier-placement</artifactId>
   <description>Hostfiles, hardware trees, and where the ranks of a job go.</description>
 
+  <properties>
+    <maven.source.skip>false</maven.source.skip>
+    <maven.javadoc.skip>false</maven.javadoc.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.espalier</groupId>

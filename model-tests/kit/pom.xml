@@ -11,6 +11,11 @@
   <artifactId>espalier-kit</artifactId>
   <description>Model checks, a deterministic simulator, a fuzzer, and pictures of what went wrong.</description>
 
+  <properties>
+    <maven.source.skip>false</maven.source.skip>
+    <maven.javadoc.skip>false</maven.javadoc.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.espalier</groupId>
@@ -37,4 +42,34 @@
       <scope>provided</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <pluginManagement>
+      <plugins>
+        <plugin>
+          <artifactId>maven-jar-plugin</artifactId>
+          <configuration>
+            <!-- No descriptor: TLC finds its overrides only in a package of its own, which two modules cannot share. -->
+            <archive>
+              <manifestEntries>
+                <Automatic-Module-Name>io.espalier.kit</Automatic-Module-Name>
+              </manifestEntries>
+            </archive>
+          </configuration>
+        </plugin>
+        <plugin>
+          <artifactId>maven-javadoc-plugin</artifactId>
+          <configuration>
+            <legacyMode>true</legacyMode>
+            <sourceFileIncludes>
+              <include>io/espalier/kit/api/*.java</include>
+              <include>io/espalier/kit/BadInputException.java</include>
+            </sourceFileIncludes>
+            <!-- The public classes refer to internal ones. -->
+            <additionalOptions>-sourcepath '${project.build.sourceDirectory}'</additionalOptions>
+          </configuration>
+        </plugin>
+      </plugins>
+    </pluginManagement>
+  </build>
 </project>

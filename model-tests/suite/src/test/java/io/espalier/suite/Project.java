@@ -104,6 +104,10 @@ final class Project {
                 .evaluate(expression, new InputSource(xml.toUri().toString()));
     }
 
+    static String version() throws XPathExpressionException {
+        return xpath(ROOT.resolve("pom.xml"), "/*/*[local-name()='version']");
+    }
+
     static String read(Path file) {
         try {
             return Files.readString(file);
