@@ -16,6 +16,7 @@ import picocli.CommandLine.ScopeType;
 @Command(
         name = "espalier",
         description = "Model-checked synchronisation for the daemons of a parallel job.",
+        versionProvider = Version.class,
         subcommands = {
             RunCommand.class,
             ClusterCommand.class,
@@ -28,7 +29,8 @@ import picocli.CommandLine.ScopeType;
             TreeCommand.class,
             HostsCommand.class,
             MapCommand.class,
-            VectorsCommand.class
+            VectorsCommand.class,
+            CompletionCommand.class
         },
         exitCodeListHeading = "%nExit status:%n",
         exitCodeList = {"0:It holds, or it worked.", "1:A guarantee was violated.", "2:Bad input.", "3:No verdict."})
@@ -39,6 +41,12 @@ public final class Main {
             scope = ScopeType.INHERIT,
             description = "Show this help.")
     boolean help;
+
+    @CommandLine.Option(
+            names = {"-V", "--version"},
+            versionHelp = true,
+            description = "Show the version.")
+    boolean version;
 
     private Main() {}
 
