@@ -50,4 +50,81 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>distribution</id>
+      <activation>
+        <property>
+          <name>!build.folder</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <!-- The tests named ...IT need the jars and the distribution, which "mvn test" does not make. -->
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <version>3.6.1</version>
+            <configuration>
+              <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
+              <systemPropertyVariables>
+                <espalier.root>${maven.multiModuleProjectDirectory}</espalier.root>
+              </systemPropertyVariables>
+              <properties>
+                <configurationParameters>jqwik.database =</configurationParameters>
+              </properties>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>integration-test</goal>
+                  <goal>verify</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <!-- Builds the projects in examples/ against this build's jars, in a repository of their own. -->
+      <id>examples</id>
+      <activation>
+        <property>
+          <name>espalier.full</name>
+          <value>true</value>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-invoker-plugin</artifactId>
+            <version>3.10.1</version>
+            <configuration>
+              <projectsDirectory>${maven.multiModuleProjectDirectory}/examples</projectsDirectory>
+              <cloneProjectsTo>${project.build.directory}/examples</cloneProjectsTo>
+              <localRepositoryPath>${project.build.directory}/examples-repository</localRepositoryPath>
+              <settingsFile>src/test/examples-settings.xml</settingsFile>
+              <mergeUserSettings>true</mergeUserSettings>
+              <scope>test</scope>
+              <goals>
+                <goal>test</goal>
+              </goals>
+              <mavenOpts>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</mavenOpts>
+              <failIfNoProjects>true</failIfNoProjects>
+              <streamLogsOnFailures>true</streamLogsOnFailures>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>install</goal>
+                  <goal>run</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

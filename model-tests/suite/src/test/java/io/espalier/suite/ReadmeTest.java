@@ -22,4 +22,11 @@ class ReadmeTest {
         assertThat(ran.status()).as(ran.err()).isZero();
         assertThat(ran.out().lines()).containsOnly(example.group(2));
     }
+
+    @Test
+    void theExampleProjectHasTheSameCode() {
+        assertThat(Project.read(Project.ROOT.resolve("README.md")))
+                .contains("```java\n" + Project.read(Project.ROOT.resolve("examples/node/src/main/java/Example.java"))
+                        + "```");
+    }
 }
