@@ -42,7 +42,7 @@ class DistributionIT {
     void theFolderAndTheArchiveHoldTheProgramAndItsDocs() throws IOException {
         assertThat(files(home))
                 .contains("bin/espalier", "lib/espalier-node.jar", "LICENSE", "README.md", "docs/commands.md")
-                .noneMatch(file -> file.matches("lib/.*(junit|jqwik|checker).*"))
+                .noneMatch(file -> file.matches("lib/.*(junit|jqwik|assertj).*"))
                 .isSubsetOf(files(built));
         assertThat(built.resolve("bin/espalier")).isExecutable();
     }

@@ -8,7 +8,6 @@ import java.io.File;
 import java.io.IOException;
 import java.lang.module.ModuleDescriptor;
 import java.lang.module.ModuleFinder;
-import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -16,7 +15,6 @@ import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import javax.tools.ToolProvider;
 import javax.xml.xpath.XPathExpressionException;
-import org.checkerframework.checker.nullness.qual.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -50,8 +48,7 @@ class LibraryJarsIT {
     }
 
     @Test
-    void aUsersModuleCompilesAndRuns(@TempDir Path folder)
-            throws IOException, URISyntaxException, XPathExpressionException {
+    void aUsersModuleCompilesAndRuns(@TempDir Path folder) throws IOException, XPathExpressionException {
         Path descriptor = Files.writeString(
                 folder.resolve("module-info.java"),
                 "module user { requires io.espalier.node; requires io.espalier.placement; }");
@@ -66,24 +63,9 @@ class LibraryJarsIT {
                 """);
         String lib = Project.ROOT + "/cli/target/espalier-" + Project.version() + "/lib";
         Path classes = folder.resolve("classes");
-        // Only the compiler needs the annotations, so the distribution lacks them.
-        Path annotations = Path.of(Nullable.class
-                .getProtectionDomain()
-                .getCodeSource()
-                .getLocation()
-                .toURI());
         ByteArrayOutputStream errors = new ByteArrayOutputStream();
         int status = ToolProvider.getSystemJavaCompiler()
-                .run(
-                        null,
-                        null,
-                        errors,
-                        "-p",
-                        lib + File.pathSeparator + annotations,
-                        "-d",
-                        "" + classes,
-                        "" + descriptor,
-                        "" + source);
+                .run(null, null, errors, "-p", lib, "-d", "" + classes, "" + descriptor, "" + source);
         assertThat(status).as("%s", errors).isZero();
         String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
         assertThat(Project.run(List.of(java, "-p", classes + File.pathSeparator + lib, "-m", "user/user.User")))
