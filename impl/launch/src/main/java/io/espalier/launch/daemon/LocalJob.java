@@ -121,7 +121,7 @@ final class LocalJob {
             environment.putAll(admission.getValue());
             startRank(job, rank, environment, allowed)
                     .ifPresent(process -> running.add(
-                            process.watch(job.prompts() && rank == 0, ending -> supervisor.exited(rank, ending))));
+                            process.watch(job.prompts() && rank == 0, ending -> supervisor.exited(rank, ending), text -> supervisor.note(text))));
         }
     }
 

@@ -57,15 +57,15 @@ final class RankProcess {
     }
 
     /** Returns a future that completes when the rank has ended and all its output has been sent. */
-    CompletableFuture<?> watch(boolean prompts, Consumer<Child.Ending> onExit) {
+    CompletableFuture<?> watch(boolean prompts, Consumer<Child.Ending> onExit, Consumer<String> notes) {
         return CompletableFuture.allOf(
                 Background.run("rank", () -> {
                     Child.Ending ending = child.await();
                     exited.complete(true);
                     onExit.accept(ending);
                 }),
-                Background.run("output", () -> pump(output, /* isErrors= */ false, prompts)),
-                Background.run("errors", () -> pump(errors, /* isErrors= */ true, prompts)));
+                Background.run("output", () -> pump(output, /* isErrors= */ false, prompts, notes)),
+                Background.run("errors", () -> pump(errors, /* isErrors= */ true, prompts, notes)));
     }
 
     CompletableFuture<Boolean> exited() {
@@ -80,7 +80,7 @@ final class RankProcess {
         child.freeze();
     }
 
-    private void pump(Descriptor pipe, boolean isErrors, boolean prompts) throws SystemException, InterruptedException {
+    private void pump(Descriptor pipe, boolean isErrors, boolean prompts, Consumer<String> notes) throws SystemException, InterruptedException {
         LineBuffer lines = new LineBuffer();
         byte[] buffer = new byte[READ_BYTES];
         long lateNanos = 0;
@@ -104,7 +104,7 @@ final class RankProcess {
         send(isErrors, lines.rest());
         pipe.close();
         if (lateNanos >= LINGER_NANOS || lateBytes >= LINGER_BYTES) {
-            uplink.send(new Report.Note("a rank has left a process behind, whose further output is dropped"));
+            notes.accept("a rank has left a process behind, whose further output is dropped");
         }
     }
 
