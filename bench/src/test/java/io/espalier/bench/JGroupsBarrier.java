@@ -1,6 +1,5 @@
 package io.espalier.bench;
 
-import java.util.logging.LogManager;
 import io.espalier.launch.TimedRounds;
 import io.espalier.launch.TimedRounds.Exchange;
 import io.espalier.launch.TimedRounds.Seat;
@@ -10,6 +9,7 @@ import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.IntFunction;
+import java.util.logging.LogManager;
 import org.jgroups.BytesMessage;
 import org.jgroups.JChannel;
 import org.jgroups.Message;

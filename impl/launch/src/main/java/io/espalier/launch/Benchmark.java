@@ -13,6 +13,12 @@ public record Benchmark(int nodes, Shape shape, int bytes, int rounds, int warmU
     private static final int MOST_ROUNDS = 1_000_000;
     private static final int MOST_SAMPLES = 10_000_000;
 
+    /** After this many rounds the optimising compiler has finished. With fewer, it would run in the timed ones. */
+    private static final int LONG_WARM_UP = 5_000;
+
+    private static final List<String> OPTIMISING =
+            List.of("-XX:TieredStopAtLevel=4", "-XX:-TieredCompilation", "-XX:CompileThreshold=1500");
+
     /** A process that cannot finish ends by its own timeout. */
     private static final Duration PATIENCE = Duration.ofDays(1);
 
@@ -29,10 +35,11 @@ public record Benchmark(int nodes, Shape shape, int bytes, int rounds, int warmU
 
     /** Runs the main class, which must call {@link TimedRounds#run}, once for each node. */
     public Result run(Class<?> contender) throws IOException, InterruptedException, Violation {
+        List<String> compiler = warmUp >= LONG_WARM_UP ? OPTIMISING : List.of();
         List<WorkerProcess> workers = new ArrayList<>();
         try {
             for (int id = 0; id < nodes; id++) {
-                workers.add(WorkerProcess.start(id, contender, List.of(nodes, shape, bytes, rounds, warmUp)));
+                workers.add(WorkerProcess.start(id, compiler, contender, List.of(nodes, shape, bytes, rounds, warmUp)));
             }
             WorkerProcess.introduce(workers);
             List<long[]> times = new ArrayList<>();

@@ -80,7 +80,10 @@ public final class LocalCluster {
     private void start() throws IOException, InterruptedException {
         for (int id = 0; id < plan.nodes(); id++) {
             workers.add(WorkerProcess.start(
-                    id, Worker.class, List.of(plan.nodes(), plan.shape(), plan.release(), plan.bytes(), traceOf(id))));
+                    id,
+                    List.of(),
+                    Worker.class,
+                    List.of(plan.nodes(), plan.shape(), plan.release(), plan.bytes(), traceOf(id))));
         }
         running.addAll(workers);
         WorkerProcess.introduce(running);

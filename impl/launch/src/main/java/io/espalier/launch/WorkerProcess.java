@@ -31,8 +31,8 @@ final class WorkerProcess {
         this.process = process;
     }
 
-    /** The main class gets the id, and then the other arguments. */
-    static WorkerProcess start(int id, Class<?> main, List<Object> arguments) throws IOException {
+    /** The options override a daemon's. The main class gets the id, and then the other arguments. */
+    static WorkerProcess start(int id, List<String> options, Class<?> main, List<Object> arguments) throws IOException {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-Xms16m",
@@ -46,6 +46,7 @@ final class WorkerProcess {
                 System.getProperty("java.class.path"),
                 main.getName(),
                 Integer.toString(id)));
+        command.addAll(1, options);
         command.addAll(1, DaemonJvm.OPTIONS);
         arguments.forEach(argument -> command.add("" + argument));
         WorkerProcess worker = new WorkerProcess(

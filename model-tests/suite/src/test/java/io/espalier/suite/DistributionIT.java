@@ -63,6 +63,20 @@ class DistributionIT {
     }
 
     @Test
+    void afterPrepareDaemonsStartFromTheArchive() throws IOException {
+        Ran prepared = call(JAVA_HOME, link, "prepare", "--json");
+        assertThat(prepared.status()).as(prepared.err()).isZero();
+        Path archive = Path.of(prepared.json().get("archive").asText());
+        try {
+            assertThat(call(JAVA_HOME, link, "run", "-H", "localhost:1", "sh", "-c", "cat /proc/$PPID/maps")
+                            .out())
+                    .contains("" + archive);
+        } finally {
+            Files.delete(archive);
+        }
+    }
+
+    @Test
     void javaReplacesTheScriptAndGetsTheArgumentsAndEnvironmentAsTheyCame(@TempDir Path jdk) throws IOException {
         Path java = Files.createDirectory(jdk.resolve("bin")).resolve("java");
         Files.writeString(java, """

@@ -120,8 +120,10 @@ final class LocalJob {
             Map<String, String> environment = new LinkedHashMap<>(shared);
             environment.putAll(admission.getValue());
             startRank(job, rank, environment, allowed)
-                    .ifPresent(process -> running.add(
-                            process.watch(job.prompts() && rank == 0, ending -> supervisor.exited(rank, ending), text -> supervisor.note(text))));
+                    .ifPresent(process -> running.add(process.watch(
+                            job.prompts() && rank == 0,
+                            ending -> supervisor.exited(rank, ending),
+                            text -> supervisor.note(text))));
         }
     }
 

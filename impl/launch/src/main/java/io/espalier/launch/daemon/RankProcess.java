@@ -80,7 +80,8 @@ final class RankProcess {
         child.freeze();
     }
 
-    private void pump(Descriptor pipe, boolean isErrors, boolean prompts, Consumer<String> notes) throws SystemException, InterruptedException {
+    private void pump(Descriptor pipe, boolean isErrors, boolean prompts, Consumer<String> notes)
+            throws SystemException, InterruptedException {
         LineBuffer lines = new LineBuffer();
         byte[] buffer = new byte[READ_BYTES];
         long lateNanos = 0;

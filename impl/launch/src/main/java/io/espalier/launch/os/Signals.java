@@ -20,8 +20,8 @@ public final class Signals {
             Object proxy =
                     MethodHandleProxies.asInterfaceInstance(handler, MethodHandles.dropArguments(run, 0, signal));
             if (proxy != null) {
- signal.getMethod("handle", signal, handler).invoke(caught, caught, proxy);
- }
+                signal.getMethod("handle", signal, handler).invoke(caught, caught, proxy);
+            }
         } catch (ReflectiveOperationException e) {
             throw new IllegalStateException("this Java lacks the module jdk.unsupported", e);
         }

@@ -14,6 +14,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.ChannelPromise;
 import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.channel.socket.DuplexChannel;
 import io.netty.channel.socket.SocketChannel;
@@ -42,6 +43,8 @@ final class Connection extends SimpleChannelInboundHandler<ByteBuf> {
     private int peer;
     private boolean introduced;
     private boolean finishing;
+    private boolean wrote;
+    private boolean sawFrame;
     private @Nullable String failure;
     private @Nullable Future<?> handshakeTimer;
 
@@ -64,7 +67,7 @@ final class Connection extends SimpleChannelInboundHandler<ByteBuf> {
         Connection connection = new Connection(transport, settings, channel, peer, chosen);
         channel.pipeline()
                 .addLast(
-                        new IdleStateHandler(true, 0, 0, IDLE.toNanos(), NANOSECONDS),
+                        new IdleWatch(),
                         new Handshake(settings.secret(), settings.name(), settings::isPeer, peer),
                         connection.new ByteWatch(),
                         frames,
@@ -102,6 +105,7 @@ final class Connection extends SimpleChannelInboundHandler<ByteBuf> {
     }
 
     void write(ByteBuf bytes) {
+        wrote = true;
         var unused = channel.writeAndFlush(bytes, channel.voidPromise());
     }
 
@@ -149,7 +153,10 @@ final class Connection extends SimpleChannelInboundHandler<ByteBuf> {
                 write(transport.intro(chosen));
             }
         } else if (event instanceof IdleStateEvent) {
-            fail("the connection was idle");
+            if (!wrote) {
+                fail("the connection was idle");
+            }
+            wrote = false;
         }
     }
 
@@ -159,6 +166,7 @@ final class Connection extends SimpleChannelInboundHandler<ByteBuf> {
             return;
         }
         Frame frame = FrameReader.read(bytes, settings.setup().maxSize());
+        sawFrame |= frame instanceof Frame.Post;
         if (frame instanceof Frame.Refusal refusal) {
             fail("refused: " + refusal.reason());
         } else if (introduced == frame instanceof Frame.Intro) {
@@ -215,13 +223,27 @@ final class Connection extends SimpleChannelInboundHandler<ByteBuf> {
         }
     }
 
+    /** It does not follow each write, which would take a promise and a listener. {@code wrote} stands for them. */
+    private static final class IdleWatch extends IdleStateHandler {
+        IdleWatch() {
+            super(true, 0, 0, IDLE.toNanos(), NANOSECONDS);
+        }
+
+        @Override
+        public void write(ChannelHandlerContext context, Object bytes, ChannelPromise promise) {
+            var unused = context.write(bytes, promise);
+        }
+    }
+
+    /** A peer that is in the middle of a long message lives. A whole one says so by itself. */
     private final class ByteWatch extends ChannelInboundHandlerAdapter {
         @Override
         public void channelRead(ChannelHandlerContext context, Object bytes) {
-            if (introduced) {
+            sawFrame = false;
+            context.fireChannelRead(bytes);
+            if (introduced && !sawFrame) {
                 transport.onBytes(peer);
             }
-            context.fireChannelRead(bytes);
         }
     }
 }
