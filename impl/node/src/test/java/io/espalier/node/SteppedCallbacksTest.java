@@ -6,6 +6,7 @@ import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 
 class SteppedCallbacksTest {
@@ -27,7 +28,7 @@ class SteppedCallbacksTest {
                 "waiter");
         thread.start();
         while (thread.getState() != Thread.State.WAITING) {
-            Thread.yield();
+            LockSupport.parkNanos(1_000_000);
         }
         return seen;
     }
