@@ -40,7 +40,7 @@ public final class Worker {
         int port = rootPort(portOrZero);
         try (Node node = Node.builder(Integer.parseInt(arguments[0]), Integer.parseInt(arguments[1]))
                 .shape(Shape.parse(arguments[2]))
-                .release(Release.parse(arguments[3]))
+                .releaseMode(Release.parse(arguments[3]))
                 .trace(Path.of(arguments[5]))
                 .root(new InetSocketAddress(InetAddress.getLoopbackAddress(), port))
                 .transports("tcp")

@@ -167,9 +167,9 @@ public final class Node implements AutoCloseable {
         return subscribe(listeners -> listeners.addReceiver(tag, receiver));
     }
 
-    /** From now on, broadcasts go from the root straight to each node, so that no dead relay delays them. Root only. */
-    public void startAborting() {
-        requireRoot("start aborting");
+    /** From now on no relay can delay a broadcast, such as an order to abort: the root sends to each node. Root only. */
+    public void useDirectBroadcasts() {
+        requireRoot("use direct broadcasts");
         act(Driver::hurry);
     }
 

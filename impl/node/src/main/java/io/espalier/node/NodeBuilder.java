@@ -133,7 +133,7 @@ public final class NodeBuilder {
     }
 
     /** Sets how decisions travel, which all nodes must agree on. The default is {@link Release#TREE}. */
-    public NodeBuilder release(Release mode) {
+    public NodeBuilder releaseMode(Release mode) {
         this.release = Objects.requireNonNull(mode);
         return this;
     }
@@ -176,10 +176,10 @@ public final class NodeBuilder {
     }
 
     /**
-     * Lets messages go straight to any node but the root if the max size is below this limit, which all nodes must agree
-     * on. The default is 0, so they never do.
+     * Lets messages go straight to any node but the root if the max size is below this number, which all nodes must
+     * agree on. It is ORTE's connection limit. The default is 0, so they never do.
      */
-    public NodeBuilder connectionLimit(int nodes) {
+    public NodeBuilder directBelow(int nodes) {
         this.routing = routing.withConnectionLimit(Math.max(0, nodes));
         return this;
     }

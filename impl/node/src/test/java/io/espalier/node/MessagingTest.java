@@ -57,7 +57,7 @@ class MessagingTest {
                 node -> node.shape(Shape.radix(1))
                         .routing(!routing.equals("off"))
                         .directToRoot(routing.equals("root"))
-                        .connectionLimit(routing.equals("limit") ? 6 : 0));
+                        .directBelow(routing.equals("limit") ? 6 : 0));
         for (Node target : all) {
             List<String> inbox = inbox(target, TAG);
             all.forEach(

@@ -46,7 +46,7 @@ class NodeTest {
     })
     void roundsComplete(Via via, String shape, String release, int size) {
         List<Node> all =
-                nodes.start(via, size, node -> node.shape(Shape.parse(shape)).release(Release.parse(release)));
+                nodes.start(via, size, node -> node.shape(Shape.parse(shape)).releaseMode(Release.parse(release)));
         for (int round = 1; round <= 20; round++) {
             assertRoundCompletes(all, "round " + round + " node ");
         }

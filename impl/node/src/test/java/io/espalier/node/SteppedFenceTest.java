@@ -173,7 +173,7 @@ class SteppedFenceTest {
 
     @Test
     void callsAreCheckedAtTheirLimits() {
-        Node node = net.start(Node.builder(0, 1).payloadLimit(2).resultLimit(1).release(Release.DIRECT));
+        Node node = net.start(Node.builder(0, 1).payloadLimit(2).resultLimit(1).releaseMode(Release.DIRECT));
         assertThat(failsAfter(1, node.allgather(new byte[2], Duration.ZERO), FenceAbortedException.class)
                         .reason())
                 .isEqualTo("limit");

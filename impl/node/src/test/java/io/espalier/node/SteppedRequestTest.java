@@ -166,13 +166,13 @@ class SteppedRequestTest {
     @Test
     void eachShortcutBypassesTheRelay() {
         assertThat(reaches(node -> node)).isEqualTo("");
-        assertThat(reaches(node -> node.directToRoot(true).connectionLimit(4))).isEqualTo("up down");
+        assertThat(reaches(node -> node.directToRoot(true).directBelow(4))).isEqualTo("up down");
         assertThat(reaches(node -> node.routing(false))).isEqualTo("up down cast");
 
         List<Node> all = net.start(3, node -> node.shape(Shape.radix(1)));
         List<String> inbox = inbox(all.get(2), TAG);
-        assertThatIllegalStateException().isThrownBy(all.get(1)::startAborting);
-        all.get(0).startAborting();
+        assertThatIllegalStateException().isThrownBy(all.get(1)::useDirectBroadcasts);
+        all.get(0).useDirectBroadcasts();
         net.dropped = (from, to) -> to == 1;
         assertThat(all.get(0).broadcast(TAG, bytes("stop"), LONG)).isNotDone();
         net.pass(0);

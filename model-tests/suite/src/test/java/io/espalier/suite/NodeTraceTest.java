@@ -75,7 +75,7 @@ class NodeTraceTest {
         NodeMap.Builder map = NodeMap.builder(0);
         for (int id = 0; id < 4; id++) {
             NodeBuilder node = node(0, id, 2).maxSize(5).routing(!mode.equals("off"));
-            node.directToRoot(mode.equals("direct")).connectionLimit(mode.equals("direct") ? 6 : 0);
+            node.directToRoot(mode.equals("direct")).directBelow(mode.equals("direct") ? 6 : 0);
             nodes.add((mode.equals("lossy") ? node.network(lossy) : node).start());
             map.add("n" + id, id, "x86_64");
         }
@@ -91,7 +91,7 @@ class NodeTraceTest {
                 .join()
                 .barrier(LONG)
                 .join();
-        nodes.get(0).startAborting();
+        nodes.get(0).useDirectBroadcasts();
         nodes.get(3).broadcast(0, DATA, LONG).join();
 
         assertThat(accepted(0, 4).events())

@@ -246,7 +246,7 @@ public final class Launcher {
     /** Ends the ranks, and says why after their last output, or before it if that is held up. */
     private void stop(Cause cause) throws InterruptedException {
         if (launched) {
-            daemons.root.startAborting();
+            daemons.root.useDirectBroadcasts();
             daemons.broadcast(new Order.Stop());
         }
         boolean drained = !launched || await(DRAINING, () -> isDrained());

@@ -112,7 +112,7 @@ public final class Rail {
                 .exclusivity(Math.min(exclusivity, other.exclusivity))
                 .bandwidth(Math.min(bandwidth, other.bandwidth))
                 .latency(Math.max(latency, other.latency))
-                .advertises(common)
+                .advertised(common)
                 .heterogeneousRdma(heterogeneousRdma && other.heterogeneousRdma)
                 .maxSendSize(Math.min(maxSendSize, other.maxSendSize))
                 .pipelineSendLength(Math.max(pipelineSendLength, other.pipelineSendLength))
@@ -171,7 +171,7 @@ public final class Rail {
         }
 
         /** Sets the protocols that the rail claims, as a user's setting might. The default is {@link #SEND}. */
-        public Builder advertises(String... protocols) {
+        public Builder advertised(String... protocols) {
             this.advertised = known(protocols);
             return this;
         }

@@ -32,7 +32,7 @@ class SelectionPropertiesTest {
                         .exclusivity(exclusivity)
                         .bandwidth(bandwidth)
                         .latency(latency)
-                        .advertises(advertised)
+                        .advertised(advertised)
                         .implemented(implemented)
                         .maxSendSize(size)
                         .pipelineSendLength(size / 2)

@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 
 class SelectionTest {
     private static final Rail X =
-            Rail.builder("X").bandwidth(300).latency(5).advertises(PUT).build();
+            Rail.builder("X").bandwidth(300).latency(5).advertised(PUT).build();
     private static final Rail Y = Rail.builder("Y").bandwidth(100).latency(2).build();
     private static final Rail TCP =
             Rail.builder("tcp").exclusivity(0).bandwidth(900).build();
@@ -55,8 +55,8 @@ class SelectionTest {
 
     @Test
     void defect20TheRdmaListReadsCorrectedFlags() {
-        Rail boastful = Rail.builder("B").advertises(PUT, GET).implemented().build();
-        Rail half = Rail.builder("H").advertises(PUT, GET).implemented(GET).build();
+        Rail boastful = Rail.builder("B").advertised(PUT, GET).implemented().build();
+        Rail half = Rail.builder("H").advertised(PUT, GET).implemented(GET).build();
         assertThat(boastful.protocols()).containsExactly(SEND);
         assertThat(half.protocols()).containsExactly(GET);
         assertThat(names(shared(boastful, half).rdma().rails())).containsExactly("H");
@@ -90,7 +90,7 @@ class SelectionTest {
 
     @Test
     void rdmaBetweenArchitecturesNeedsSupportAtBothEnds() {
-        Rail any = Rail.builder("X").advertises(PUT).heterogeneousRdma(true).build();
+        Rail any = Rail.builder("X").advertised(PUT).heterogeneousRdma(true).build();
         Offer sparc = Offer.builder("b").architecture("sparc").add(any).build();
         assertThat(Selection.between(offer("a", X), sparc).rdma().rails()).isEmpty();
         assertThat(Selection.between(offer("a", any), sparc).rdma().rails()).hasSize(1);
@@ -104,13 +104,13 @@ class SelectionTest {
                 .minPipelineSize(99)
                 .build();
         Rail put = Rail.builder("Q")
-                .advertises(PUT)
+                .advertised(PUT)
                 .maxSendSize(20)
                 .pipelineSendLength(3)
                 .minPipelineSize(8)
                 .build();
         Rail get = Rail.builder("R")
-                .advertises(GET)
+                .advertised(GET)
                 .pipelineSendLength(5)
                 .minPipelineSize(7)
                 .build();
@@ -161,7 +161,7 @@ class SelectionTest {
                         () -> Rail.builder(" "),
                         () -> Rail.builder("r").bandwidth(-1),
                         () -> Rail.builder("r").maxSendSize(0),
-                        () -> Rail.builder("r").advertises("atomic"),
+                        () -> Rail.builder("r").advertised("atomic"),
                         () -> offer("a", X, X),
                         () -> shared(X).split(-1),
                         () -> shared(X).send().split(1, 0))
