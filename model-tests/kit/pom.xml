@@ -49,7 +49,7 @@
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <configuration>
-            <!-- No descriptor: TLC finds its overrides only in a package of its own, which two modules cannot share. -->
+            <!-- No descriptor: see docs/releases.md. -->
             <archive>
               <manifestEntries>
                 <Automatic-Module-Name>io.espalier.kit</Automatic-Module-Name>
@@ -63,7 +63,6 @@
             <legacyMode>true</legacyMode>
             <sourceFileIncludes>
               <include>io/espalier/kit/api/*.java</include>
-              <include>io/espalier/kit/BadInputException.java</include>
             </sourceFileIncludes>
             <!-- The public classes refer to internal ones. -->
             <additionalOptions>-sourcepath '${project.build.sourceDirectory}'</additionalOptions>

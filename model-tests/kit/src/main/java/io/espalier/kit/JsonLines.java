@@ -54,7 +54,7 @@ public final class JsonLines {
                 for (; line != null; line = lines.next()) {
                     reader.accept(new Place(file, lines.number), line);
                 }
-            } catch (BadInputException | IllegalArgumentException e) {
+            } catch (IllegalArgumentException e) {
                 throw new Place(file, lines.number).bad(String.valueOf(e.getMessage()));
             }
         } catch (IOException e) {

@@ -26,7 +26,7 @@ class LibraryJarsIT {
         "impl/core, false, io/espalier/core/Shape.java, io.espalier.core",
         "impl/node, false, io/espalier/node/Node.java, io.espalier.node io.espalier.node.select",
         "impl/placement, false, io/espalier/placement/Policy.java, io.espalier.placement",
-        "model-tests/kit, true, io/espalier/kit/api/Schedule.java, io.espalier.kit io.espalier.kit.api",
+        "model-tests/kit, true, io/espalier/kit/api/Schedule.java, io.espalier.kit.api",
         "spec, false, espalier-spec/Tree.tla, ''"
     })
     void eachIsAModuleWithSourcesAndTheJavadocOfItsPublicPackages(

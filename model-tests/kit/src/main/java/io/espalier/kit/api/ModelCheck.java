@@ -1,7 +1,6 @@
 package io.espalier.kit.api;
 
 import io.espalier.core.Shape;
-import io.espalier.kit.BadInputException;
 import io.espalier.kit.Model;
 import io.espalier.kit.Models;
 import io.espalier.kit.story.Counterexamples;
@@ -10,7 +9,10 @@ import io.espalier.kit.tlc.Verdict;
 import java.nio.file.Path;
 import java.util.List;
 
-/** {@code espalier check} for a test. TLC runs in a JVM of its own. A model that cannot be read is a {@link BadInputException}. */
+/**
+ * {@code espalier check} for a test. TLC runs in a JVM of its own. A model that cannot be found or read is an {@link
+ * IllegalArgumentException}.
+ */
 public final class ModelCheck {
     private final List<Model> models;
 

@@ -1,6 +1,5 @@
 package io.espalier.kit.api;
 
-import io.espalier.kit.BadInputException;
 import io.espalier.kit.sim.Observer;
 import io.espalier.kit.sim.Script;
 import io.espalier.kit.sim.Shrinker;
@@ -25,12 +24,16 @@ public final class Schedule {
         this.text = script.text();
     }
 
-    /** Reads what {@link #toString} wrote in this or any earlier release. Throws {@link BadInputException} for other text. */
+    /**
+     * Reads what {@link #toString} wrote in this or any earlier release.
+     *
+     * @throws IllegalArgumentException with the line, for any other text
+     */
     public static Schedule parse(String text) {
         return new Schedule(Script.parse("schedule", text));
     }
 
-    /** As {@link #parse}, for a file. */
+    /** As {@link #parse}, for a file. One that cannot be read is an {@link IllegalArgumentException} too. */
     public static Schedule read(Path file) {
         return new Schedule(Script.read(file));
     }

@@ -45,7 +45,7 @@ public final class Projection {
             }
             try {
                 projection.read(step);
-            } catch (BadInputException | IllegalArgumentException e) {
+            } catch (IllegalArgumentException e) {
                 throw step.place().bad(String.valueOf(e.getMessage()));
             }
             projection.deeds.forEach(deed -> events.add(new Happening(step.place(), step.node(), deed)));

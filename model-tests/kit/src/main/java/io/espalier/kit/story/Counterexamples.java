@@ -3,7 +3,6 @@ package io.espalier.kit.story;
 import static io.espalier.kit.story.Story.NONE;
 
 import io.espalier.core.Tree;
-import io.espalier.kit.BadInputException;
 import io.espalier.kit.Model;
 import io.espalier.kit.Term;
 import io.espalier.kit.tlc.Behaviour;
@@ -29,7 +28,7 @@ public final class Counterexamples {
             return model.module().equals(SlurmStories.MODULE)
                     ? SlurmStories.of(model, verdict, behaviour)
                     : tell(tlc, model, verdict, behaviour, hasNodes);
-        } catch (BadInputException | IllegalArgumentException | IndexOutOfBoundsException notOurs) {
+        } catch (IllegalArgumentException | IndexOutOfBoundsException notOurs) {
             // A user's spec may have our variables' names and not their form. Any behaviour can be told as changes.
             return tell(tlc, model, verdict, behaviour, false);
         }

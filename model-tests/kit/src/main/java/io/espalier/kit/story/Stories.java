@@ -5,7 +5,6 @@ import static io.espalier.kit.story.Story.NONE;
 import io.espalier.core.Shape;
 import io.espalier.core.daemon.Step;
 import io.espalier.core.machine.Terms;
-import io.espalier.kit.BadInputException;
 import io.espalier.kit.Rejection;
 import io.espalier.kit.Term;
 import io.espalier.kit.history.Happening;
@@ -125,7 +124,7 @@ public final class Stories {
                         event.group(),
                         event.input(),
                         event.effects().elements());
-            } catch (BadInputException | IllegalArgumentException e) {
+            } catch (IllegalArgumentException e) {
                 narrator.say(event.node(), "node " + event.node() + " takes a step that cannot be read");
             }
             if (rejection.filter(at -> at.place().equals(event.place())).isPresent()) {
