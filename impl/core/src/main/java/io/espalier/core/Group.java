@@ -24,12 +24,13 @@ public final class Group {
     /** MPI's null process, which {@link #translate} leaves as it is. */
     public static final int NULL_PROCESS = -2;
 
-    /** How two groups relate. */
+    /** How two groups relate. There is no fourth way. */
     public enum Comparison {
         /** The same members in the same order. */
         IDENTICAL,
         /** The same members in another order. */
         SIMILAR,
+        /** Other members. */
         UNEQUAL
     }
 
@@ -68,6 +69,7 @@ public final class Group {
         return members;
     }
 
+    /** Returns the number of members. */
     public int size() {
         return members.size();
     }
@@ -122,6 +124,7 @@ public final class Group {
                 .toArray();
     }
 
+    /** Returns how the two groups relate. Only identical ones are {@linkplain #equals equal}. */
     public Comparison compare(Group other) {
         if (members.equals(other.members)) {
             return Comparison.IDENTICAL;

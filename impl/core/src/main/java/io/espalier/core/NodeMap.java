@@ -59,6 +59,7 @@ public final class NodeMap {
         return new Builder(ProcessName.daemon(family, Tree.ROOT).family());
     }
 
+    /** Returns the family whose machines these are. */
     public int family() {
         return family;
     }
@@ -78,6 +79,7 @@ public final class NodeMap {
         return daemonOn[checked(node)] == NONE ? OptionalInt.empty() : OptionalInt.of(daemonOn[node]);
     }
 
+    /** Returns the node's architecture, exactly as it was given. */
     public String architecture(int node) {
         return architectures.get(architectureOf[checked(node)]);
     }

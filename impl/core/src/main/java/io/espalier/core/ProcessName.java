@@ -37,14 +37,17 @@ public final class ProcessName {
         return of(family, DAEMONS, rank);
     }
 
+    /** Returns the family, from 0 to {@link #LAST_FAMILY}. */
     public int family() {
         return family;
     }
 
+    /** Returns the job, which is {@link #DAEMONS} for a daemon. */
     public int job() {
         return job;
     }
 
+    /** Returns the rank within the job, which for a daemon is its node's id. */
     public int rank() {
         return rank;
     }

@@ -22,10 +22,12 @@ public final class Delivery {
         return arrived.target();
     }
 
+    /** Returns the tag that the sender gave it. */
     public int tag() {
         return arrived.tag();
     }
 
+    /** Returns whether it was broadcast, and not sent to this target alone. */
     public boolean isBroadcast() {
         return arrived.broadcast();
     }

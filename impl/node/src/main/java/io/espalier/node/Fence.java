@@ -76,7 +76,8 @@ public final class Fence {
 
     /**
      * Frees the group or job at every node, after which its name or number can be used anew. One node's call is enough,
-     * and more do no harm. Every member still gets the outcome of each round that had ended at the first node to ask. Calls that wait in a later round end as unknown.
+     * and more do no harm. Every member still gets the outcome of each round that had ended at the first node to ask.
+     * Calls that wait in a later round end as unknown.
      */
     public CompletableFuture<Void> release(Duration timeout) {
         return node.release(group, timeout);

@@ -16,6 +16,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -30,9 +31,9 @@ import java.util.function.IntConsumer;
 import org.checkerframework.checker.nullness.qual.Nullable;
 
 /**
- * Connects the nodes of one tree for each family within a JVM, without sockets: for tests of code that uses {@link Node}. Give the same
- * instance to each node's {@link NodeBuilder#network}. It needs no closing. A node that also has the
- * root's address and the secret uses sockets for the peers that are not here.
+ * Connects nodes within one JVM without sockets, for tests of code that uses {@link Node}. Give the same instance to
+ * each node's {@link NodeBuilder#network}. It holds one tree for each family, and needs no closing. A node that also has
+ * the root's address and the secret uses sockets for the peers that are not here.
  */
 public final class InMemoryNetwork {
     private final Map<Address, Endpoint> endpoints = new ConcurrentHashMap<>();
@@ -53,10 +54,11 @@ public final class InMemoryNetwork {
     public InMemoryNetwork() {}
 
     /**
-     * From now on, loses each message for whose sender's and receiver's ids the test holds. This replaces any earlier test, so
-     * {@code (from, to) -> false} heals the network. The test runs on the network's thread.
+     * From now on, loses each message for whose sender's and receiver's ids the test holds. This replaces any earlier
+     * test, so {@code (from, to) -> false} heals the network. The test runs on the network's thread.
      */
     public void drop(BiPredicate<Integer, Integer> test) {
+        Objects.requireNonNull(test);
         postman.execute(() -> dropped = test);
     }
 

@@ -42,7 +42,8 @@ import org.checkerframework.checker.nullness.qual.Nullable;
  * on a closed node is an {@link IllegalStateException}.
  *
  * <p>All methods are thread-safe. Dependent actions and listeners run in order on one thread of the node's, with no
- * lock held. An action that blocks there holds up later ones, but not the protocols.
+ * lock held. An action that blocks there holds up later ones, but not the protocols. Waiting there for a node's future
+ * is an {@link IllegalStateException}.
  */
 public final class Node implements AutoCloseable {
     private final Settings settings;
@@ -236,8 +237,9 @@ public final class Node implements AutoCloseable {
     }
 
     /**
-     * Installs a node map at every node, by a launch broadcast. Root only. The map has all daemons that have joined, and
-     * any further ones join the tree by it. It must keep the nodes of running jobs at their indices. Start newcomers first: from now on their silence counts as a loss.
+     * Installs a node map at every node, by a launch broadcast. Root only. The map has all daemons that have joined,
+     * and any further ones join the tree by it. It must keep the nodes of running jobs at their indices. Start
+     * newcomers first: from now on their silence counts as a loss.
      */
     public CompletableFuture<Void> grow(NodeMap map, Duration timeout) {
         requireRoot("grow the tree");

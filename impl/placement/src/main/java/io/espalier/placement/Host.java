@@ -35,6 +35,7 @@ public final class Host {
         return new Host(name, Optional.empty(), OptionalInt.empty(), OptionalInt.empty(), Optional.empty());
     }
 
+    /** Sets the user to log in as. */
     public Host withUser(String login) {
         return new Host(name, Optional.of(login), slots, maxSlots, topology);
     }
@@ -49,6 +50,7 @@ public final class Host {
         return new Host(name, user, slots, checked(count), topology);
     }
 
+    /** Sets its hardware, without which no rank can be bound on it. */
     public Host withTopology(Topology hardware) {
         return new Host(name, user, slots, maxSlots, Optional.of(hardware));
     }
@@ -60,10 +62,12 @@ public final class Host {
         return OptionalInt.of(count);
     }
 
+    /** Returns the name, exactly as it was given. */
     public String name() {
         return name;
     }
 
+    /** Returns the user to log in as, if one is stated. */
     public Optional<String> user() {
         return user;
     }
@@ -73,10 +77,12 @@ public final class Host {
         return slots;
     }
 
+    /** Returns how many ranks it takes even with oversubscription, if that is stated. */
     public OptionalInt maxSlots() {
         return maxSlots;
     }
 
+    /** Returns its hardware, if that is known. */
     public Optional<Topology> topology() {
         return topology;
     }

@@ -7,17 +7,31 @@ import org.checkerframework.checker.lock.qual.GuardSatisfied;
 
 /** A kind of hardware. There is one instance of each, and more may be added. */
 public final class Level {
+    /** A whole host. */
     public static final Level NODE = new Level(0, "node", "n");
 
     /** LAMA's placeholder: a host is one board. */
     static final Level BOARD = new Level(1, "board", "b");
 
+    /** The CPUs that share local memory. */
     public static final Level NUMA = new Level(2, "numa", "N");
+
+    /** A socket, which hwloc calls a package. */
     public static final Level SOCKET = new Level(3, "socket", "s");
+
+    /** A level 3 cache. */
     public static final Level L3 = new Level(4, "l3cache", "L3");
+
+    /** A level 2 cache. */
     public static final Level L2 = new Level(5, "l2cache", "L2");
+
+    /** A level 1 cache. */
     public static final Level L1 = new Level(6, "l1cache", "L1");
+
+    /** A core. */
     public static final Level CORE = new Level(7, "core", "c");
+
+    /** A hardware thread, which the operating system calls a CPU. */
     public static final Level THREAD = new Level(8, "hwthread", "h");
 
     /** In the usual order, from the outside in. It decides between two levels that have the same CPUs. */

@@ -9,7 +9,10 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.checkerframework.checker.nullness.qual.Nullable;
 
-/** Where each rank of a job runs, and on which CPUs. Immutable. */
+/**
+ * Where each rank of a job runs, and on which CPUs. Immutable. Look-ups throw {@link io.espalier.core.MapException} for
+ * a rank that the job does not have.
+ */
 public final class Placement {
     private static final Ranks UNBOUND = Ranks.of();
 
@@ -73,6 +76,7 @@ public final class Placement {
         return map.size();
     }
 
+    /** Returns the host that the rank runs on. */
     public Host host(int rank) {
         return hosts.get(map.node(rank));
     }

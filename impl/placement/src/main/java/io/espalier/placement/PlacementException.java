@@ -1,6 +1,6 @@
 package io.espalier.placement;
 
-/** The request is well formed, but these hosts cannot meet it. */
+/** A request to {@linkplain Policy#place place} ranks is well formed, but these hosts cannot meet it. */
 public final class PlacementException extends RuntimeException {
     static final String NOT_ENOUGH_SLOTS = "not-enough-slots";
     static final String OVERLOAD = "overload";

@@ -23,6 +23,7 @@ public final class Resource {
         this.children = Collections.unmodifiableList(children);
     }
 
+    /** Returns what kind of item it is. */
     public Level level() {
         return level;
     }
@@ -37,6 +38,7 @@ public final class Resource {
         return cpus;
     }
 
+    /** Returns the items directly within it, in order. */
     public List<Resource> children() {
         return children;
     }

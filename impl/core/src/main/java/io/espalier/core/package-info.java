@@ -1,0 +1,2 @@
+/** The immutable values that the libraries share: names, sets of ranks, groups, maps, host lists and tree shapes. */
+package io.espalier.core;
