@@ -26,10 +26,19 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import org.checkerframework.checker.nullness.qual.Nullable;
 
-/** The steps of one run, read from the format of docs/traces.md. Each node's events are in its own order. */
-public record Trace(Setup setup, List<Event> events) {
+/**
+ * The steps of one run, read from the format of docs/traces.md.
+ *
+ * @param events as they were read, so only each node's own are in order
+ * @param inCausalOrder the events so that no message arrives before it is sent
+ */
+public record Trace(Setup setup, List<Event> events, List<Event> inCausalOrder) {
     /** The spec's tree operators take quadratic time, so a larger trace would never be judged. */
     public static final int MOST_NODES = 256;
+
+    private Trace(Setup setup, List<Event> events) {
+        this(setup, events, CausalOrder.of(events));
+    }
 
     /** Returns the trace of these steps, as if it had been written to a file and read. */
     public static Trace of(Setup setup, List<Step> steps) {
@@ -37,11 +46,6 @@ public record Trace(Setup setup, List<Event> events) {
         steps.forEach(step ->
                 events.add(Event.of(new Place(Path.of("trace"), events.size() + 2L), new Term(Terms.of(step)))));
         return new Trace(setup, events);
-    }
-
-    /** Returns the events so that no message arrives before it is sent. */
-    public List<Event> inCausalOrder() {
-        return CausalOrder.of(events);
     }
 
     /** Returns the node of each member of the group that this step of a fence is for. */
