@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.espalier.core.Ranks;
 import io.espalier.core.Release;
 import io.espalier.core.Shape;
+import io.espalier.launch.os.Ports;
 import io.espalier.node.FenceAbortedException;
 import io.espalier.node.Gathered;
 import io.espalier.node.Node;
@@ -13,7 +14,6 @@ import java.io.IOException;
 import java.io.InputStreamReader;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
@@ -58,12 +58,7 @@ public final class Worker {
 
     /** The root is told 0, and picks a free one. */
     static int rootPort(String told) throws IOException {
-        if (!told.equals("0")) {
-            return Integer.parseInt(told);
-        }
-        try (ServerSocket probe = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            return probe.getLocalPort();
-        }
+        return told.equals("0") ? Ports.free(InetAddress.getLoopbackAddress()) : Integer.parseInt(told);
     }
 
     private static Answer enter(Node node, int round, int bytes, Duration timeout) {

@@ -12,6 +12,7 @@ import io.espalier.launch.control.Jobs;
 import io.espalier.launch.control.Order;
 import io.espalier.launch.control.Records;
 import io.espalier.launch.control.Report;
+import io.espalier.launch.os.Ports;
 import io.espalier.launch.os.ThisProcess;
 import io.espalier.launch.os.Warden;
 import io.espalier.launch.start.Addresses;
@@ -21,7 +22,6 @@ import io.espalier.placement.Host;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -106,8 +106,8 @@ final class Daemons {
     }
 
     private static int freePort(String address) throws IOException {
-        try (ServerSocket probe = new ServerSocket(0, 1, InetAddress.getByName(address))) {
-            return probe.getLocalPort();
+        try {
+            return Ports.free(InetAddress.getByName(address));
         } catch (IOException e) {
             throw new IOException("cannot listen on " + address + ": " + e.getMessage(), e);
         }

@@ -8,7 +8,6 @@ import java.util.Optional;
 /** The structures and constants of {@code pmix_common.h}, which are the same in libpmix 4 to 6 on 64-bit hosts. */
 final class Layouts {
     static final int SUCCESS = 0;
-    static final int ERROR = -1;
     static final int TIMEOUT = -24;
     static final int BAD_PARAMETER = -27;
     static final int NOT_FOUND = -46;
