@@ -11,7 +11,6 @@ import io.espalier.core.daemon.Daemon;
 import io.espalier.core.daemon.Envelope;
 import io.espalier.core.daemon.Event;
 import io.espalier.core.daemon.Listing;
-import io.espalier.core.fence.Roster;
 import io.espalier.core.machine.Payload;
 import io.espalier.node.FenceCalls.Call;
 import io.espalier.node.FenceCalls.Seat;
@@ -57,6 +56,7 @@ public final class Node implements AutoCloseable {
     /** The Lock Checker guards the reading of a field, so every way to the driver is checked. */
     private static final class State {
         final Driver driver;
+        boolean closed;
 
         State(Driver driver) {
             this.driver = driver;
@@ -65,12 +65,7 @@ public final class Node implements AutoCloseable {
 
     Node(Settings settings, Transport transport, Scheduler scheduler, @Nullable TraceFile trace) {
         this.settings = settings;
-        this.world = new Listing(
-                Daemon.WORLD,
-                "world",
-                ProcessName.DAEMONS,
-                Roster.onePerNode(settings.setup().size()),
-                null);
+        this.world = settings.world();
         this.transport = transport;
         this.scheduler = scheduler;
         this.state = new State(new Driver(settings, transport, scheduler::callBack, trace));
@@ -269,9 +264,17 @@ public final class Node implements AutoCloseable {
         settings.beforeClosing().run();
         synchronized (lock) {
             state.driver.close();
+            state.closed = true;
         }
         scheduler.shutDown();
         transport.close(settings.closeTimeout()).join();
+    }
+
+    /** Returns whether the node refuses calls because of {@link #close}. Being declared lost does not close it. */
+    public boolean isClosed() {
+        synchronized (lock) {
+            return state.closed;
+        }
     }
 
     // For Fence and NodeBuilder

@@ -1,7 +1,11 @@
 package io.espalier.node;
 
+import io.espalier.core.ProcessName;
 import io.espalier.core.Ranks;
+import io.espalier.core.daemon.Daemon;
+import io.espalier.core.daemon.Listing;
 import io.espalier.core.daemon.Setup;
+import io.espalier.core.fence.Roster;
 import java.time.Duration;
 
 /** What a node was built with. {@link NodeBuilder} says what each means. */
@@ -18,6 +22,11 @@ record Settings(
         Duration lossTimeout,
         Duration closeTimeout,
         Runnable beforeClosing) {
+    /** Returns the group of the nodes that the tree starts with. */
+    Listing world() {
+        return new Listing(Daemon.WORLD, "world", ProcessName.DAEMONS, Roster.onePerNode(setup.size()), null);
+    }
+
     /** Returns how many heartbeats pass in this time, and at least one. */
     long ticksIn(Duration time) {
         return Math.max(1, time.dividedBy(heartbeat));

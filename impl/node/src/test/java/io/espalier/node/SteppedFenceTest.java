@@ -180,8 +180,10 @@ class SteppedFenceTest {
         assertThatIllegalArgumentException().isThrownBy(() -> net.done(node.allgather(new byte[3], LONG)));
         assertThatIllegalArgumentException().isThrownBy(() -> net.done(node.barrier(Duration.ofNanos(-1))));
         assertThatIllegalArgumentException().isThrownBy(() -> net.done(node.job(0, LONG)));
+        assertThat(node.isClosed()).isFalse();
         node.close();
         node.close();
+        assertThat(node.isClosed()).isTrue();
         assertThatThrownBy(() -> net.done(node.barrier(LONG))).hasMessage("node 0 is closed");
     }
 

@@ -45,17 +45,17 @@ public final class Jobs {
 
     /** Sends and forgets. */
     public static void send(Node node, ProcessName target, int tag, byte[] data) {
-        unlessClosed(() -> {
+        unlessClosed(node, () -> {
             var unused = node.send(target, tag, data, FOREVER);
         });
     }
 
     /** Makes a call whose failure needs no handling: a loss is reported by itself, and a closed node is ending. */
-    public static void unlessClosed(Runnable call) {
+    public static void unlessClosed(Node node, Runnable call) {
         try {
             call.run();
         } catch (IllegalStateException e) {
-            if (!String.valueOf(e.getMessage()).endsWith("is closed")) {
+            if (!node.isClosed()) {
                 throw e;
             }
         }

@@ -118,7 +118,7 @@ final class Daemons {
     }
 
     void broadcast(Order order) {
-        Jobs.unlessClosed(() -> {
+        Jobs.unlessClosed(root, () -> {
             var unused = root.broadcast(Jobs.ORDERS, Records.encode(Order.class, order), Jobs.FOREVER);
         });
     }
