@@ -38,6 +38,9 @@ import picocli.CommandLine.Parameters;
 final class FuzzCommand extends Subcommand {
     private static final double SECONDS_BETWEEN_NOTES = 5;
 
+    /** The distribution's script says by which path it was called. */
+    private static final String ESPALIER = System.getProperty("espalier.command", "./espalier");
+
     @Parameters(paramLabel = "COMMAND", description = Driven.COMMAND)
     List<String> command = new ArrayList<>();
 
@@ -221,9 +224,10 @@ final class FuzzCommand extends Subcommand {
     private String save(String what, String why, Script script, BiFunction<String, Script, Story> story) {
         try {
             Saved saved = Saved.in(folder, what, why, script, story, command);
-            say(saved.report());
-            result.put("schedule", saved.schedule().toString()).put("replay", saved.command());
-            return saved.report() + "\n\n" + script.text();
+            String told = saved.report(ESPALIER);
+            say(told);
+            result.put("schedule", saved.schedule().toString()).put("replay", saved.command(ESPALIER));
+            return told + "\n\n" + script.text();
         } catch (BadInputException e) {
             note("espalier: " + e.getMessage() + ". So here is the schedule:\n" + script.text());
             return script.text();

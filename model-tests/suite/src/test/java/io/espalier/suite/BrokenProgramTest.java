@@ -17,7 +17,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** The command on real processes, and above all on those that do not keep to the driver protocol. */
 class BrokenProgramTest {
     private static final String DONE = "echo '{\"type\":\"done\"}'";
-    private static final String DECLARE =
+    static final String DECLARE =
             "read -r line; echo '{\"type\":\"declare\",\"version\":1,\"protocols\":[\"fence\"]}'; " + DONE;
 
     @TempDir

@@ -63,6 +63,12 @@ class DistributionIT {
     }
 
     @Test
+    void theCommandThatReplaysAFailureIsTheOneThatWasCalled() throws IOException {
+        Ran ran = call(JAVA_HOME, link, "fuzz", "--json", "--", "sh", "-c", BrokenProgramTest.DECLARE);
+        assertThat(ran.json().path("replay").asText()).as("%s", ran).startsWith(link + " replay ");
+    }
+
+    @Test
     void afterPrepareDaemonsStartFromTheArchive() throws IOException {
         Ran prepared = call(JAVA_HOME, link, "prepare", "--json");
         assertThat(prepared.status()).as(prepared.err()).isZero();

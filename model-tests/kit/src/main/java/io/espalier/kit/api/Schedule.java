@@ -55,7 +55,7 @@ public final class Schedule {
     public void assertHolds(Path folder) {
         Simulator.Result result = Simulator.run(script, Observer.NONE);
         if (result.violation().isPresent()) {
-            throw new AssertionError(Saved.in(folder, Shrinker.shrink(result)).report());
+            throw new AssertionError(Saved.in(folder, Shrinker.shrink(result)).report("espalier"));
         }
     }
 

@@ -40,8 +40,9 @@ public record Saved(Path schedule, Path picture, Story story, List<String> progr
         return saved;
     }
 
-    public String command() {
-        return "./espalier replay "
+    /** {@code espalier} is how the reader calls that command. */
+    public String command(String espalier) {
+        return quoted(espalier) + " replay "
                 + quoted(schedule.toAbsolutePath().normalize().toString())
                 + (program.isEmpty() ? "" : " --")
                 + program.stream().map(word -> " " + quoted(word)).collect(Collectors.joining());
@@ -51,7 +52,7 @@ public record Saved(Path schedule, Path picture, Story story, List<String> progr
         return word.matches("[\\w./-]+") ? word : "'" + word.replace("'", "'\\''") + "'";
     }
 
-    public String report() {
-        return story.text() + "\nPicture: " + picture + "\nReplay it: " + command();
+    public String report(String espalier) {
+        return story.text() + "\nPicture: " + picture + "\nReplay it: " + command(espalier);
     }
 }
