@@ -16,6 +16,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import javax.tools.ToolProvider;
 import javax.xml.xpath.XPathExpressionException;
@@ -116,9 +117,19 @@ final class Project {
         }
     }
 
+    /** Returns the first group of each match in the file. */
+    static List<String> found(String file, String regex) {
+        return Pattern.compile(regex)
+                .matcher(read(ROOT.resolve(file)))
+                .results()
+                .map(match -> match.group(1))
+                .toList();
+    }
+
     static InetSocketAddress freeAddress() {
         try {
-            return new InetSocketAddress(InetAddress.getLoopbackAddress(), Ports.free(InetAddress.getLoopbackAddress()));
+            return new InetSocketAddress(
+                    InetAddress.getLoopbackAddress(), Ports.free(InetAddress.getLoopbackAddress()));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
