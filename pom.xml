@@ -32,6 +32,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <checker.version>4.4.0</checker.version>
     <errorprone.version>2.42.0</errorprone.version>
+    <errorprone.options/>
     <espalier.mutants>false</espalier.mutants>
     <jqwik.version>1.9.3</jqwik.version>
     <checkers>org.checkerframework.checker.nullness.NullnessChecker,org.checkerframework.checker.lock.LockChecker</checkers>
@@ -268,7 +269,7 @@
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
                 <!-- JMH's generated code is not ours to lint. -->
-                <arg>-Xplugin:ErrorProne -XepExcludedPaths:.*/jmh_generated/.*</arg>
+                <arg>-Xplugin:ErrorProne -XepExcludedPaths:.*/jmh_generated/.* ${errorprone.options}</arg>
                 <!-- The checkers write annotations into classes that their own module does not export. -->
                 <arg>-Xlint:all,-processing,-classfile</arg>
                 <arg>-Werror</arg>
@@ -303,6 +304,10 @@
             <version>3.11.0</version>
             <configuration>
               <java>
+                <includes>
+                  <include>src/*/java/**/*.java</include>
+                  <include>examples/*/src/*/java/**/*.java</include>
+                </includes>
                 <removeUnusedImports/>
                 <palantirJavaFormat>
                   <version>2.103.0</version>

@@ -53,6 +53,44 @@
 
   <profiles>
     <profile>
+      <!-- The projects in examples/ have no parent, as a user's has none. So their code is checked here. -->
+      <id>static-checks</id>
+      <activation>
+        <property>
+          <name>!unchecked</name>
+        </property>
+      </activation>
+      <properties>
+        <!-- An example is one file that runs wherever it is pasted. From Java 22 on, one with a package does not. -->
+        <errorprone.options>-Xep:DefaultPackage:OFF</errorprone.options>
+        <examples>${maven.multiModuleProjectDirectory}/examples</examples>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>check-examples</id>
+                <goals>
+                  <goal>testCompile</goal>
+                </goals>
+                <configuration>
+                  <compileSourceRoots>
+                    <root>${examples}/node/src/main/java</root>
+                    <root>${examples}/node/src/test/java</root>
+                    <root>${examples}/kit/src/test/java</root>
+                  </compileSourceRoots>
+                  <outputDirectory>${project.build.directory}/example-classes</outputDirectory>
+                  <annotationProcessors>${checkers}</annotationProcessors>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
       <!-- Fuzzes one parser in a JVM of its own, since Jazzer instruments all that shares one with it. -->
       <id>jazzer</id>
       <properties>

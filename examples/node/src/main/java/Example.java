@@ -1,5 +1,7 @@
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.espalier.node.*;
-import java.net.InetSocketAddress;
+import java.net.*;
 import java.time.Duration;
 import java.util.stream.IntStream;
 
@@ -11,11 +13,12 @@ public class Example {
 
     static void run(int id) {
         try (Node node = Node.builder(id, 3)
-                .root(new InetSocketAddress("127.0.0.1", 7117))
-                .secret("use 16 or more random bytes".getBytes())
+                .root(new InetSocketAddress(InetAddress.getLoopbackAddress(), 7117))
+                .secret("use 16 or more random bytes".getBytes(UTF_8))
                 .start()) {
-            Gathered all = node.allgather(("hello from " + id).getBytes(), Duration.ofSeconds(30)).join();
-            System.out.println(new String(all.get(2))); // Prints: hello from 2
+            byte[] greeting = ("hello from " + id).getBytes(UTF_8);
+            Gathered all = node.allgather(greeting, Duration.ofSeconds(30)).join();
+            System.out.println(new String(all.get(2), UTF_8)); // Prints: hello from 2
         }
     }
 }

@@ -1,3 +1,4 @@
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -14,7 +15,8 @@ class ExampleTest {
         Process example = new ProcessBuilder(java, "-cp", System.getProperty("java.class.path"), "Example")
                 .redirectError(ProcessBuilder.Redirect.INHERIT)
                 .start();
-        assertEquals("hello from 2\n".repeat(3), new String(example.getInputStream().readAllBytes()));
+        assertEquals(
+                "hello from 2\n".repeat(3), new String(example.getInputStream().readAllBytes(), UTF_8));
         assertEquals(0, example.waitFor());
     }
 
