@@ -19,6 +19,13 @@ public record Benchmark(int nodes, Shape shape, int bytes, int rounds, int warmU
     private static final List<String> OPTIMISING =
             List.of("-XX:TieredStopAtLevel=4", "-XX:-TieredCompilation", "-XX:CompileThreshold=1500");
 
+    /** Most code runs once in a round, and by default would be compiled only after some 250. */
+    private static final List<String> EARLY = List.of(
+            "-XX:Tier3InvocationThreshold=15", "-XX:Tier3MinInvocationThreshold=8", "-XX:Tier0InvokeNotifyFreqLog=4");
+
+    /** In a smaller heap, rounds of 64 KiB a node spend a fifth of their time in the collector. */
+    private static final String HEAP = "-Xms64m";
+
     /** A process that cannot finish ends by its own timeout. */
     private static final Duration PATIENCE = Duration.ofDays(1);
 
@@ -35,11 +42,12 @@ public record Benchmark(int nodes, Shape shape, int bytes, int rounds, int warmU
 
     /** Runs the main class, which must call {@link TimedRounds#run}, once for each node. */
     public Result run(Class<?> contender) throws IOException, InterruptedException, Violation {
-        List<String> compiler = warmUp >= LONG_WARM_UP ? OPTIMISING : List.of();
+        List<String> options = new ArrayList<>(warmUp >= LONG_WARM_UP ? OPTIMISING : EARLY);
+        options.add(HEAP);
         List<WorkerProcess> workers = new ArrayList<>();
         try {
             for (int id = 0; id < nodes; id++) {
-                workers.add(WorkerProcess.start(id, compiler, contender, List.of(nodes, shape, bytes, rounds, warmUp)));
+                workers.add(WorkerProcess.start(id, options, contender, List.of(nodes, shape, bytes, rounds, warmUp)));
             }
             WorkerProcess.introduce(workers);
             List<long[]> times = new ArrayList<>();

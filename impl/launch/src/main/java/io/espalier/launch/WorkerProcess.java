@@ -46,7 +46,7 @@ final class WorkerProcess {
                 System.getProperty("java.class.path"),
                 main.getName(),
                 Integer.toString(id)));
-        command.addAll(1, options);
+        command.addAll(command.indexOf("-cp"), options);
         command.addAll(1, DaemonJvm.OPTIONS);
         arguments.forEach(argument -> command.add("" + argument));
         WorkerProcess worker = new WorkerProcess(

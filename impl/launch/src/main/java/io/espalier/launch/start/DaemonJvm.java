@@ -26,7 +26,9 @@ public final class DaemonJvm {
             "-XX:+IgnoreUnrecognizedVMOptions",
             "--enable-native-access=ALL-UNNAMED");
 
-    private static final List<String> SMALL_HEAP = List.of("-Xms4m", "-Xmn2m");
+    /** It grows only with large results. */
+    private static final List<String> SMALL_HEAP = List.of("-Xms4m", "-XX:NewSize=2m", "-XX:MaxNewSize=32m");
+
     private static final List<String> OWN_JARS = List.of("espalier-core", "espalier-node", "espalier-launch");
 
     private DaemonJvm() {}

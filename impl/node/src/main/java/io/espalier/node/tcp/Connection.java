@@ -35,6 +35,9 @@ final class Connection extends SimpleChannelInboundHandler<ByteBuf> {
     /** Neighbours beat, so this retires only connections such as the one by which a node joined. */
     private static final Duration IDLE = Duration.ofMinutes(1);
 
+    /** There is no way past TLS. */
+    final @Nullable Shortcut shortcut;
+
     private final SocketTransport transport;
     private final SocketSettings settings;
     private final DuplexChannel channel;
@@ -56,6 +59,7 @@ final class Connection extends SimpleChannelInboundHandler<ByteBuf> {
         this.peer = peer;
         this.chosen = chosen;
         this.dialled = peer != Handshake.ANYONE;
+        this.shortcut = settings.tls() == null ? new Shortcut(channel) : null;
     }
 
     static void install(
@@ -75,6 +79,8 @@ final class Connection extends SimpleChannelInboundHandler<ByteBuf> {
         SSLContext tls = settings.tls();
         if (tls != null) {
             Tls.install(channel.pipeline(), tls, connection.dialled);
+        } else if (connection.shortcut != null) {
+            channel.pipeline().addFirst(connection.shortcut);
         }
     }
 

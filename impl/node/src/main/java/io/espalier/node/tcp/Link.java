@@ -121,18 +121,6 @@ final class Link {
         return pause;
     }
 
-    /** Writes the message if nothing is in its way, and returns whether it did. */
-    boolean writeNow(Envelope envelope, SharedEncoding encoding) {
-        Connection connection = connection();
-        if (connection == null || !connection.isWritable() || !outbox.isEmpty()) {
-            return false;
-        }
-        want();
-        lastWritten = Outbox.Topic.of(envelope);
-        connection.write(encoding.encode(envelope));
-        return true;
-    }
-
     void enqueue(Envelope envelope) {
         Connection connection = connection();
         Outbox.Topic topic = Outbox.Topic.of(envelope);

@@ -4,6 +4,7 @@ import static io.espalier.core.Tree.ROOT;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import java.util.concurrent.atomic.AtomicInteger;
 import io.espalier.core.Ranks;
 import io.espalier.core.daemon.Envelope;
 import io.espalier.core.machine.Payload;
@@ -43,7 +44,7 @@ import org.checkerframework.checker.nullness.qual.Nullable;
  * TCP and Unix sockets, dialled on demand, beside an in-memory network if the node has one. Every node joins the root,
  * which tells it what the others offer.
  *
- * <p>All state but the {@link AddressBook} belongs to one event loop, so nothing here needs a lock.
+ * <p>All state but the {@link AddressBook} and the {@link Shortcuts} belongs to one event loop, so nothing here needs a lock.
  */
 public final class SocketTransport implements Transport {
     final Strangers strangers;
@@ -58,6 +59,11 @@ public final class SocketTransport implements Transport {
     private final Map<Integer, Link> links = new HashMap<>();
     private final Set<Connection> connections = new HashSet<>();
     private final CompletableFuture<Void> closed = new CompletableFuture<>();
+
+    private final Shortcuts shortcuts = new Shortcuts();
+
+    /** A shortcut would overtake these. */
+    private final AtomicInteger sendsInLoop = new AtomicInteger();
 
     private @MonotonicNonNull Listener listener;
     private boolean closing;
@@ -107,21 +113,25 @@ public final class SocketTransport implements Transport {
 
     @Override
     public void send(List<Integer> peers, Envelope envelope) {
-        inLoop(() -> {
-            try (SharedEncoding encoding = new SharedEncoding(envelope)) {
-                for (int peer : peers) {
-                    Link link = link(peer);
-                    if (memory == null && link.writeNow(envelope, encoding)) {
-                        continue;
-                    }
-                    link.enqueue(envelope);
-                    if (!drainToMemory(link)) {
-                        link.flush(encoding::encode);
-                        dialler.reach(link);
-                    }
+        int served = memory == null && sendsInLoop.get() == 0 ? shortcuts.offer(peers, envelope) : 0;
+        if (served < peers.size()) {
+            sendsInLoop.incrementAndGet();
+            inLoop(() -> {
+                try (SharedEncoding encoding = new SharedEncoding(envelope)) {
+                    peers.subList(served, peers.size()).forEach(peer -> send(link(peer), envelope, encoding));
+                } finally {
+                    sendsInLoop.decrementAndGet();
                 }
-            }
-        });
+            });
+        }
+    }
+
+    private void send(Link link, Envelope envelope, SharedEncoding encoding) {
+        link.enqueue(envelope);
+        if (!drainToMemory(link)) {
+            link.flush(encoding::encode);
+            dialler.reach(link);
+        }
     }
 
     /** Returns whether memory is the way to this peer. */
@@ -227,7 +237,7 @@ public final class SocketTransport implements Transport {
             book.update(link.peer, Approach::succeeded);
         }
         link.attach(connection, approach.carries(connection.transport(), connection.wasChosen()));
-        book.noteCarrier(link.peer, link.connection());
+        noteCarrier(link);
         onLocated(link, approach);
         if (link.peer == ROOT) {
             dialler.askAgain(link);
@@ -237,6 +247,11 @@ public final class SocketTransport implements Transport {
             dialler.proceed(link);
         }
         onWritable(connection);
+    }
+
+    private void noteCarrier(Link link) {
+        book.noteCarrier(link.peer, link.connection());
+        shortcuts.noteCarrier(link.peer, link.connection());
     }
 
     /** A peer has started in the in-memory network, and may have no socket to join the root by. */
@@ -300,7 +315,7 @@ public final class SocketTransport implements Transport {
             Link link = link(connection.peer());
             boolean carried = link.isCarrier(connection);
             link.detach(connection);
-            book.noteCarrier(link.peer, link.connection());
+            noteCarrier(link);
             if (carried) {
                 dialler.noteTrouble(link, "over " + connection.transport() + ": " + why);
             }

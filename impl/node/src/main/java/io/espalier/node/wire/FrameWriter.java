@@ -137,13 +137,18 @@ public final class FrameWriter {
         out.writeInt(parcel.data().size()).writeBytes(parcel.data().view());
     }
 
-    private void data(Data data) {
-        // Growing a large buffer piecemeal would copy it again and again.
+    /** Returns how many bytes of a frame the data takes. */
+    public static int sizeOf(Data data) {
         int bytes = Integer.BYTES;
         for (Data.Entry entry : data) {
             bytes = Math.addExact(bytes, 2 * Integer.BYTES + entry.payload().size());
         }
-        out.ensureWritable(bytes);
+        return bytes;
+    }
+
+    private void data(Data data) {
+        // Growing a large buffer piecemeal would copy it again and again.
+        out.ensureWritable(sizeOf(data));
         out.writeInt(data.entries().size());
         for (Data.Entry entry : data) {
             out.writeInt(entry.member()).writeInt(entry.payload().size());
