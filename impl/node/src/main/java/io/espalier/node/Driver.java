@@ -60,6 +60,7 @@ final class Driver {
     /** Why this node is out of the tree, once it is. */
     private @Nullable String ending;
 
+    private boolean warnedOfHoldLimit;
     private boolean ended;
     private boolean closed;
 
@@ -212,6 +213,14 @@ final class Driver {
         heard(from);
         daemon.setCongested(listeners.isFull());
         perform(daemon.receive(from, envelope));
+        if (!warnedOfHoldLimit && daemon.fences().hasPassedHoldLimit()) {
+            warnedOfHoldLimit = true;
+            listeners.log(
+                    WARNING,
+                    "node " + id + " is at its hold limit of "
+                            + settings.setup().holdLimit()
+                            + " bytes, so fence messages that come before their group must be sent again");
+        }
     }
 
     void heard(int peer) {

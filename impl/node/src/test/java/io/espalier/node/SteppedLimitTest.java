@@ -60,10 +60,14 @@ class SteppedLimitTest {
     @CsvSource({"128, true", "127, false"})
     void anEarlyContributionIsHeldOnlyWithinTheHoldLimit(int limit, boolean held) {
         List<Node> all = net.start(2, node -> node.holdLimit(limit));
-        net.listener(0).onMessage(1, new Envelope(1, 0, new FenceMessage.Contribution(1, 0, Data.NONE)));
+        Envelope early = new Envelope(1, 0, new FenceMessage.Contribution(1, 0, Data.NONE));
+        net.listener(0).onMessage(1, early);
+        net.listener(0).onMessage(1, early);
         var atRoot = net.done(all.get(0).open("g", daemons(0, 1), LONG)).barrier(LONG);
         net.pass(0);
         assertThat(atRoot.isDone()).isEqualTo(held);
+        assertThat(log.containing("WARNING node 0 is at its hold limit of " + limit + " bytes"))
+                .hasSize(held ? 0 : 1);
     }
 
     @Test

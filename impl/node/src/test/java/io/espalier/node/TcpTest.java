@@ -44,6 +44,16 @@ class TcpTest {
     }
 
     @Test
+    void payloadsOnBothSidesOfTheShortcutsLimitArriveWhole() {
+        List<Node> both = nodes.start(Via.TCP, 2, node -> node);
+        for (int size = (60 << 10) - 40; size < (62 << 10); size += 14) {
+            var atRoot = both.get(0).allgather(new byte[0], LONG);
+            assertThat(both.get(1).allgather(noise(size), LONG).join().get(1)).isEqualTo(noise(size));
+            assertThat(atRoot.join().get(1)).isEqualTo(noise(size));
+        }
+    }
+
+    @Test
     void scenario2AContributionWaitsForAParentThatListensLate() throws InterruptedException {
         byte[] payload = noise(48_000);
         var child = nodes.start(node(1, 2)).allgather(payload, LONG);

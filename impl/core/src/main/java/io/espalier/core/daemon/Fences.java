@@ -46,6 +46,10 @@ public final class Fences {
         return open.values().stream().anyMatch(TreeFence::isUnderWay);
     }
 
+    public boolean hasPassedHoldLimit() {
+        return gate.hasOverflowed();
+    }
+
     /** Returns whether this node is waiting for news that the root had when it had decided this round. */
     boolean awaits(long group, long round) {
         return of(group)

@@ -38,6 +38,7 @@ public final class Gate extends Machine {
 
     private final transient long holdLimit;
     private transient long heldBytes;
+    private transient boolean overflowed;
 
     private final Set<Long> open = new HashSet<>();
     private final Set<Arrive> held = new LinkedHashSet<>();
@@ -46,6 +47,11 @@ public final class Gate extends Machine {
     /** Early messages past {@code holdLimit} bytes are dropped. The fence repeats them. */
     public Gate(long holdLimit) {
         this.holdLimit = holdLimit;
+    }
+
+    /** Returns whether a message has ever been dropped for want of room. */
+    public boolean hasOverflowed() {
+        return overflowed;
     }
 
     @Override
@@ -64,7 +70,16 @@ public final class Gate extends Machine {
     private void onArrive(Arrive arrival) {
         if (open.contains(arrival.group())) {
             pass(arrival);
-        } else if (arrival.group() > newest && heldBytes + arrival.bytes() <= holdLimit && held.add(arrival)) {
+        } else if (arrival.group() > newest && !held.contains(arrival)) {
+            hold(arrival);
+        }
+    }
+
+    private void hold(Arrive arrival) {
+        if (heldBytes + arrival.bytes() > holdLimit) {
+            overflowed = true;
+        } else {
+            held.add(arrival);
             heldBytes += arrival.bytes();
         }
     }
