@@ -35,7 +35,12 @@ import picocli.CommandLine.ScopeType;
             CompletionCommand.class
         },
         exitCodeListHeading = "%nExit status:%n",
-        exitCodeList = {"0:It holds, or it worked.", "1:A guarantee was violated.", "2:Bad input.", "3:No verdict."})
+        exitCodeList = {
+            "0:It holds, or it worked.",
+            "1:A guarantee was violated, or the request cannot be met.",
+            "2:Bad input.",
+            "3:No verdict."
+        })
 public final class Main {
     @CommandLine.Option(
             names = {"-h", "--help"},

@@ -48,6 +48,7 @@ final class TreeCommand extends Subcommand {
         Ranks lost = Ranks.of(lostNodes.stream().mapToInt(node -> node));
         if (lost.contains(Tree.ROOT)) {
             note("espalier: losing node 0, the root, ends the tree");
+            sayJson(toJson(layout(), Ranks.range(0, nodes)));
             return Exit.VIOLATED;
         }
         for (int end : ends) {

@@ -62,7 +62,7 @@ public final class InMemoryNetwork {
 
     MemoryTransport join(int id, Setup setup) {
         Setup others = agreed.putIfAbsent(setup.family(), setup);
-        if (others != null && !others.equals(setup)) {
+        if (others != null && !others.describe().equals(setup.describe())) {
             throw new IllegalArgumentException(
                     "node " + id + " has " + setup.describe() + ", but this network has " + others.describe());
         }

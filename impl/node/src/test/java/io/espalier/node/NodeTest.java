@@ -36,6 +36,13 @@ class NodeTest {
     final Nodes nodes = new Nodes();
 
     @ParameterizedTest
+    @EnumSource(Via.class)
+    void nodesMayDifferInTheirOwnLimits(Via via) {
+        Node root = nodes.start(nodes.builder(via, 0, 2).holdLimit(0).inboxLimit(1));
+        assertRoundCompletes(List.of(root, nodes.start(nodes.builder(via, 1, 2))), "");
+    }
+
+    @ParameterizedTest
     @CsvSource({
         "MEMORY, flat, tree, 1",
         "MEMORY, binomial, direct, 9",

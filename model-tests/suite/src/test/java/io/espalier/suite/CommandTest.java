@@ -50,6 +50,13 @@ class CommandTest {
                 .doesNotContain("-> 1", "1 ->");
     }
 
+    @Test
+    void aTreeWithoutItsRootHasNoNodesInJson() {
+        Ran ran = espalier("tree", "--shape", "flat", "--nodes", "2", "--lost", "0", "--json");
+        assertThat(ran.status()).isEqualTo(1);
+        assertThat(ran.out()).isEqualToIgnoringWhitespace("{\"parents\":[null,null],\"children\":[null,null]}");
+    }
+
     @ParameterizedTest
     @CsvSource({"'--lost 2 --route 1,2', no route from 1 to 2: node 2 is lost", "--lost 0, ends the tree"})
     void treeSaysWhatCannotBeHad(String options, String why) {

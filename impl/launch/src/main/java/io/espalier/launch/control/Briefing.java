@@ -44,7 +44,8 @@ public record Briefing(Tree tree, Route route, String libpmix, List<Target> targ
                     .lossTimeout(Duration.ofMillis(lossTimeoutMillis))
                     .closeTimeout(Duration.ofSeconds(1));
             if (addresses.size() > 1) {
-                builder.listen(new InetSocketAddress(id == 0 ? port : 0));
+                // The first wildcard offers both kinds of address, but not every host can bind it.
+                builder.listen(new InetSocketAddress(address.contains(":") ? "::" : "0.0.0.0", id == 0 ? port : 0));
             }
             return (traced ? builder.trace(folder.resolve("trace")) : builder).start();
         }
