@@ -38,7 +38,7 @@ import picocli.CommandLine.Parameters;
 final class FuzzCommand extends Subcommand {
     private static final double SECONDS_BETWEEN_NOTES = 5;
 
-    /** The distribution's script says by which path it was called. */
+    /** The script says by which path it was called. */
     private static final String ESPALIER = System.getProperty("espalier.command", "./espalier");
 
     @Parameters(paramLabel = "COMMAND", description = Driven.COMMAND)

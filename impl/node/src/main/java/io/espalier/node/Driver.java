@@ -100,6 +100,10 @@ final class Driver {
         return this;
     }
 
+    boolean isClosed() {
+        return closed;
+    }
+
     Directory directory() {
         return daemon.directory();
     }

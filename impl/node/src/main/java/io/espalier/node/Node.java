@@ -56,7 +56,6 @@ public final class Node implements AutoCloseable {
     /** The Lock Checker guards the reading of a field, so every way to the driver is checked. */
     private static final class State {
         final Driver driver;
-        boolean closed;
 
         State(Driver driver) {
             this.driver = driver;
@@ -264,7 +263,6 @@ public final class Node implements AutoCloseable {
         settings.beforeClosing().run();
         synchronized (lock) {
             state.driver.close();
-            state.closed = true;
         }
         scheduler.shutDown();
         transport.close(settings.closeTimeout()).join();
@@ -272,9 +270,7 @@ public final class Node implements AutoCloseable {
 
     /** Returns whether the node refuses calls because of {@link #close}. Being declared lost does not close it. */
     public boolean isClosed() {
-        synchronized (lock) {
-            return state.closed;
-        }
+        return ask(Driver::isClosed);
     }
 
     // For Fence and NodeBuilder
