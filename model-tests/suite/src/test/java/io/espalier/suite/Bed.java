@@ -99,14 +99,11 @@ final class Bed implements AutoCloseable {
     Job start(String script) {
         String name = "script" + ++scripts;
         write(name, "set -eu -o pipefail\nexport LANG=C.UTF-8\necho $$ >" + name + ".pid\n" + script);
-        List<String> command = new ArrayList<>(enter);
-        command.addAll(List.of("" + RESOURCES.resolve("on"), "head"));
-        command.add("cd " + quote(List.of("" + folder)) + " && exec bash " + name);
         try {
             return new Job(
                     this,
                     name,
-                    new ProcessBuilder(command)
+                    on("head", List.of("bash", name))
                             .redirectInput(Path.of("/dev/null").toFile())
                             .redirectOutput(file(name + ".out").toFile())
                             .redirectError(file(name + ".err").toFile())
@@ -114,6 +111,14 @@ final class Bed implements AutoCloseable {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** Prepares a program to run on the host, in the test's folder. */
+    ProcessBuilder on(String host, List<String> program) {
+        List<String> command = new ArrayList<>(enter);
+        command.addAll(List.of("" + RESOURCES.resolve("on"), host));
+        command.add("cd " + quote(List.of("" + folder)) + " && exec " + quote(program));
+        return new ProcessBuilder(command);
     }
 
     /** Runs a script that must succeed, and returns its output. */

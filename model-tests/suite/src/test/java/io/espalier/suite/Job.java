@@ -31,11 +31,11 @@ final class Job {
 
     static void await(BooleanSupplier condition, Supplier<String> what) {
         long start = System.nanoTime();
-        while (!condition.getAsBoolean()) {
+        for (int pauseMillis = 1; !condition.getAsBoolean(); pauseMillis = Math.min(2 * pauseMillis, 20)) {
             if (System.nanoTime() - start > PATIENCE.toNanos()) {
                 throw new AssertionError("waited in vain for " + what.get());
             }
-            LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
+            LockSupport.parkNanos(Duration.ofMillis(pauseMillis).toNanos());
         }
     }
 

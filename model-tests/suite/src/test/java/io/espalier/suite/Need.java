@@ -9,9 +9,14 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** What a test of the launcher needs from the machine. Without it the test skips, or in CI fails. */
+/** What a test on private hosts needs from the machine. Without it the test skips, or in CI fails. */
 enum Need {
     HOSTS("Linux with iproute2, procps and util-linux", "ip pkill nsenter setpriv unshare", "true"),
+    NFTABLES(
+            "nftables, and a kernel that lets it filter a private network",
+            "nft nstat unshare",
+            "PATH=$PATH:/usr/sbin:/sbin unshare --map-root-user --net nft 'add table ip t; add chain ip t c;"
+                    + " add rule ip t c numgen inc mod 2 0 quota 1 bytes counter reject with tcp reset'"),
     ROOT("root", "id", "[ $(id -u) = 0 ]"),
     MPICH("mpich and libmpich-dev", "gcc mpicc.mpich", "mpicc.mpich -include mpi.h -fsyntax-only -xc /dev/null"),
     OPEN_MPI(

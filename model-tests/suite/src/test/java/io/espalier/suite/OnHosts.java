@@ -1,0 +1,57 @@
+package io.espalier.suite;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.extension.AfterTestExecutionCallback;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * Tests that each run one tree, and end with {@link LiveTree#finish}. A class's tests share their {@link Hosts} until
+ * one fails, which saves starting five JVMs for each.
+ */
+abstract class OnHosts {
+    @TempDir
+    static Path folder;
+
+    static Hosts hosts;
+
+    LiveTree tree;
+
+    @RegisterExtension
+    final AfterTestExecutionCallback finish = context -> {
+        boolean passed = false;
+        try {
+            if (context.getExecutionException().isEmpty()) {
+                tree.finish();
+                passed = true;
+            }
+        } finally {
+            if (!passed) {
+                closeHosts();
+            }
+        }
+    };
+
+    void start(TreePlan.Option... options) {
+        try {
+            if (hosts == null) {
+                hosts = new Hosts(Files.createTempDirectory(folder, "bed"));
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        tree = hosts.start(TreePlan.of(options));
+    }
+
+    @AfterAll
+    static void closeHosts() {
+        if (hosts != null) {
+            hosts.close();
+            hosts = null;
+        }
+    }
+}
