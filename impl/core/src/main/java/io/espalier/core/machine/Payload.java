@@ -16,6 +16,9 @@ public final class Payload {
 
     private final byte[] bytes;
 
+    /** Kept, because a trace names a result again each time a waiting node asks for it. A race only repeats the work. */
+    private @Nullable String id;
+
     private Payload(byte[] bytes) {
         this.bytes = bytes;
     }
@@ -43,6 +46,15 @@ public final class Payload {
 
     /** Returns what stands for the content in traces: a short one itself, a longer one the start of its SHA-256. */
     public String id() {
+        String known = id;
+        if (known == null) {
+            known = findId();
+            id = known;
+        }
+        return known;
+    }
+
+    private String findId() {
         try {
             return bytes.length <= ID_BYTES
                     ? HexFormat.of().formatHex(bytes)
