@@ -34,9 +34,16 @@ final class Firewall {
         filter(receivers, node -> from(ALL) + " numgen random mod " + packets + " 0" + DROP);
     }
 
-    /** Only the sender learns of such a reset. The receiver is left with a connection that is half open. */
     void resetOneIn(int packets, Ranks receivers) {
         filter(receivers, node -> from(ALL) + " numgen inc mod " + packets + " 0" + RESET);
+    }
+
+    /** Only the sender ever learns of these resets, so each leaves the receiver with a connection that is half open. */
+    void resetOnlyTheSenderOneIn(int packets, int sender, int receiver) {
+        String sent = from(Ranks.of(sender));
+        filter(
+                Ranks.of(receiver),
+                node -> sent + " tcp flags rst drop; " + sent + " numgen inc mod " + packets + " 0" + RESET);
     }
 
     /** Lets so many bytes pass in packets that only a large frame fills, and answers any more with a reset. */

@@ -18,7 +18,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Resets, lost packets and partitions. Node 0 has 1 and 2, 1 has 3, and 2 has 4. */
 @OnlyInCi
 class NetworkFaultTest extends OnHosts {
-    private static final int LARGE = 1 << 20;
+    private static final int LARGE = 256 << 10;
     private static final String RESETS = "TcpEstabResets";
 
     @Test
@@ -124,8 +124,8 @@ class NetworkFaultTest extends OnHosts {
         int descriptors = 3 + ALL.size() + 3 * peers;
         // The node's three, and the one that calls.
         int threads = 4;
-        long enough = hosts.counter(3, RESETS) + 5L * descriptors;
-        hosts.firewall.resetOneIn(30, Ranks.of(1));
+        long enough = hosts.counter(3, RESETS) + 2L * descriptors;
+        hosts.firewall.resetOnlyTheSenderOneIn(20, 3, 1);
         tree.world.keepCalling(NEVER);
         Job.await(
                 () -> {
