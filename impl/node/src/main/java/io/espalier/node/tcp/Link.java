@@ -83,6 +83,13 @@ final class Link {
     }
 
     void attach(Connection connection, boolean carries) {
+        if (carries && !connection.wasDialled()) {
+            // A peer dials only when it has no carrier. Those that it dialled before are half open, and would pile up.
+            carriers.stream()
+                    .filter(earlier -> !earlier.wasDialled())
+                    .toList()
+                    .forEach(earlier -> earlier.fail("the other end has dialled again"));
+        }
         (carries ? carriers : joins).add(connection);
         lastWritten = null;
         pauseMillis = FIRST_PAUSE_MILLIS;
