@@ -80,8 +80,8 @@ final class Hosts implements AutoCloseable {
 
     /** Returns one of the host's network counters, by the name that nstat gives it. */
     long counter(int node, String counter) {
-        return Long.parseLong(bed.sh("on %s nstat -asz %s | awk '/^Tcp/ { printf \"%%s\", $2 }'"
-                .formatted(name(node), counter)));
+        return Long.parseLong(
+                bed.sh("on %s nstat -asz %s | awk '/^Tcp/ { printf \"%%s\", $2 }'".formatted(name(node), counter)));
     }
 
     /** These nodes must be closed. Descriptors come before the collection, which would close some that leaked. */

@@ -105,7 +105,9 @@ final class LiveGroup {
             if (!Set.of(COMPLETED).containsAll(told)) {
                 assertThat(told).as("round %d of %s", round, name).allMatch(outcome -> outcome.startsWith("aborted"));
                 told.removeIf(outcome -> outcome.equals("aborted missed blamed=none unheard=none"));
-                assertThat(told).as("the verdicts on round %d of %s", round, name).hasSizeLessThan(2);
+                assertThat(told)
+                        .as("the verdicts on round %d of %s", round, name)
+                        .hasSizeLessThan(2);
             }
         }
     }

@@ -40,7 +40,8 @@ final class LiveTree {
 
     LiveGroup open(String name, Ranks members) {
         hosts.ask(
-                members, "open " + name + members.stream().mapToObj(node -> " " + node).collect(joining()));
+                members,
+                "open " + name + members.stream().mapToObj(node -> " " + node).collect(joining()));
         LiveGroup group = new LiveGroup(hosts, name, members);
         groups.add(group);
         return group;

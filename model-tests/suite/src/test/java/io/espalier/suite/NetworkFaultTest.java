@@ -101,7 +101,7 @@ class NetworkFaultTest extends OnHosts {
         tree.mail.send(3, 4, 100, 100);
         tree.mail.broadcast(3, 5, 100);
         tree.mail.broadcast(4, 5, 100);
-        hosts.firewall.awaitHits(1);
+        hosts.firewall.awaitHits(hosts.firewall.hits() + 1);
         assertThat(ALL).allMatch(tree.world::isWaiting);
         hosts.firewall.heal();
 

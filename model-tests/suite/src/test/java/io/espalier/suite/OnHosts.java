@@ -10,7 +10,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * Tests that each run one tree, and end with {@link LiveTree#finish}. A class's tests share their {@link Hosts} until
+ * Tests that each run one tree, after which {@link LiveTree#finish} judges it. A class's tests share their {@link Hosts} until
  * one fails, which saves starting five JVMs for each.
  */
 abstract class OnHosts {

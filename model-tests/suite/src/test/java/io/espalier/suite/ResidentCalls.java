@@ -90,7 +90,8 @@ final class ResidentCalls {
 
     private String make(Call call) {
         try {
-            return judge(call, allgather.call(payload(call, member), call.timeout).join());
+            return judge(
+                    call, allgather.call(payload(call, member), call.timeout).join());
         } catch (CompletionException e) {
             if (!(e.getCause() instanceof FenceException failure) || failure.round() != call.round) {
                 return "wrong: " + e.getCause();

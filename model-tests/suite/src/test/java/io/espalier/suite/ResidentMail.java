@@ -68,8 +68,8 @@ final class ResidentMail {
         byte[] data = delivery.data();
         int source = delivery.source().rank();
         int number = delivery.view().getInt();
-        boolean right =
-                Arrays.equals(data, content(source, delivery.isBroadcast() ? EVERYONE : node.id(), number, data.length));
+        boolean right = Arrays.equals(
+                data, content(source, delivery.isBroadcast() ? EVERYONE : node.id(), number, data.length));
         Resident.report(
                 delivery.isBroadcast() ? "broadcasts" : "letters from " + source,
                 right ? source + "#" + number : "wrong");

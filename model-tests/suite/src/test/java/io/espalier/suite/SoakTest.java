@@ -60,8 +60,8 @@ class SoakTest {
         System.out.println("Soak with -Despalier.seed=" + seed);
         try (Hosts opened = new Hosts(folder)) {
             hosts = opened;
-            List<String> shapes = shuffled("radix:1", "radix:2", "binomial");
-            List<Loss> losses = shuffled(Loss.values());
+            List<String> shapes = shuffled(List.of("radix:1", "radix:2", "binomial"));
+            List<Loss> losses = shuffled(List.of(Loss.values()));
             for (int epoch = 0; epoch < EPOCHS; epoch++) {
                 runLongTree(shapes.get(epoch));
                 runSampledTree(shapes.get(epoch));
@@ -74,6 +74,7 @@ class SoakTest {
                 "Completed fences: %d%nCalls: %s%nFaults: %s%nPackets hit: %d%nSteps that the spec accepted: %d%n",
                 fences, calls, faults, packetsHit, stepsJudged);
         assertThat(fences).isGreaterThanOrEqualTo(FENCES);
+        assertThat(calls).as("the outcomes that the faults caused").containsKeys("aborted deadline", "unknown");
     }
 
     private void runLongTree(String shape) throws InterruptedException {
@@ -89,7 +90,7 @@ class SoakTest {
     /** A trace must start with its tree, so the samples are short trees of their own. */
     private void runSampledTree(String shape) throws InterruptedException {
         LiveTree tree = start(shape, SHORT_GRACE, TRACED);
-        for (Passing fault : shuffled(Passing.values())) {
+        for (Passing fault : shuffled(List.of(Passing.values()))) {
             survive(tree, fault);
             tree.world.completeRounds(2);
         }
@@ -155,12 +156,8 @@ class SoakTest {
         return random.nextInt(ALL.size());
     }
 
-    @SafeVarargs
-    private <T> List<T> shuffled(T... items) {
-        List<T> list = new ArrayList<>();
-        for (T item : items) {
-            list.add(item);
-        }
+    private <T> List<T> shuffled(List<T> items) {
+        List<T> list = new ArrayList<>(items);
         Collections.shuffle(list, random);
         return list;
     }
