@@ -7,7 +7,9 @@ import io.espalier.core.Release;
 import io.espalier.core.Shape;
 import io.espalier.node.Node;
 import io.espalier.node.NodeBuilder;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
 import java.nio.file.Path;
 import java.security.NoSuchAlgorithmException;
 import java.time.Duration;
@@ -52,9 +54,9 @@ record TreePlan(String shape, Set<Option> options) {
         return "trace-" + tree + "-" + node + ".jsonl";
     }
 
-    Node start(int tree, int id) throws NoSuchAlgorithmException {
+    Node start(int tree, int id) throws NoSuchAlgorithmException, UnknownHostException {
         NodeBuilder builder = Node.builder(id, ALL.size())
-                .root(new InetSocketAddress("head", 7000 + tree))
+                .root(new InetSocketAddress(InetAddress.getAllByName("head")[0], 7000 + tree))
                 .secret("a secret of enough bytes".getBytes(UTF_8))
                 .transports("tcp")
                 .shape(Shape.parse(shape))
