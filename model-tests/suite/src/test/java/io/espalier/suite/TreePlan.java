@@ -60,7 +60,7 @@ record TreePlan(String shape, Set<Option> options) {
                 .secret("a secret of enough bytes".getBytes(UTF_8))
                 .transports("tcp")
                 .shape(Shape.parse(shape))
-                .release(has(Option.DIRECT_RELEASE) ? Release.DIRECT : Release.TREE)
+                .releaseMode(has(Option.DIRECT_RELEASE) ? Release.DIRECT : Release.TREE)
                 .heartbeat(Duration.ofMillis(100))
                 .lossTimeout(has(Option.WARY) ? Duration.ofSeconds(4) : NEVER)
                 .grace(Duration.ofMillis(has(Option.SHORT_GRACE) ? 60 : 2000))
