@@ -16,8 +16,9 @@ public record Benchmark(int nodes, Shape shape, int bytes, int rounds, int warmU
     /** After this many rounds the optimising compiler has finished. With fewer, it would run in the timed ones. */
     private static final int LONG_WARM_UP = 5_000;
 
+    /** Rounds wait for the compiler. With more processes than cores, its queue would outlast the warm-up. */
     private static final List<String> OPTIMISING =
-            List.of("-XX:TieredStopAtLevel=4", "-XX:-TieredCompilation", "-XX:CompileThreshold=1500");
+            List.of("-XX:TieredStopAtLevel=4", "-XX:-TieredCompilation", "-XX:CompileThreshold=1500", "-Xbatch");
 
     /** Most code runs once in a round, and by default would be compiled only after some 250. */
     private static final List<String> EARLY = List.of(
