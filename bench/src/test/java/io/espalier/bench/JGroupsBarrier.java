@@ -8,8 +8,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.function.IntFunction;
 import java.util.logging.LogManager;
 import org.jgroups.BytesMessage;
@@ -75,26 +73,17 @@ public final class JGroupsBarrier implements Exchange {
         byte[] signed =
                 ByteBuffer.allocate(4 + data.length).putInt(seat.id()).put(data).array();
         channel.send(new BytesMessage(channel.getView().getCoord(), signed));
-        return next();
+        return inbox.take();
     }
 
     private byte[] gather(byte[] data) throws Exception {
         // A byte more, because an empty message has no array.
         byte[] all = Arrays.copyOf(data, data.length * seat.size() + 1);
         for (int missing = seat.size() - 1; missing > 0; missing--) {
-            ByteBuffer signed = ByteBuffer.wrap(next());
+            ByteBuffer signed = ByteBuffer.wrap(inbox.take());
             signed.get(all, signed.getInt() * data.length, data.length);
         }
         channel.send(new BytesMessage(null, all));
         return all;
-    }
-
-    /** The benchmark waits for as long as its processes do. */
-    private byte[] next() throws InterruptedException, TimeoutException {
-        byte[] message = inbox.poll(2, TimeUnit.MINUTES);
-        if (message == null) {
-            throw new TimeoutException("node " + seat.id() + " heard nothing in view " + channel.getView());
-        }
-        return message;
     }
 }
