@@ -24,6 +24,7 @@ enum Need {
             "gcc mpicc.openmpi",
             "mpicc.openmpi -include mpi.h -fsyntax-only -xc /dev/null"),
     PMIX("gcc, pkgconf and libpmix-dev", "gcc pkg-config", "pkg-config --exists pmix"),
+    CMAKE("cmake and make", "cmake ctest make", "true"),
     PYTHON("Debian's python3", "sh", "/usr/bin/python3 -V"),
     MPI4PY("python3-mpi4py", "sh", "/usr/bin/python3 -c 'import mpi4py'"),
     TERMINAL("script, from bsdutils", "script", "true"),
