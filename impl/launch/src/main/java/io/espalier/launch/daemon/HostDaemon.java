@@ -71,7 +71,7 @@ public final class HostDaemon {
         Addresses.Way way = Addresses.firstThatAnswers(tree.addresses(), tree.port());
         Node node = tree.join(self.id(), way.launcher(), warden.folder());
         undoing.push(() -> node.close());
-        Optional<Libpmix> libpmix = briefing.libpmix().isEmpty() ? Optional.empty() : Libpmix.load(briefing.libpmix());
+        Optional<Libpmix> libpmix = briefing.libpmix().isEmpty() ? Optional.empty() : Libpmix.find(briefing.libpmix().equals("libpmix.so.2") ? "" : briefing.libpmix(), List.of(), Map.of());
         Map<String, String> forJavaRanks =
                 Map.of("ESPALIER_SECRET", derived("ranks", tree), "ESPALIER_ADDRESS", way.own());
         LocalJob.Site site = new LocalJob.Site(

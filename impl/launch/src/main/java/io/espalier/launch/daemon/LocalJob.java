@@ -15,8 +15,10 @@ import io.espalier.launch.os.Raw;
 import io.espalier.launch.os.SystemException;
 import io.espalier.launch.os.ThisProcess;
 import io.espalier.launch.os.Warden;
+import io.espalier.launch.pmi.JobLayout;
 import io.espalier.launch.pmi.Pmi1Server;
 import io.espalier.launch.pmix.Libpmix;
+import io.espalier.launch.pmix.PmixOff;
 import io.espalier.launch.pmix.PmixServer;
 import io.espalier.node.Fence;
 import io.espalier.node.Node;
@@ -95,14 +97,22 @@ final class LocalJob {
         Duration limit = job.fenceTimeoutMillis() == 0 ? Jobs.FOREVER : Duration.ofMillis(job.fenceTimeoutMillis());
         Supervisor supervisor =
                 new Supervisor(new JobFences(node, fence, limit, this::report), processes, this::report);
-        Pmi1Server pmi = Pmi1Server.start(site.name(), map, supervisor);
+        List<String> hosts = new ArrayList<>();
+        for (int host = 0; host < node.nodeMap().size() - 1; host++) {
+            hosts.add(node.nodeMap().host(host));
+        }
+        JobLayout layout = new JobLayout(site.name(), hosts, map, node.id() - 1, List.of(map.size()), job.cpus(), false);
+        Pmi1Server pmi = Pmi1Server.start(layout, supervisor);
         if (job.pmix()) {
             pmix = Optional.of(
-                    PmixServer.start(site.libpmix().orElseThrow(), node, site.name(), warden.folder(), supervisor));
+                    PmixServer.start(site.libpmix().orElseThrow(), node, layout, warden.folder(), supervisor));
         }
         Map<String, String> shared =
                 RankEnvironment.of(ThisProcess.variables(job.environment()), ThisProcess.environment(), site.srun());
         shared.putAll(site.variables());
+        if (!job.pmix()) {
+            shared.putAll(PmixOff.variables("a host has no libpmix that fits", supervisor));
+        }
         shared.put("ESPALIER_TMPDIR", "" + warden.folder());
         shared.put("ESPALIER_SIZE", "" + map.size());
         // libpmix must know all local ranks before the first one fences.

@@ -160,13 +160,7 @@ public final class Launcher {
     }
 
     private void launch(Placement placement, int words) throws IOException {
-        Optional<String> lack = census.lack(settings.libpmix());
-        if (lack.isEmpty() && census.conflict().isPresent()) {
-            ledger.fail(Kind.LAUNCHER, Status.BROKEN, census.conflict().orElseThrow());
-            return;
-        } else if (lack.isPresent() && !settings.libpmix().isEmpty()) {
-            console.note(lack.orElseThrow());
-        }
+        Optional<String> lack = census.whyOff();
         List<String> environment = new ArrayList<>();
         ThisProcess.environment().forEach((name, value) -> environment.add(name + "=" + value));
         List<Ranks> cpus = new ArrayList<>();

@@ -21,23 +21,18 @@ final class PmixCensus {
         daemons.put(version, daemons.getOrDefault(version, Ranks.of()).union(Ranks.of(daemon)));
     }
 
-    /** Returns what to install, if a host lacks it. */
-    Optional<String> lack(String library) {
-        return Optional.ofNullable(daemons.get(""))
-                .map(without -> "there is no " + library + " of version 4 or later on " + roll.nameHosts(without)
-                        + ", so Open MPI ranks would each run alone; install libpmix2 (Debian) or pmix (Red Hat),"
-                        + " or give --libpmix");
-    }
-
-    /** Returns why the hosts cannot work together, given that each has a library. */
-    Optional<String> conflict() {
-        if (daemons.keySet().stream().mapToInt(PmixVersion::family).distinct().count() <= 1) {
+    /** Returns why the job cannot be served PMIx: a host lacks libpmix, or the hosts' versions do not go together. */
+    Optional<String> whyOff() {
+        Ranks without = daemons.get("");
+        if (without != null) {
+            return Optional.of("there is no libpmix of version 4 or later on " + roll.nameHosts(without)
+                    + "; install libpmix2 (Debian) or pmix (Red Hat), or give --libpmix");
+        } else if (daemons.keySet().stream().mapToInt(PmixVersion::family).distinct().count() <= 1) {
             return Optional.empty();
         }
         return Optional.of("the hosts have incompatible versions of libpmix: "
                 + daemons.entrySet().stream()
                         .map(each -> each.getKey() + " on " + roll.nameHosts(each.getValue()))
-                        .collect(Collectors.joining(", "))
-                + "; give --libpmix none if the job does not need it");
+                        .collect(Collectors.joining(", ")));
     }
 }

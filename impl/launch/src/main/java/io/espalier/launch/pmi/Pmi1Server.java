@@ -2,7 +2,6 @@ package io.espalier.launch.pmi;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.espalier.core.ProcessMap;
 import io.espalier.launch.os.Background;
 import io.espalier.launch.os.ThisProcess;
 import java.io.BufferedReader;
@@ -33,10 +32,10 @@ public final class Pmi1Server {
         this.job = job;
     }
 
-    public static Pmi1Server start(String name, ProcessMap map, RankServices daemon) throws IOException {
+    public static Pmi1Server start(JobLayout layout, RankServices daemon) throws IOException {
         Pmi1Server started = new Pmi1Server(
                 new ServerSocket(0, BACKLOG, InetAddress.getByAddress(new byte[] {127, 0, 0, 1})),
-                Pmi1Session.Job.of(name, map, daemon));
+                Pmi1Session.Job.of(layout.name(), layout.map(), daemon));
         Background.start("pmi", () -> started.accept());
         return started;
     }

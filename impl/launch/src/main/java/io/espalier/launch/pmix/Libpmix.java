@@ -10,6 +10,7 @@ import com.sun.jna.ptr.PointerByReference;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** The host's libpmix. Functions are looked up as they are called, so that any version can say which it is. */
@@ -27,8 +28,18 @@ public final class Libpmix {
         this.version = version;
     }
 
+    /** Loads the library that was asked for, or if that is empty the system's, if it has one. */
+    public static Optional<Libpmix> find(String asked, List<String> programs, Map<String, String> environment)
+            throws IOException {
+        if (asked.isEmpty()) {
+            return load("libpmix.so.2");
+        }
+        return Optional.of(
+                load(asked).orElseThrow(() -> new IOException(asked + " is no libpmix of version 4 or later")));
+    }
+
     /** Returns nothing if the library is missing or too old. */
-    public static Optional<Libpmix> load(String file) {
+    private static Optional<Libpmix> load(String file) {
         try {
             NativeLibrary library = NativeLibrary.getInstance(file);
             String version =

@@ -4,11 +4,10 @@ import com.sun.jna.Memory;
 import com.sun.jna.Native;
 import com.sun.jna.Pointer;
 import com.sun.jna.ptr.PointerByReference;
-import io.espalier.core.NodeMap;
 import io.espalier.core.ProcessMap;
-import io.espalier.launch.control.Jobs;
 import io.espalier.launch.os.Background;
 import io.espalier.launch.os.ThisProcess;
+import io.espalier.launch.pmi.JobLayout;
 import io.espalier.launch.pmi.RankServices;
 import io.espalier.node.Node;
 import java.io.IOException;
@@ -25,17 +24,19 @@ import java.util.stream.IntStream;
 /** Hosts libpmix's server for one host's ranks. There can be one in a process. */
 public final class PmixServer {
     private final Libpmix library;
+    private final JobLayout layout;
     private final String namespace;
     private final Upcalls upcalls;
 
-    private PmixServer(Libpmix library, String namespace, Upcalls upcalls) {
+    private PmixServer(Libpmix library, JobLayout layout, Upcalls upcalls) {
         this.library = library;
-        this.namespace = namespace;
+        this.layout = layout;
+        this.namespace = layout.name();
         this.upcalls = upcalls;
     }
 
     /** The node must have both maps. The server's files, and those that ranks keep beside them, go in the folder. */
-    public static PmixServer start(Libpmix library, Node node, String namespace, Path folder, RankServices daemon)
+    public static PmixServer start(Libpmix library, Node node, JobLayout layout, Path folder, RankServices daemon)
             throws IOException {
         // JNA would log an upcall's exception and report success.
         Native.setCallbackExceptionHandler((unused, problem) -> Background.loudly(() -> {
@@ -47,18 +48,18 @@ public final class PmixServer {
         ThisProcess.setVariable("HWLOC_PLUGINS_PATH", "");
         // Its stores in shared memory take several MiB, and grow with every fence.
         ThisProcess.setVariable("PMIX_MCA_gds", System.getenv().getOrDefault("PMIX_MCA_gds", "hash"));
-        ProcessMap ranks = node.processMap(Jobs.JOB);
-        NodeMap hosts = node.nodeMap();
+        ProcessMap ranks = layout.map();
+        String namespace = layout.name();
         if (IntStream.range(0, ranks.size()).anyMatch(rank -> ranks.localRank(rank) > 0)) {
             Arrivals.follow(daemon);
         }
         DirectModex modex = new DirectModex(library, node, namespace);
-        PmixServer server = new PmixServer(library, namespace, new Upcalls(namespace, ranks.size(), daemon, modex));
+        PmixServer server = new PmixServer(library, layout, new Upcalls(namespace, ranks.size(), daemon, modex));
         String files = "" + Files.createDirectory(folder.resolve("pmix"));
         // libpmix 5 puts its shared memory there, and leaves it behind if a rank is killed.
         ThisProcess.setVariable("TMPDIR", files);
-        server.initialise(hosts.host(node.id() - 1), files);
-        server.register(hosts, ranks, node.id() - 1, files);
+        server.initialise(layout.hosts().get(layout.here()), files);
+        server.register(layout.hosts(), ranks, layout.here(), files);
         modex.serve();
         return server;
     }
@@ -76,11 +77,11 @@ public final class PmixServer {
         }
     }
 
-    private void register(NodeMap hosts, ProcessMap ranks, int here, String files) throws IOException {
+    private void register(List<String> hosts, ProcessMap ranks, int here, String files) throws IOException {
         StringJoiner names = new StringJoiner(",");
         List<StringJoiner> ranksByHost = new ArrayList<>();
-        for (int host = 0; host < hosts.size() - 1; host++) {
-            names.add(hosts.host(host));
+        for (int host = 0; host < hosts.size(); host++) {
+            names.add(hosts.get(host));
             ranksByHost.add(new StringJoiner(","));
         }
         int local = 0;
@@ -123,8 +124,13 @@ public final class PmixServer {
         Pointer array = entries.getValue();
         Map<String, String> variables = ThisProcess.variables(List.of(array.getStringArray(0, "ISO-8859-1")));
         // Open MPI 4 would see that mpirun did not start it, and run each rank alone.
-        variables.put("OMPI_MCA_schizo", "^orte");
+        variables.put("OMPI_MCA_schizo", "^orte,slurm");
         return variables;
+    }
+
+    /** Returns the raw variables that this rank gets unless the user has set them. */
+    public Map<String, String> defaults(int rank) {
+        return layout.oversubscribed() ? Map.of("OMPI_MCA_mpi_oversubscribe", "1") : Map.of();
     }
 
     /** Removes the shared memory that ranks have left. It may block for ever if a client misbehaved. */

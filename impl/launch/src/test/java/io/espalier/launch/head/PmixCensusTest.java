@@ -18,13 +18,13 @@ class PmixCensusTest {
 
     @Test
     void fourGoesWithFiveButNotWithSix() {
-        assertThat(of("4.2.2", "5.0.8", "4.1.0").conflict()).isEmpty();
-        assertThat(of("4.2.2", "4.2.2", "6.1.0").conflict().orElseThrow()).contains("4.2.2 on n[1-2], 6.1.0 on n3");
+        assertThat(of("4.2.2", "5.0.8", "4.1.0").whyOff()).isEmpty();
+        assertThat(of("4.2.2", "4.2.2", "6.1.0").whyOff().orElseThrow()).contains("4.2.2 on n[1-2], 6.1.0 on n3");
     }
 
     @Test
     void theHostsWithoutOneAreNamed() {
-        assertThat(of("4.2.2", "4.2.2", "4.2.2").lack("libpmix.so.2")).isEmpty();
-        assertThat(of("4.2.2", "", "").lack("libpmix.so.2").orElseThrow()).contains("on n[2-3]", "install libpmix2");
+        assertThat(of("4.2.2", "4.2.2", "4.2.2").whyOff()).isEmpty();
+        assertThat(of("4.2.2", "", "").whyOff().orElseThrow()).contains("on n[2-3]", "install libpmix2");
     }
 }
