@@ -2,6 +2,7 @@ package io.espalier.cli;
 
 import io.espalier.core.HostList;
 import io.espalier.kit.BadInputException;
+import io.espalier.launch.head.Placer;
 import io.espalier.placement.Host;
 import io.espalier.placement.Hosts;
 import io.espalier.placement.Placement;
@@ -17,6 +18,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
 import org.checkerframework.checker.nullness.qual.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The options that say where ranks go. */
@@ -24,31 +26,14 @@ final class PlacementOptions {
     private static final String EVERY_HOST = "";
     private static final String LOCAL_HOST = "localhost";
 
-    @Option(
-            names = {"-H", "--host"},
-            paramLabel = "A:4,B:4",
-            description = "The hosts, each with its slots.")
-    List<String> lists = new ArrayList<>();
-
-    @Option(
-            names = "--hostfile",
-            paramLabel = "F",
-            description = "Or a file. Default: Slurm's allocation, or localhost.")
-    @Nullable
-    Path hostfile;
+    @Mixin
+    ProgramHosts first = new ProgramHosts();
 
     @Option(
             names = "--topology",
             paramLabel = "[HOST=]XML",
             description = "The hardware of those hosts, or of all others, from lstopo. Default: this machine's.")
     List<String> topologies = new ArrayList<>();
-
-    @Option(
-            names = {"-n", "--np"},
-            paramLabel = "N",
-            description = "The number of ranks. Default: as many as fit.")
-    @Nullable
-    Integer ranks;
 
     @Option(
             names = "--map-by",
@@ -108,8 +93,47 @@ final class PlacementOptions {
         return place(oversubscribe ? policy.oversubscribe() : policy, counted ? hosts : withTopologies(hosts, notes));
     }
 
+    /** Checks the options, and returns what places the ranks of {@code run}. */
+    Placer placer(List<ProgramHosts> laterPrograms) {
+        if (!laterPrograms.isEmpty() || first.ranksPerHost != null) {
+            throw new BadInputException("several programs and --ppn cannot be placed yet");
+        }
+        boolean unbound = mapBy == null && bindTo == null && !isLama();
+        Policy bySlot = Policy.mapBy("slot").bindTo("none");
+        Policy policy = !unbound ? Inputs.parse(this::policy) : oversubscribe ? bySlot.oversubscribe() : bySlot;
+        List<Host> named = Inputs.parse(this::hosts);
+        List<Host> hosts;
+        try {
+            hosts = topologies.isEmpty() ? named : withTopologies(named, unused -> {});
+        } catch (IOException e) {
+            throw new java.io.UncheckedIOException(e);
+        }
+        return new Placer() {
+            @Override
+            public List<Host> hosts() {
+                return hosts;
+            }
+
+            @Override
+            public boolean needsHardware() {
+                return hosts.stream().anyMatch(host -> host.topology().isEmpty() && (!unbound || host.slots().isEmpty()));
+            }
+
+            @Override
+            public Result place(Map<String, Topology> hardware) {
+                List<Host> equipped = hosts.stream()
+                        .map(host -> host.topology().isEmpty() && hardware.containsKey(host.name())
+                                ? host.withTopology(hardware.get(host.name()))
+                                : host)
+                        .toList();
+                Placement placement = PlacementOptions.this.place(policy, equipped);
+                return new Result(placement, List.of(placement.size()), List.of());
+            }
+        };
+    }
+
     private Placement place(Policy policy, List<Host> hosts) {
-        Integer count = ranks;
+        Integer count = first.ranks;
         return Inputs.parse(() -> count == null ? policy.place(hosts) : policy.place(hosts, count));
     }
 
@@ -125,7 +149,7 @@ final class PlacementOptions {
         Policy policy = lama
                 ? Policy.layout(
                         Objects.requireNonNullElse(layout, "cL1L2L3sNbnh"), Objects.requireNonNullElse(bind, "1n"))
-                : Policy.mapBy(Objects.requireNonNullElse(mapBy, ranks != null && ranks <= 2 ? "core" : "numa"));
+                : Policy.mapBy(Objects.requireNonNullElse(mapBy, first.ranks != null && first.ranks <= 2 ? "core" : "numa"));
         policy = bindTo == null ? policy : policy.bindTo(bindTo);
         policy = limits == null ? policy : policy.limits(limits);
         policy = order == null ? policy : policy.order(order);
@@ -133,6 +157,8 @@ final class PlacementOptions {
     }
 
     private List<Host> hosts() {
+        Path hostfile = first.hostfile;
+        List<String> lists = first.lists;
         if (hostfile != null && !lists.isEmpty()) {
             throw new BadInputException("give -H or --hostfile, not both");
         } else if (hostfile != null) {

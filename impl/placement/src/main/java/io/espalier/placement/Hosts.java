@@ -64,6 +64,15 @@ public final class Hosts {
         return hosts.finish("the list");
     }
 
+    /**
+     * Returns whether this process runs on the host of that name: {@code localhost}, the host's short or full name, one
+     * of its addresses, or a name that resolves to one. All calls together wait at most two seconds for name servers,
+     * and a name that is not resolved by then counts as another host's.
+     */
+    public static boolean isThisHost(String name) {
+        return ThisHost.INSTANCE.isNamed(name);
+    }
+
     /** Returns the allocation that these environment variables describe, or nothing outside a Slurm job. */
     public static Optional<List<Host>> ofSlurm(Map<String, String> environment) {
         String nodes = environment.getOrDefault(NODES, "");

@@ -100,8 +100,8 @@ final class HwlocReader extends DefaultHandler {
         if (open.isEmpty()) {
             String version = text(attributes, "version", "1.0");
             require(name.equals("topology"), "this is not hwloc's XML, which starts with <topology>");
-            require(version.matches("[12](\\..*)?"), "hwloc XML of version " + version + " cannot be read");
-            hasMemoryAside = version.startsWith("2");
+            require(version.matches("[123](\\..*)?"), "hwloc XML of version " + version + " cannot be read");
+            hasMemoryAside = !version.startsWith("1");
         } else if (open.size() == 1 && !type.isEmpty()) {
             isUsable = mask(attributes, "allowed_cpuset").and(mask(attributes, "online_cpuset"));
         } else if (type.equals("PU")) {
@@ -114,7 +114,7 @@ final class HwlocReader extends DefaultHandler {
         open.push(element);
     }
 
-    /** In version 2 a NUMA node is a leaf beside the CPUs that it serves, perhaps behind caches of its own. */
+    /** From version 2 on, a NUMA node is a leaf beside the CPUs that it serves, perhaps behind caches of its own. */
     private Element owner() {
         return open.stream()
                 .filter(element -> !element.type().equals("MemCache"))

@@ -1,6 +1,5 @@
 package io.espalier.placement;
 
-import io.espalier.core.HostList;
 import io.espalier.core.Ranks;
 import java.io.File;
 import java.io.IOException;
@@ -30,12 +29,12 @@ final class LocalMachine {
                         .<File>map(folder -> new File(folder, name)))
                 .filter(program -> program.canExecute())
                 .findFirst();
-        return lstopo.isPresent() ? ask(lstopo.orElseThrow()) : Topology.ofCpus(allowedCpus());
+        return lstopo.isPresent() ? ask(lstopo.orElseThrow()) : Sysfs.read(new File("/sys/devices/system"), allowedCpus());
     }
 
     private static Topology ask(File lstopo) throws IOException {
         Process process = new ProcessBuilder("" + lstopo, "--no-io", "--restrict", "binding", "--of", "xml", "-")
-                .redirectError(ProcessBuilder.Redirect.INHERIT)
+                .redirectError(ProcessBuilder.Redirect.DISCARD)
                 .start();
         CompletableFuture.delayedExecutor(PATIENCE_SECONDS, TimeUnit.SECONDS)
                 .execute(() -> process.toHandle().destroyForcibly());
@@ -54,9 +53,7 @@ final class LocalMachine {
         for (String line :
                 Files.exists(status) ? Files.readAllLines(status, StandardCharsets.ISO_8859_1) : List.<String>of()) {
             if (line.startsWith(ALLOWED)) {
-                List<String> numbers =
-                        HostList.expand("[" + line.substring(ALLOWED.length()).strip() + "]");
-                return Ranks.of(numbers.stream().mapToInt(number -> Integer.parseInt(number)));
+                return Sysfs.parseCpus(line.substring(ALLOWED.length()).strip());
             }
         }
         return Ranks.range(0, Runtime.getRuntime().availableProcessors());

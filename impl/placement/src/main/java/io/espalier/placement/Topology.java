@@ -88,7 +88,7 @@ public final class Topology {
     }
 
     /**
-     * Reads hwloc's XML, of version 1 or 2, as {@code lstopo FILE.xml} writes it. It opens no other file or address.
+     * Reads hwloc's XML, of version 1, 2 or 3, as {@code lstopo FILE.xml} writes it. It opens no other file or address.
      *
      * @throws IllegalArgumentException with the file and line, if it is malformed or past a limit
      */
@@ -106,9 +106,29 @@ public final class Topology {
         return new Topology(cpus.stream().toArray(), List.of());
     }
 
-    /** Returns what this process may use of this machine: by {@code lstopo} if that is installed, else just the CPUs. */
+    /**
+     * Returns what this process may use of this machine: by {@code lstopo} if that is installed, else from Linux's
+     * sysfs, else just the CPUs. It prints nothing.
+     */
     public static Topology discover() throws IOException {
         return LocalMachine.discover(String.valueOf(System.getenv("PATH")));
+    }
+
+    /**
+     * Returns it as a short line of ASCII, to send to another process. Only {@link #decode} of the same release reads
+     * that, so do not store it.
+     */
+    public String encode() {
+        return TopologyCodec.encode(cpus, this);
+    }
+
+    /**
+     * Returns a topology equal to the one that {@link #encode} gave this text for.
+     *
+     * @throws IllegalArgumentException if the text is malformed
+     */
+    public static Topology decode(String text) {
+        return TopologyCodec.decode(text);
     }
 
     /** Returns the whole host. */

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.espalier.core.Ranks;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
@@ -22,6 +24,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class TopologyTest {
     private static final Map<String, Level> LEVELS = Map.of(
@@ -131,7 +134,7 @@ class TopologyTest {
             ``                                                  | t.xml:1: Premature end
             <?xml version='1.0' encoding='foo'?><topology/>     | t.xml:1: there is no encoding 'foo'
             <html/>                                             | t.xml:1: this is not hwloc's XML
-            <topology version='3.0'/>                           | of version 3.0 cannot be read
+            <topology version='4.0'/>                           | of version 4.0 cannot be read
             <topology/>                                         | no usable CPU
             <topology>~<object type='Machine'>                  | t.xml:2:
             <topology><object type='Machine' allowed_cpuset='7'/> | allowed_cpuset is no mask
@@ -184,17 +187,39 @@ class TopologyTest {
     }
 
     @Test
-    void withoutLstopoTheMachineIsItsAllowedCpus() throws IOException {
+    void withoutLstopoThisMachineHasTheSameCpusAndCores() throws IOException {
         Topology plain = LocalMachine.discover(folder.toString());
-        assertThat(plain).isEqualTo(Topology.ofCpus(plain.root().cpus()));
         assertThat(plain.root().cpus().size())
                 .isGreaterThanOrEqualTo(Runtime.getRuntime().availableProcessors());
 
         Topology found = Topology.discover();
         assertThat(found.root().cpus()).isEqualTo(plain.root().cpus());
-        boolean hasLstopo = !found.all(Level.NUMA).isEmpty();
+        assertThat(found.all(Level.CORE))
+                .extracting(Resource::cpus)
+                .isEqualTo(plain.all(Level.CORE).stream().map(Resource::cpus).toList());
+        boolean hasLstopo = Stream.of(System.getenv("PATH").split(":", -1))
+                .anyMatch(path -> new File(path, "lstopo-no-graphics").canExecute());
         assertThat(hasLstopo || !Boolean.getBoolean("espalier.full"))
                 .as("CI has lstopo")
                 .isTrue();
+    }
+
+    @Test
+    void anEncodedTopologyComesBackEqual() throws IOException {
+        List<Topology> all = new ArrayList<>(List.of(Machines.of(2, 3, 1), Topology.ofCpus(Ranks.of(1, 5))));
+        all.add(read("<topology><object type='Machine'>" + threads(7, 6) + "<object type='L2Cache'>" + threads(0, 1)
+                + "</object>" + threads(3) + "</object></topology>"));
+        Recorded.rows("topologies.jsonl")
+                .forEach(row -> all.add(Recorded.topology(row.get("file").asText())));
+        assertThat(all)
+                .allSatisfy(topology ->
+                        assertThat(Topology.decode(topology.encode())).isEqualTo(topology));
+        assertThat(Machines.of(2, 64, 64).encode()).hasSizeLessThan(1024);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "0,0;2x1;2x1;2x1;2x1;2x1;2x1", "0,1;2x1;2x1;2x1;2x1;2x1;1x1", "0;1x1;1x1;1x1;1x1;1x1;1x2"})
+    void aDamagedEncodingIsRefused(String text) {
+        assertThatThrownBy(() -> Topology.decode(text)).hasMessage("this is not an encoded topology");
     }
 }
