@@ -53,6 +53,19 @@
               <outputDirectory>${project.build.directory}/lib</outputDirectory>
             </configuration>
           </execution>
+          <!-- Beside the jars, so that JNA need not copy its library to a folder that may be mounted noexec. -->
+          <execution>
+            <id>native</id>
+            <phase>package</phase>
+            <goals>
+              <goal>unpack-dependencies</goal>
+            </goals>
+            <configuration>
+              <includeArtifactIds>jna-jpms</includeArtifactIds>
+              <includes>**/linux-x86-64/*,**/linux-aarch64/*,**/linux-ppc64le/*,**/linux-riscv64/*</includes>
+              <outputDirectory>${project.build.directory}/lib/native</outputDirectory>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
     </plugins>

@@ -1,4 +1,5 @@
 /** Fences, messages and broadcasts between processes. Start at {@link io.espalier.node.Node}. */
+@SuppressWarnings("module") // The launcher is built later.
 module io.espalier.node {
     requires transitive io.espalier.core;
     requires io.netty.buffer;
@@ -9,4 +10,6 @@ module io.espalier.node {
 
     exports io.espalier.node;
     exports io.espalier.node.select;
+    exports io.espalier.node.time to
+            io.espalier.launch;
 }

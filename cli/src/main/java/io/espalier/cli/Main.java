@@ -67,15 +67,30 @@ public final class Main {
         }
     }
 
+    /** Sets up how a command and its subcommands read their words. */
+    static CommandLine strict(CommandLine command) {
+        spellOptions(command);
+        // With clusters, -hostfile would be -h and more.
+        return command.setPosixClusteredShortOptionsAllowed(false)
+                .setExpandAtFiles(false)
+                .registerConverter(Shape.class, Converters.plainly(Shape::parse))
+                .registerConverter(Release.class, Converters.plainly(Release::parse))
+                .registerConverter(Duration.class, Converters.plainly(Converters::duration))
+                .registerConverter(Fault.class, Converters.plainly(Converters::fault));
+    }
+
+    private static void spellOptions(CommandLine command) {
+        if (command.getSubcommands().isEmpty()) {
+            command.getCommandSpec().preprocessor(new OptionSpelling());
+        }
+        command.getSubcommands().values().forEach(Main::spellOptions);
+    }
+
     static CommandLine commandLine() {
         CommandLine espalier = new CommandLine(new Main());
         // What follows the job's program is that program's own.
         espalier.getSubcommands().getOrDefault("run", espalier).setStopAtPositional(true);
-        return espalier.setExpandAtFiles(false)
-                .registerConverter(Shape.class, Converters.plainly(Shape::parse))
-                .registerConverter(Release.class, Converters.plainly(Release::parse))
-                .registerConverter(Duration.class, Converters.plainly(Converters::duration))
-                .registerConverter(Fault.class, Converters.plainly(Converters::fault))
+        return strict(espalier)
                 .setParameterExceptionHandler((problem, arguments) -> {
                     CommandLine command = problem.getCommandLine();
                     String name = command.getCommandSpec().qualifiedName();

@@ -5,7 +5,9 @@ import io.espalier.kit.BadInputException;
 import io.espalier.kit.story.Story;
 import io.espalier.launch.head.Launcher;
 import io.espalier.launch.head.Settings;
-import io.espalier.placement.Placement;
+import io.espalier.launch.control.Program;
+import io.espalier.launch.head.PendingPlacement;
+import io.espalier.launch.os.ThisProcess;
 import io.espalier.placement.PlacementException;
 import java.io.File;
 import java.io.IOException;
@@ -15,16 +17,19 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import java.util.stream.IntStream;
 import org.checkerframework.checker.nullness.qual.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
+import picocli.CommandLine;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Spec;
 
 @Command(
         name = "run",
         sortOptions = false,
+        versionProvider = Version.class,
         description = {
             "Start a job, with one daemon on each host. MPICH and Open MPI programs need no change.",
             "Ranks are bound only if an option says how to map or bind them. The exit status is the job's."
@@ -34,6 +39,26 @@ final class RunCommand implements Callable<Integer> {
 
     @Mixin
     PlacementOptions options = new PlacementOptions();
+
+    @Mixin
+    ProgramOptions program = new ProgramOptions();
+
+    @Option(
+            names = "--genv",
+            paramLabel = "NAME VALUE",
+            parameterConsumer = Assignments.class,
+            description = "Set a variable for all programs.")
+    List<String> variables = new ArrayList<>();
+
+    @Option(
+            names = {"--mca", "--gmca"},
+            paramLabel = "NAME VALUE",
+            parameterConsumer = Assignments.class,
+            description = "Set a parameter of Open MPI for all programs.")
+    List<String> parameters = new ArrayList<>();
+
+    @Mixin
+    OutputOptions output = new OutputOptions();
 
     @Option(names = "--shape", paramLabel = "S", description = "The daemons' tree. Default: radix:64.")
     Shape shape = Shape.radix(64);
@@ -50,11 +75,17 @@ final class RunCommand implements Callable<Integer> {
     @Option(names = "--address", paramLabel = "IP", description = "Where the daemons reach the launcher.")
     String address = "";
 
-    @Option(names = "--libpmix", paramLabel = "FILE", description = "The PMIx library, or none. Default: libpmix.so.2.")
-    String libpmix = "libpmix.so.2";
+    @Option(names = "--libpmix", paramLabel = "FILE", description = "The PMIx library, or none. Default: the program's.")
+    String libpmix = "";
 
-    @Option(names = "--tag-output", description = "Put [RANK] before each line.")
-    boolean tagOutput;
+    @Option(
+            names = "--timeout",
+            paramLabel = "T",
+            defaultValue = "${env:MPIEXEC_TIMEOUT}",
+            converter = Seconds.class,
+            description = "End the job after this long. A number alone is seconds. Default: MPIEXEC_TIMEOUT.")
+    @Nullable
+    Duration timeout;
 
     @Option(names = "--fence-timeout", paramLabel = "T", description = "End the job when a fence has waited this long.")
     @Nullable
@@ -73,44 +104,85 @@ final class RunCommand implements Callable<Integer> {
     @Nullable
     Path trace;
 
-    @Parameters(arity = "1..*", paramLabel = "PROGRAM", description = "The program and its arguments.")
-    List<String> command = new ArrayList<>();
+    @Option(names = "--allow-run-as-root", description = "No effect: root may always run jobs.")
+    boolean allowRoot;
+
+    @Option(
+            names = {"-V", "--version"},
+            versionHelp = true,
+            description = "Show the version.")
+    boolean version;
+
+    @Spec
+    CommandSpec spec = CommandSpec.create();
+
+    /** Reads a duration, or seconds as mpirun does. */
+    static final class Seconds implements ITypeConverter<Duration> {
+        @Override
+        public Duration convert(String text) throws Exception {
+            return Converters.plainly(Converters::duration).convert(text.matches("[0-9.]+") ? text + "s" : text);
+        }
+    }
 
     @Override
     public Integer call() throws IOException, InterruptedException {
         if (!System.getProperty("os.name", "").equals("Linux")) {
             throw new IOException("run needs Linux");
-        } else if (lossTimeout.toSeconds() < 1 || lossTimeout.toDays() >= 365) {
-            throw new BadInputException("--loss-timeout must be from 1s to a year");
-        } else if (fenceWarning.isZero() || startTimeout.isZero() || Duration.ZERO.equals(fenceTimeout)) {
-            throw new BadInputException("--fence-warning, --fence-timeout and --start-timeout must be more than 0");
         }
-        Placement placement;
+        Settings settings = settings();
+        List<String> words = spec.root().commandLine().getParseResult().originalArgs();
+        JobPrograms job = JobPrograms.split(program, words, spec.commandLine());
+        PendingPlacement placement;
         try {
-            placement = options.placeUnboundByDefault();
+            placement = new PendingPlacement(options.placer(job.laterHosts()));
         } catch (PlacementException e) {
             System.err.println(Story.printable("espalier: " + e.getMessage()));
             return Exit.VIOLATED;
         }
         if (trace != null) {
-            checkTrace(trace, placement);
+            checkTrace(trace, placement.hosts());
         }
-        Launcher.runAndExit(
-                placement,
-                command.size(),
-                new Settings(
-                        shape,
-                        anchored(rsh),
-                        anchored(java),
-                        address,
-                        libpmix.equals("none") ? "" : anchored(libpmix),
-                        tagOutput,
-                        Optional.ofNullable(fenceTimeout),
-                        fenceWarning,
-                        startTimeout,
-                        lossTimeout,
-                        Optional.ofNullable(trace)));
+        ThisProcess.prepare();
+        Launcher.runAndExit(placement, rawPrograms(ThisProcess.lastArguments(words.size())), settings);
         return Exit.NO_VERDICT;
+    }
+
+    private Settings settings() {
+        if (lossTimeout.toSeconds() < 1 || lossTimeout.toDays() >= 365) {
+            throw new BadInputException("--loss-timeout must be from 1s to a year");
+        } else if (fenceWarning.isZero() || startTimeout.isZero() || Duration.ZERO.equals(fenceTimeout)) {
+            throw new BadInputException("--fence-warning, --fence-timeout and --start-timeout must be more than 0");
+        }
+        return new Settings(
+                shape,
+                anchored(rsh),
+                anchored(java),
+                address,
+                anchored(libpmix),
+                output.toSettings(),
+                // As for mpirun, 0 is no limit.
+                Optional.ofNullable(timeout).filter(limit -> !limit.isZero()),
+                Optional.ofNullable(fenceTimeout),
+                fenceWarning,
+                startTimeout,
+                lossTimeout,
+                Optional.ofNullable(trace));
+    }
+
+    /** Reads the command line again as bytes, because the JDK has decoded it by the locale, and lost what is outside it. */
+    private static List<Program> rawPrograms(List<String> rawWords) throws IOException {
+        RunCommand raw = new RunCommand();
+        CommandLine parser = Main.strict(new CommandLine(raw).setStopAtPositional(true));
+        // No file is opened by these names, which the locale may be unable to hold.
+        parser.registerConverter(Path.class, unused -> Path.of(""));
+        parser.parseArgs(rawWords.subList(1, rawWords.size()).toArray(new String[0]));
+        List<String> ofJob = new ArrayList<>(raw.variables);
+        ofJob.addAll(McaOptions.toVariables(raw.parameters));
+        List<Program> programs = new ArrayList<>();
+        for (ProgramOptions each : JobPrograms.split(raw.program, rawWords, parser).programs()) {
+            programs.add(each.toProgram(ofJob, ThisProcess.environment(), ThisProcess.directory()));
+        }
+        return programs;
     }
 
     /** Daemons use these files too, from their login directories. */
@@ -119,11 +191,7 @@ final class RunCommand implements Callable<Integer> {
         return option.contains("/") && file.isFile() ? file.getAbsolutePath() : option;
     }
 
-    private static void checkTrace(Path file, Placement placement) {
-        long hosts = IntStream.range(0, placement.size())
-                .map(rank -> placement.processMap().node(rank))
-                .distinct()
-                .count();
+    private static void checkTrace(Path file, int hosts) {
         if (hosts > MOST_TRACED_HOSTS) {
             throw new BadInputException("--trace takes up to " + MOST_TRACED_HOSTS + " hosts, not " + hosts);
         }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.espalier.core.Tree;
+import io.espalier.launch.os.JvmVariables;
 import io.espalier.launch.start.DaemonJvm;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -49,11 +50,9 @@ final class WorkerProcess {
         command.addAll(command.indexOf("-cp"), options);
         command.addAll(1, DaemonJvm.OPTIONS);
         arguments.forEach(argument -> command.add("" + argument));
-        WorkerProcess worker = new WorkerProcess(
-                id,
-                new ProcessBuilder(command)
-                        .redirectError(ProcessBuilder.Redirect.INHERIT)
-                        .start());
+        ProcessBuilder builder = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT);
+        builder.environment().keySet().removeIf(name -> JvmVariables.OPTIONS.contains(name));
+        WorkerProcess worker = new WorkerProcess(id, builder.start());
         Thread reader = new Thread(worker::readLines, "espalier-worker-" + id);
         reader.setDaemon(true);
         reader.start();

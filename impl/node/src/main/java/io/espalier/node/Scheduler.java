@@ -2,6 +2,7 @@ package io.espalier.node;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import io.espalier.node.time.RunningTime;
 import java.time.Duration;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -28,7 +29,18 @@ interface Scheduler {
             @Override
             public Future<?> schedule(Duration delay, Runnable task) {
                 // This conversion saturates, so "for ever" is a fine timeout.
-                return timers.schedule(task, NANOSECONDS.convert(delay), NANOSECONDS);
+                long nanos = NANOSECONDS.convert(delay);
+                long start = RunningTime.nanos();
+                return timers.schedule(() -> runWhenDue(nanos - (RunningTime.nanos() - start), task), nanos, NANOSECONDS);
+            }
+
+            /** A timer that is put off can no longer be cancelled. The driver ignores one that has lost its call. */
+            private void runWhenDue(long nanosLeft, Runnable task) {
+                if (nanosLeft > 0) {
+                    var unused = schedule(Duration.ofNanos(nanosLeft), task);
+                } else {
+                    task.run();
+                }
             }
 
             @Override

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.espalier.cli.Main;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -49,9 +48,9 @@ final class Bed implements AutoCloseable {
         Need.HOSTS.check();
         Stream.of(needs).forEach(Need::check);
         Path bin = Files.createDirectory(folder.resolve("bin"));
-        String espalier = quote(Project.javaCommand(CLASS_PATH, Main.class.getName()));
-        // Unlike dash, bash passes on variables whose names are no identifiers.
-        writeProgram(bin.resolve("espalier"), "#!/bin/bash\nexec " + espalier + " \"$@\"\n");
+        // The command's own script, with this build's classes.
+        String espalier = quote(List.of("" + Project.ROOT.resolve("cli/src/distribution/lib/java.bash"), CLASS_PATH));
+        writeProgram(bin.resolve("espalier"), "#!/bin/bash\nsource " + espalier + " \"$@\"\n");
 
         List<String> command = new ArrayList<>(List.of("" + RESOURCES.resolve("bed")));
         if (List.of(needs).contains(Need.SSHD)) {
@@ -65,7 +64,7 @@ final class Bed implements AutoCloseable {
         Path log = folder.resolve("bed.log");
         ProcessBuilder builder = new ProcessBuilder(command).redirectError(log.toFile());
         builder.environment().clear();
-        builder.environment().put("PATH", bin + ":" + System.getenv("PATH"));
+        builder.environment().put("PATH", bin + ":" + System.getProperty("java.home") + "/bin:" + System.getenv("PATH"));
         Process process = builder.start();
         if (process.inputReader(UTF_8).readLine() == null) {
             int status = process.onExit().join().exitValue();

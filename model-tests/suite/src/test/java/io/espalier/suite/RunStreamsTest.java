@@ -103,13 +103,37 @@ class RunStreamsTest {
 
     @Test
     @OnlyInCi
-    void whatARankLeavesWritingIsCutOffWithAMessage() throws IOException {
+    void whatARankLeavesWritingIsAwaitedByNameAndLosesNothing() throws IOException {
         try (Bed bed = Bed.open(folder)) {
-            bed.rank("echo first; { while echo more; do report; sleep 0.01; done; } & await up.0");
-            Job job = bed.launch("-H node1:1 -- ./rank").endsWith(0);
-            assertThat(job.out()).startsWith("first\nmore\n");
-            assertThat(job.err()).hasLineCount(1).startsWith("espalier: ").contains("left a process behind");
+            bed.rank("((ESPALIER_RANK == 0)) || { seq 1000 > >(await go; gzip >log.gz; seq 1000000); }");
+            Job job = bed.launch("-H node1:1,node2:1 --fence-warning 1s -- ./rank")
+                    .awaitErr("espalier: the job has waited 3 s for the output of .* rank 1 on node2\n");
+            bed.write("go", "");
+            assertThat(job.endsWith(0).out()).hasLineCount(1_000_000);
+            assertThat(bed.sh("zcat log.gz")).hasLineCount(1000);
             bed.assertNothingIsLeft();
+        }
+    }
+
+    @Test
+    @OnlyInCi
+    void aWriterThatEscapesAFailedJobDoesNotHoldItUp() throws IOException {
+        try (Bed bed = Bed.open(folder)) {
+            bed.rank("env -u ESPALIER_TMPDIR setsid sh -c ': >escaped; while echo more; do sleep 0.01; done' &\n"
+                    + "await escaped; exit 3");
+            assertThat(bed.launch("-H node1:1 -- ./rank").endsWith(3).err()).contains("further output is dropped");
+            bed.assertNothingIsLeft();
+        }
+    }
+
+    @Test
+    @OnlyInCi
+    void aProgressBarIsShownWhileItRuns() throws IOException {
+        try (Bed bed = Bed.open(folder)) {
+            bed.rank("printf '10%%\\r'; await go; printf '100%%\\n'");
+            Job job = bed.launch("-H node1:1 -- ./rank").awaitOut("10%\r");
+            bed.write("go", "");
+            assertThat(job.endsWith(0).out()).isEqualTo("10%\r100%\n");
         }
     }
 }

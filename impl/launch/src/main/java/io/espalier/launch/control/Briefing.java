@@ -16,9 +16,9 @@ import java.util.List;
  *
  * @param targets the daemon itself first, and then those below it; under srun, all
  */
-public record Briefing(Tree tree, Route route, String libpmix, List<Target> targets) {
+public record Briefing(Tree tree, Route route, List<Target> targets) {
     /** Changes with any record of this package. */
-    private static final String FORMAT = "espalier-briefing-1 ";
+    private static final String FORMAT = "espalier-briefing-2 ";
 
     /** The settings that all nodes share. */
     public record Tree(
@@ -81,6 +81,6 @@ public record Briefing(Tree tree, Route route, String libpmix, List<Target> targ
     }
 
     public Briefing with(List<Target> others) {
-        return new Briefing(tree, route, libpmix, others);
+        return new Briefing(tree, route, others);
     }
 }

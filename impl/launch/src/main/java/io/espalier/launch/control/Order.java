@@ -7,19 +7,33 @@ import java.util.List;
 /** What the launcher tells the daemons. */
 public sealed interface Order {
     /**
-     * Start the ranks. It follows the two maps. Its strings are raw.
+     * Find out what the launcher must know before it can place and start the ranks, and say {@link Report.Ready}.
      *
+     * @param environment the launcher's, raw
+     * @param libpmix a file, {@link #NO_LIBPMIX}, or empty for the one that the programs would load
+     * @param hardware whether the host's hardware is wanted
+     */
+    record Prepare(List<Program> programs, List<String> environment, String libpmix, boolean hardware)
+            implements Order {
+        public static final String NO_LIBPMIX = "none";
+    }
+
+    /**
+     * Start the ranks. It follows the two maps.
+     *
+     * @param programSizes how many ranks each program has
      * @param cpus each rank's binding, which is empty if it has none
+     * @param oversubscribed the daemons that have more ranks than slots
      * @param fenceTimeoutMillis 0 for none
+     * @param whyNoPmix empty if PMIx is served
      * @param prompts whether rank 0's unfinished lines are sent too
      */
     record Start(
-            List<String> command,
-            List<String> environment,
-            String directory,
+            List<Integer> programSizes,
             List<Ranks> cpus,
+            Ranks oversubscribed,
             long fenceTimeoutMillis,
-            boolean pmix,
+            String whyNoPmix,
             boolean prompts)
             implements Order {}
 
@@ -29,8 +43,8 @@ public sealed interface Order {
     /** Output of this {@linkplain Report.Output#weight weight} has been written, so more may be sent. */
     record Credit(int weight) implements Order {}
 
-    /** Send every rank SIGUSR1. */
-    record Alert() implements Order {}
+    /** Send every rank this signal. */
+    record Signal(int number) implements Order {}
 
     /** End the ranks. What becomes of them from now on is not the job's cause. */
     record Stop() implements Order {}

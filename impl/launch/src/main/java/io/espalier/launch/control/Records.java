@@ -68,7 +68,7 @@ public final class Records {
             }
         } else if (type == boolean.class) {
             out.writeBoolean((Boolean) value);
-        } else if (type == int.class) {
+        } else if (type == int.class || type == Integer.class) {
             out.writeInt((Integer) value);
         } else if (type == long.class) {
             out.writeLong((Long) value);
@@ -103,7 +103,7 @@ public final class Records {
             return items;
         } else if (type == boolean.class) {
             return in.get() != 0;
-        } else if (type == int.class) {
+        } else if (type == int.class || type == Integer.class) {
             return in.getInt();
         } else if (type == long.class) {
             return in.getLong();

@@ -5,8 +5,16 @@ import java.nio.ByteBuffer;
 
 /** What a daemon tells the launcher. */
 public sealed interface Report {
-    /** The daemon has joined. The version is libpmix's own text, or empty if the host has none. */
-    record Hello(String pmixVersion) implements Report {}
+    /** The daemon has joined. */
+    record Hello() implements Report {}
+
+    /**
+     * The answer to {@link Order.Prepare}.
+     *
+     * @param pmixVersion empty if the host has no libpmix
+     * @param hardware the encoded topology, or empty if it was not wanted
+     */
+    record Ready(String pmixVersion, String hardware) implements Report {}
 
     /** A daemon did not start, or is gone. */
     record Lost(int daemon, String why) implements Report {}
@@ -47,6 +55,9 @@ public sealed interface Report {
             return OVERHEAD + bytes.remaining();
         }
     }
+
+    /** Whether a process that the rank has left running still holds its output open. */
+    record OutputHeld(int rank, boolean held) implements Report {}
 
     record InputTaken() implements Report {}
 

@@ -11,9 +11,9 @@ import io.espalier.launch.control.Records;
 import io.espalier.launch.control.Report;
 import io.espalier.launch.control.Status;
 import io.espalier.launch.os.Background;
+import io.espalier.launch.os.Signals;
 import io.espalier.launch.os.ThisProcess;
 import io.espalier.launch.os.Warden;
-import io.espalier.launch.pmix.Libpmix;
 import io.espalier.launch.start.Addresses;
 import io.espalier.launch.start.Starter;
 import io.espalier.node.Node;
@@ -27,7 +27,6 @@ import java.util.Deque;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.function.Consumer;
@@ -42,19 +41,22 @@ public final class HostDaemon {
     private final Deque<Background.Task> undoing = new ConcurrentLinkedDeque<>();
 
     private volatile Consumer<String> lastWords = why -> System.err.println(why);
+    private volatile List<Starter> children = List.of();
     private volatile boolean ending;
 
     private HostDaemon() {}
 
     public static void main(String[] arguments) {
-        ThisProcess.prepare();
         HostDaemon daemon = new HostDaemon();
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
             daemon.lastWords.accept("it was told to end");
             daemon.end(0);
         }));
         Thread.setDefaultUncaughtExceptionHandler((thread, problem) -> daemon.fail(problem));
-        Background.loudly(() -> daemon.serve());
+        Background.loudly(() -> {
+            ThisProcess.prepare();
+            daemon.serve();
+        });
     }
 
     private void serve() throws IOException, NoSuchAlgorithmException {
@@ -71,17 +73,17 @@ public final class HostDaemon {
         Addresses.Way way = Addresses.firstThatAnswers(tree.addresses(), tree.port());
         Node node = tree.join(self.id(), way.launcher(), warden.folder());
         undoing.push(() -> node.close());
-        Optional<Libpmix> libpmix = briefing.libpmix().isEmpty() ? Optional.empty() : Libpmix.find(briefing.libpmix().equals("libpmix.so.2") ? "" : briefing.libpmix(), List.of(), Map.of());
         Map<String, String> forJavaRanks =
                 Map.of("ESPALIER_SECRET", derived("ranks", tree), "ESPALIER_ADDRESS", way.own());
-        LocalJob.Site site = new LocalJob.Site(
+        Site site = new Site(
                 "espalier-" + derived("name", tree).substring(0, 16),
+                self,
                 briefing.route().srun(),
-                libpmix,
                 forJavaRanks);
         Uplink uplink = new Uplink(node);
         LocalJob job = new LocalJob(node, site, warden, uplink);
         undoing.push(() -> job.close());
+        Signals.on(Warden.SUSPEND_SIGNAL, () -> suspend(job));
 
         CompletableFuture<Boolean> cutOff = new CompletableFuture<>();
         var unusedOrders = node.receive(
@@ -93,11 +95,18 @@ public final class HostDaemon {
             }
         });
         Starter.announce(self.host());
-        uplink.send(new Report.Hello(libpmix.map(Libpmix::version).orElse("")));
+        uplink.send(new Report.Hello());
         lastWords = why -> uplink.send(new Report.Lost(self.id(), why));
         ready.complete(uplink);
         cutOff.join();
         end(0);
+    }
+
+    /** The daemons stop too, or they would take the launcher's silence for its loss. */
+    private void suspend(LocalJob job) {
+        children.forEach(child -> child.suspend(true));
+        job.whileSuspended(() -> ThisProcess.suspend());
+        children.forEach(child -> child.suspend(false));
     }
 
     private static Target self(Briefing briefing) throws IOException {
@@ -117,7 +126,7 @@ public final class HostDaemon {
             throws IOException {
         Warden warden = Warden.ofDaemon(self.host());
         undoing.push(() -> warden.close());
-        List<Starter> children = Starter.startAll(self.id(), briefing, warden, report -> {
+        children = Starter.startAll(self.id(), briefing, warden, report -> {
             var unused = ready.thenAccept(uplink -> uplink.send(report));
         });
         undoing.push(() -> children.forEach(Starter::dismiss));
@@ -132,14 +141,16 @@ public final class HostDaemon {
     }
 
     private static void obey(Order order, LocalJob job, Uplink uplink) {
-        if (order instanceof Order.Start start) {
+        if (order instanceof Order.Prepare prepare) {
+            Background.start("prepare", () -> job.prepare(prepare));
+        } else if (order instanceof Order.Start start) {
             Background.start("job", () -> job.run(start));
         } else if (order instanceof Order.Input input) {
             job.takeInput(input.bytes());
         } else if (order instanceof Order.Credit credit) {
             uplink.credit(credit.weight());
-        } else if (order instanceof Order.Alert) {
-            job.alert();
+        } else if (order instanceof Order.Signal signal) {
+            job.signal(signal.number());
         } else {
             job.stop();
         }

@@ -8,6 +8,7 @@ import io.espalier.node.Fence;
 import io.espalier.node.FenceAbortedException;
 import io.espalier.node.Gathered;
 import io.espalier.node.Node;
+import io.espalier.node.time.RunningTime;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -40,7 +41,7 @@ final class JobFences {
 
     CompletableFuture<Gathered> enter(int rank, byte[] data) {
         CompletableFuture<Gathered> completed = new CompletableFuture<>();
-        long start = System.nanoTime();
+        long start = RunningTime.nanos();
         var unused = CompletableFuture.completedFuture(whole)
                 .thenCompose(fence -> fence.allgather(rank, data, limit))
                 .whenComplete((result, problem) -> {
@@ -55,7 +56,7 @@ final class JobFences {
 
     CompletableFuture<Optional<Gathered>> enterAll(Ranks members, byte[] data, Duration timeout) {
         CompletableFuture<Optional<Gathered>> ended = new CompletableFuture<>();
-        long start = System.nanoTime();
+        long start = RunningTime.nanos();
         var unused = fenceOf(members)
                 .thenCompose(fence -> enterAll(fence, data, timeout.compareTo(limit) < 0 ? timeout : limit))
                 .whenComplete((result, problem) -> {
@@ -99,7 +100,7 @@ final class JobFences {
                 // The launcher hears of the loss itself.
                 return false;
             }
-            Duration waited = Duration.ofNanos(System.nanoTime() - startNanos);
+            Duration waited = Duration.ofNanos(RunningTime.nanos() - startNanos);
             boolean fatal = limit.compareTo(timeout) <= 0 && waited.compareTo(limit) >= 0;
             if (!fatal || !hasEndedJob.getAndSet(true)) {
                 reports.accept(new Report.TimedOut(Jobs.ranksOf(aborted.blamedMembers(), members), fatal));

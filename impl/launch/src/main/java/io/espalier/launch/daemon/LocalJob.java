@@ -2,8 +2,11 @@ package io.espalier.launch.daemon;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.espalier.core.ProcessMap;
 import io.espalier.core.Ranks;
+import java.util.stream.IntStream;
+import io.espalier.placement.Topology;
+import io.espalier.launch.control.Program;
+import io.espalier.core.NodeMap;
 import io.espalier.launch.control.Jobs;
 import io.espalier.launch.control.Order;
 import io.espalier.launch.control.Records;
@@ -20,6 +23,7 @@ import io.espalier.launch.pmi.Pmi1Server;
 import io.espalier.launch.pmix.Libpmix;
 import io.espalier.launch.pmix.PmixOff;
 import io.espalier.launch.pmix.PmixServer;
+import io.espalier.launch.start.SlurmGpus;
 import io.espalier.node.Fence;
 import io.espalier.node.Node;
 import java.io.IOException;
@@ -43,17 +47,10 @@ final class LocalJob {
     private final Uplink uplink;
     private final Map<Integer, RankProcess> processes = new ConcurrentHashMap<>();
     private final BlockingQueue<ByteBuffer> input = new LinkedBlockingQueue<>();
+    private final CompletableFuture<Preparation> preparation = new CompletableFuture<>();
 
     private volatile Optional<PmixServer> pmix = Optional.empty();
     private volatile boolean stopped;
-
-    /**
-     * What the daemon knows before the job comes.
-     *
-     * @param name the job's name in PMI, which no other job has
-     * @param variables for every rank
-     */
-    record Site(String name, boolean srun, Optional<Libpmix> libpmix, Map<String, String> variables) {}
 
     /** The host cannot run the job. */
     private static final class Refusal extends IOException {
@@ -74,90 +71,121 @@ final class LocalJob {
         this.uplink = uplink;
     }
 
+    void prepare(Order.Prepare order) {
+        try {
+            String hardware = order.hardware() ? Topology.discover().encode() : "";
+            Preparation made = Preparation.of(order, site);
+            preparation.complete(made);
+            report(new Report.Ready(made.libpmix().map(Libpmix::version).orElse(""), hardware));
+        } catch (IOException e) {
+            refuse(e);
+        }
+    }
+
     /** Returns when the ranks have ended and their output has been sent. */
     void run(Order.Start job) {
         List<CompletableFuture<?>> running = new ArrayList<>();
         try {
-            start(job, node.job(Jobs.JOB, Jobs.FOREVER).join(), running);
+            Fence fence = node.job(Jobs.JOB, Jobs.FOREVER).join();
+            if (!fence.localMembers().isEmpty()) {
+                start(job, fence, running);
+            }
         } catch (IOException e) {
-            int status = e instanceof Refusal refusal ? refusal.status : Status.BROKEN;
-            report(new Report.Failed(status, String.valueOf(e.getMessage())));
+            refuse(e);
         }
         running.forEach(rank -> rank.join());
         uplink.send(new Report.Drained());
     }
 
+    private void refuse(IOException problem) {
+        int status = problem instanceof Refusal refusal ? refusal.status : Status.BROKEN;
+        report(new Report.Failed(status, String.valueOf(problem.getMessage())));
+    }
+
     private void start(Order.Start job, Fence fence, List<CompletableFuture<?>> running) throws IOException {
-        try {
-            ThisProcess.enter(job.directory());
-        } catch (SystemException e) {
-            throw new IOException("cannot enter " + Raw.toText(job.directory()) + ": " + e.getMessage(), e);
-        }
-        ProcessMap map = node.processMap(Jobs.JOB);
+        Preparation prepared = preparation.join();
+        Ranks allowed = ThisProcess.cpus();
+        Ranks ranks = fence.localMembers();
+        JobLayout layout = layout(job, ranks.size() > allowed.size());
         Duration limit = job.fenceTimeoutMillis() == 0 ? Jobs.FOREVER : Duration.ofMillis(job.fenceTimeoutMillis());
         Supervisor supervisor =
                 new Supervisor(new JobFences(node, fence, limit, this::report), processes, this::report);
-        List<String> hosts = new ArrayList<>();
-        for (int host = 0; host < node.nodeMap().size() - 1; host++) {
-            hosts.add(node.nodeMap().host(host));
-        }
-        JobLayout layout = new JobLayout(site.name(), hosts, map, node.id() - 1, List.of(map.size()), job.cpus(), false);
         Pmi1Server pmi = Pmi1Server.start(layout, supervisor);
-        if (job.pmix()) {
+        Map<String, String> ofAll = new LinkedHashMap<>(site.variables());
+        ofAll.put("ESPALIER_TMPDIR", "" + warden.folder());
+        if (job.whyNoPmix().isEmpty()) {
             pmix = Optional.of(
-                    PmixServer.start(site.libpmix().orElseThrow(), node, layout, warden.folder(), supervisor));
+                    PmixServer.start(prepared.libpmix().orElseThrow(), node, layout, warden.folder(), supervisor));
+        } else {
+            ofAll.putAll(PmixOff.variables(job.whyNoPmix(), supervisor));
         }
-        Map<String, String> shared =
-                RankEnvironment.of(ThisProcess.variables(job.environment()), ThisProcess.environment(), site.srun());
-        shared.putAll(site.variables());
-        if (!job.pmix()) {
-            shared.putAll(PmixOff.variables("a host has no libpmix that fits", supervisor));
-        }
-        shared.put("ESPALIER_TMPDIR", "" + warden.folder());
-        shared.put("ESPALIER_SIZE", "" + map.size());
         // libpmix must know all local ranks before the first one fences.
         Map<Integer, Map<String, String>> admissions = new LinkedHashMap<>();
-        for (int rank : fence.localMembers()) {
-            Map<String, String> own = new LinkedHashMap<>(pmi.admit(rank));
+        boolean underSlurm = prepared.environment().containsKey("SLURM_JOB_ID");
+        for (int rank : ranks) {
+            Map<String, String> own = new LinkedHashMap<>(ofAll);
+            own.putAll(pmi.admit(rank));
             own.putAll(pmix.isPresent() ? pmix.orElseThrow().admit(rank) : Map.<String, String>of());
-            own.put("ESPALIER_RANK", "" + rank);
-            own.put("ESPALIER_LOCAL_RANK", "" + map.localRank(rank));
+            own.putAll(RankEnvironment.identity(layout, rank, ranks.size(), underSlurm));
             admissions.put(rank, own);
         }
-        Ranks allowed = ThisProcess.cpus();
         for (Map.Entry<Integer, Map<String, String>> admission : admissions.entrySet()) {
             int rank = admission.getKey();
-            Map<String, String> environment = new LinkedHashMap<>(shared);
+            Program program = prepared.programs().get(layout.programOf(rank));
+            // Each layer replaces those before it.
+            Map<String, String> environment = new LinkedHashMap<>();
+            pmix.ifPresent(server -> environment.putAll(server.defaults(rank)));
+            environment.putAll(prepared.environment());
+            environment.putAll(SlurmGpus.ofRank(prepared.environment(), layout.map().localRank(rank)));
+            environment.putAll(ThisProcess.variables(program.variables()));
             environment.putAll(admission.getValue());
-            startRank(job, rank, environment, allowed)
+            bind(rank, job.cpus().get(rank), allowed);
+            startRank(rank, program, environment)
                     .ifPresent(process -> running.add(process.watch(
-                            job.prompts() && rank == 0,
-                            ending -> supervisor.exited(rank, ending),
-                            text -> supervisor.note(text))));
+                            job.prompts() && rank == 0, ending -> supervisor.exited(rank, ending), () -> stopped)));
         }
     }
 
-    /** Synchronized with {@link #stop}, so that no rank starts after the warden has ended the others. */
-    private synchronized Optional<RankProcess> startRank(
-            Order.Start job, int rank, Map<String, String> environment, Ranks allowed) throws IOException {
-        if (stopped) {
-            return Optional.empty();
-        }
-        // The rank inherits this thread's CPUs.
-        Ranks cpus = job.cpus().get(rank).isEmpty() ? allowed : job.cpus().get(rank);
-        if (!ThisProcess.bind(cpus)) {
+    private JobLayout layout(Order.Start job, boolean moreRanksThanCpus) {
+        NodeMap nodes = node.nodeMap();
+        return new JobLayout(
+                site.name(),
+                IntStream.range(0, nodes.size() - 1).mapToObj(nodes::host).toList(),
+                node.processMap(Jobs.JOB),
+                node.id() - 1,
+                job.programSizes(),
+                job.cpus(),
+                moreRanksThanCpus || job.oversubscribed().contains(node.id()));
+    }
+
+    /** The rank inherits this thread's CPUs. */
+    private static void bind(int rank, Ranks cpus, Ranks allowed) throws IOException {
+        if (!ThisProcess.bind(cpus.isEmpty() ? allowed : cpus)) {
             throw new IOException("cannot bind rank " + rank + " to CPUs " + cpus + ", as the host allows only "
                     + allowed + "; see --topology");
         }
+    }
+
+    /** Synchronized, so that no rank starts after the warden has ended or suspended the others. */
+    private synchronized Optional<RankProcess> startRank(int rank, Program program, Map<String, String> environment)
+            throws IOException {
+        if (stopped) {
+            return Optional.empty();
+        }
+        try {
+            ThisProcess.enter(program.directory());
+        } catch (SystemException e) {
+            throw new IOException("cannot enter " + Raw.toText(program.directory()) + ": " + e.getMessage(), e);
+        }
         Descriptor stdin = rank == 0 ? feed() : Descriptor.NOTHING;
         try {
-            RankProcess process = RankProcess.start(rank, job.command(), environment, stdin, warden, uplink);
+            RankProcess process = RankProcess.start(rank, program.command(), environment, stdin, warden, uplink);
             processes.put(rank, process);
             return Optional.of(process);
         } catch (SystemException e) {
             throw new Refusal(
                     e.isNotFound() ? Status.NOT_FOUND : Status.CANNOT_EXECUTE,
-                    "cannot run '" + Raw.toText(job.command().get(0)) + "': " + e.getMessage());
+                    "cannot run '" + Raw.toText(program.command().get(0)) + "': " + e.getMessage());
         } finally {
             if (rank == 0) {
                 stdin.close();
@@ -182,8 +210,14 @@ final class LocalJob {
         return pipe.reading();
     }
 
-    void alert() {
-        processes.values().forEach(RankProcess::alert);
+    void signal(int number) {
+        processes.values().forEach(process -> process.signal(number));
+    }
+
+    synchronized void whileSuspended(Runnable wait) {
+        warden.suspendRanks(true);
+        wait.run();
+        warden.suspendRanks(false);
     }
 
     void takeInput(ByteBuffer bytes) {

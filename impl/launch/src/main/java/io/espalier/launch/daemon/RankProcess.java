@@ -6,12 +6,15 @@ import io.espalier.launch.os.Child;
 import io.espalier.launch.os.Descriptor;
 import io.espalier.launch.os.Descriptor.Pipe;
 import io.espalier.launch.os.LineBuffer;
+import io.espalier.launch.os.SearchPath;
 import io.espalier.launch.os.SystemException;
 import io.espalier.launch.os.Warden;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /** One running rank, with the threads that pass on its output and await its end. */
@@ -19,7 +22,7 @@ final class RankProcess {
     private static final int READ_BYTES = 16 << 10;
     private static final int IDLE_MILLIS = 200;
 
-    /** What a rank has left behind may hold its pipes open. That gets this long, and this much, after the rank's end. */
+    /** Once the job is stopped, a process that has escaped it gets this long, and this much, to end its output. */
     private static final long LINGER_NANOS = 2_000_000_000;
 
     private static final int LINGER_BYTES = 4 << 20;
@@ -46,48 +49,69 @@ final class RankProcess {
             Descriptor input,
             Warden warden,
             Uplink uplink)
-            throws SystemException {
+            throws IOException {
+        String file = find(command, environment);
         Pipe output = Descriptor.pipe();
         Pipe errors = Descriptor.pipe();
-        Child child = Child.start(command, environment, input, output.writing(), errors.writing());
+        Child child = Child.start(file, command, environment, input, output.writing(), errors.writing());
         warden.watchRank(child);
         output.writing().close();
         errors.writing().close();
         return new RankProcess(rank, child, output.reading(), errors.reading(), uplink);
     }
 
+    static String find(List<String> command, Map<String, String> environment) throws SystemException {
+        return SearchPath.of(environment).thenCurrentDirectory().find(command.get(0));
+    }
+
     /** Returns a future that completes when the rank has ended and all its output has been sent. */
-    CompletableFuture<?> watch(boolean prompts, Consumer<Child.Ending> onExit, Consumer<String> notes) {
+    CompletableFuture<?> watch(boolean prompts, Consumer<Child.Ending> onExit, BooleanSupplier stopped) {
         return CompletableFuture.allOf(
-                Background.run("rank", () -> {
-                    Child.Ending ending = child.await();
-                    exited.complete(true);
-                    onExit.accept(ending);
-                }),
-                Background.run("output", () -> pump(output, /* isErrors= */ false, prompts, notes)),
-                Background.run("errors", () -> pump(errors, /* isErrors= */ true, prompts, notes)));
+                        Background.run("rank", () -> {
+                            Child.Ending ending = child.await();
+                            exited.complete(true);
+                            onExit.accept(ending);
+                            awaitWriters(stopped);
+                        }),
+                        Background.run("output", () -> pump(output, /* isErrors= */ false, prompts, stopped)),
+                        Background.run("errors", () -> pump(errors, /* isErrors= */ true, prompts, stopped)))
+                .thenRun(() -> List.of(output, errors).forEach(Descriptor::close));
+    }
+
+    /** Tells the launcher while something that the rank has left running holds its pipes. */
+    private void awaitWriters(BooleanSupplier stopped) throws SystemException {
+        boolean held = false;
+        while (!stopped.getAsBoolean() && !(output.awaitNoWriter(IDLE_MILLIS) && errors.awaitNoWriter(IDLE_MILLIS))) {
+            if (!held) {
+                held = true;
+                uplink.send(new Report.OutputHeld(rank, true));
+            }
+        }
+        if (held) {
+            uplink.send(new Report.OutputHeld(rank, false));
+        }
     }
 
     CompletableFuture<Boolean> exited() {
         return exited;
     }
 
-    void alert() {
-        child.alert();
+    void signal(int number) {
+        child.signal(number);
     }
 
     void freeze() {
         child.freeze();
     }
 
-    private void pump(Descriptor pipe, boolean isErrors, boolean prompts, Consumer<String> notes)
+    private void pump(Descriptor pipe, boolean isErrors, boolean prompts, BooleanSupplier stopped)
             throws SystemException, InterruptedException {
         LineBuffer lines = new LineBuffer();
         byte[] buffer = new byte[READ_BYTES];
         long lateNanos = 0;
         long lateBytes = 0;
         while (lateNanos < LINGER_NANOS && lateBytes < LINGER_BYTES) {
-            boolean late = exited.isDone();
+            boolean late = stopped.getAsBoolean() && exited.isDone();
             long start = System.nanoTime();
             boolean readable = pipe.awaitReadable(IDLE_MILLIS);
             // Waiting for credit does not count, or a slow reader would lose output.
@@ -103,9 +127,8 @@ final class RankProcess {
             }
         }
         send(isErrors, lines.rest());
-        pipe.close();
         if (lateNanos >= LINGER_NANOS || lateBytes >= LINGER_BYTES) {
-            notes.accept("a rank has left a process behind, whose further output is dropped");
+            uplink.send(new Report.Note("a process has escaped the job's end, and its further output is dropped"));
         }
     }
 

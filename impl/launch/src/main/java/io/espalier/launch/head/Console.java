@@ -8,7 +8,9 @@ import io.espalier.launch.os.Background;
 import io.espalier.launch.os.Descriptor;
 import io.espalier.launch.os.SystemException;
 import io.espalier.launch.os.ThisProcess;
+import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -18,22 +20,24 @@ import java.util.function.Consumer;
 final class Console {
     private static final long LAUNCHER = -1;
 
-    private final boolean tagged;
+    private final Settings.Output settings;
     private final BlockingQueue<Piece> output = new LinkedBlockingQueue<>();
     private final BlockingQueue<Piece> errors;
     private final AtomicInteger unwritten = new AtomicInteger();
 
+    private volatile Optional<OutputFiles> files = Optional.empty();
+
     private record Piece(long writer, String tag, ByteBuffer bytes, Runnable written) {}
 
-    private Console(boolean tagged, boolean oneStream) {
-        this.tagged = tagged;
+    private Console(Settings.Output settings, boolean oneStream) {
+        this.settings = settings;
         this.errors = oneStream ? output : new LinkedBlockingQueue<>();
     }
 
-    static Console open(boolean tagged, Consumer<SystemException> onFailure) throws SystemException {
+    static Console open(Settings.Output settings, Consumer<IOException> onFailure) throws SystemException {
         // Two threads on one pipe would cut each other's lines.
         boolean oneStream = ThisProcess.outputAndErrorsAreOne();
-        Console console = new Console(tagged, oneStream);
+        Console console = new Console(settings, oneStream);
         Background.start("output", () -> console.write(console.output, Descriptor.OUTPUT, onFailure));
         if (!oneStream) {
             Background.start("errors", () -> console.write(console.errors, Descriptor.ERRORS, onFailure));
@@ -41,9 +45,16 @@ final class Console {
         return console;
     }
 
+    /** Makes the ranks' files, if they are to have any. */
+    void expect(int ranks) throws IOException {
+        if (settings.folder().isPresent()) {
+            files = Optional.of(OutputFiles.create(settings.folder().orElseThrow(), ranks));
+        }
+    }
+
     void print(Report.Output report, Runnable written) {
         long writer = 2L * report.rank() + (report.errors() ? 1 : 0);
-        String tag = tagged ? "[" + report.rank() + "] " : "";
+        String tag = settings.tagged() ? "[" + report.rank() + "] " : "";
         unwritten.incrementAndGet();
         (report.errors() ? errors : output).add(new Piece(writer, tag, report.bytes(), written));
     }
@@ -59,15 +70,29 @@ final class Console {
         return unwritten.get() > 0;
     }
 
-    private void write(BlockingQueue<Piece> pieces, Descriptor stream, Consumer<SystemException> onFailure)
+    private void keep(long writer, byte[] bytes, Consumer<IOException> onFailure) {
+        try {
+            if (files.isPresent()) {
+                files.orElseThrow().append((int) (writer / 2), writer % 2 == 1, bytes);
+            }
+        } catch (IOException e) {
+            onFailure.accept(e);
+        }
+    }
+
+    private void write(BlockingQueue<Piece> pieces, Descriptor stream, Consumer<IOException> onFailure)
             throws InterruptedException {
         LineMerger lines = new LineMerger();
         boolean broken = false;
         while (true) {
             Piece piece = pieces.take();
+            byte[] bytes = Records.toArray(piece.bytes());
+            if (piece.writer() != LAUNCHER) {
+                keep(piece.writer(), bytes, onFailure);
+            }
             try {
-                if (!broken) {
-                    stream.write(lines.add(piece.writer(), piece.tag(), Records.toArray(piece.bytes())));
+                if (!broken && (settings.shown() || piece.writer() == LAUNCHER)) {
+                    stream.write(lines.add(piece.writer(), piece.tag(), bytes));
                 }
             } catch (SystemException e) {
                 broken = true;

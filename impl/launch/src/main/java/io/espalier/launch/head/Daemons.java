@@ -16,9 +16,11 @@ import io.espalier.launch.os.Ports;
 import io.espalier.launch.os.ThisProcess;
 import io.espalier.launch.os.Warden;
 import io.espalier.launch.start.Addresses;
+import io.espalier.launch.start.Srun;
 import io.espalier.launch.start.Starter;
 import io.espalier.node.Node;
 import io.espalier.placement.Host;
+import io.espalier.placement.Hosts;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
@@ -58,7 +60,7 @@ final class Daemons {
                 targets(roll, settings, /* allFromHere= */ settings.trace().isPresent());
         Optional<Target> remote =
                 targets.stream().filter(target -> !target.local()).findFirst();
-        boolean srun = remote.isPresent() && settings.rsh().isEmpty() && System.getenv("SLURM_JOB_ID") != null;
+        boolean srun = settings.rsh().isEmpty() && Srun.starts(targets, ThisProcess.environment());
         List<String> addresses = !settings.address().isEmpty()
                 ? List.of(settings.address())
                 : remote.isPresent() ? Addresses.towards(remote.orElseThrow().host()) : List.of("127.0.0.1");
@@ -79,7 +81,6 @@ final class Daemons {
                 Briefing briefing = new Briefing(
                         tree,
                         new Briefing.Route(settings.rsh(), settings.java(), srun),
-                        settings.libpmix(),
                         srun ? targets(roll, settings, /* allFromHere= */ true) : targets);
                 return new Daemons(roll, root, warden, Starter.startAll(Tree.ROOT, briefing, warden, reports));
             } catch (UncheckedIOException portWasTakenSince) {
@@ -91,14 +92,12 @@ final class Daemons {
     }
 
     /** A trace comes back through the starter, which must not be a daemon that may die. */
-    private static List<Target> targets(Roll roll, Settings settings, boolean allFromHere) throws IOException {
+    private static List<Target> targets(Roll roll, Settings settings, boolean allFromHere) {
         Tree tree = settings.shape().tree(roll.hosts().size() + 1);
-        String here = ThisProcess.hostName();
-        List<String> ownNames = List.of("localhost", "127.0.0.1", "::1", here, here.replaceFirst("\\..*", ""));
         List<Target> targets = new ArrayList<>();
         for (Host host : roll.hosts()) {
             int id = targets.size() + 1;
-            boolean local = host.user().isEmpty() && ownNames.contains(host.name());
+            boolean local = host.user().isEmpty() && Hosts.isThisHost(host.name());
             String login = host.user().map(user -> user + "@").orElse("") + host.name();
             targets.add(new Target(id, host.name(), login, allFromHere || local ? Tree.ROOT : tree.parent(id), local));
         }
@@ -121,6 +120,13 @@ final class Daemons {
         Jobs.unlessClosed(root, () -> {
             var unused = root.broadcast(Jobs.ORDERS, Records.encode(Order.class, order), Jobs.FOREVER);
         });
+    }
+
+    /** Stops the ranks, the daemons and this process, and returns when this process is continued. */
+    void suspend() {
+        starters.forEach(starter -> starter.suspend(true));
+        ThisProcess.suspend();
+        starters.forEach(starter -> starter.suspend(false));
     }
 
     /** Ends the daemons, and returns once they are gone and the trace is written. */

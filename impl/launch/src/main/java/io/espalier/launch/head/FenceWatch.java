@@ -5,7 +5,6 @@ import io.espalier.launch.control.Jobs;
 import io.espalier.launch.control.Status;
 import io.espalier.node.Fence;
 import io.espalier.node.FenceStatus;
-import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -24,29 +23,23 @@ final class FenceWatch {
     private final Settings settings;
     private final Consumer<String> notes;
     private final List<Watched> fences = new ArrayList<>();
-    private final Wait joining = new Wait();
+    private final Wait joining;
 
     /** By daemon, the ranks that libpmix holds in the job's fence until the rest of their host has come. */
     private final Map<Integer, Ranks> gathering = new HashMap<>();
 
     private record Watched(Fence fence, Ranks ranks, Wait current) {}
 
-    /** One round's wait. */
-    private static final class Wait {
-        long round = -1;
-        long sinceNanos;
-        Duration nextWarning = Duration.ZERO;
-    }
-
     FenceWatch(Roll roll, Ledger ledger, Settings settings, Consumer<String> notes) {
         this.roll = roll;
         this.ledger = ledger;
         this.settings = settings;
         this.notes = notes;
+        this.joining = new Wait(settings.fenceWarning());
     }
 
     void add(Fence fence, Ranks ranks) {
-        fences.add(new Watched(fence, ranks, new Wait()));
+        fences.add(new Watched(fence, ranks, new Wait(settings.fenceWarning())));
     }
 
     void gathering(int daemon, Ranks ranks) {
@@ -72,7 +65,7 @@ final class FenceWatch {
                 ? Ranks.of()
                 : Jobs.ranksOf(status.awaited(), watched.ranks()).minus(held);
         if (awaited.isEmpty()) {
-            watched.current().round = -1;
+            watched.current().end();
             return false;
         }
         Duration waited = warn(watched.current(), status.round(), awaited, nowNanos);
@@ -101,7 +94,7 @@ final class FenceWatch {
         Ranks late = blamed.minus(held());
         String whom = late.isEmpty() ? "" : " for " + roll.name(late);
         if (fatal) {
-            String limit = seconds(settings.fenceTimeout().orElseThrow());
+            String limit = Wait.seconds(settings.fenceTimeout().orElseThrow());
             ledger.fail(
                     Ledger.Kind.TIMEOUT,
                     Status.TIMED_OUT,
@@ -113,20 +106,8 @@ final class FenceWatch {
 
     /** Returns how long the round has waited. */
     private Duration warn(Wait wait, long round, Ranks awaited, long nowNanos) {
-        if (wait.round != round) {
-            wait.round = round;
-            wait.sinceNanos = nowNanos;
-            wait.nextWarning = settings.fenceWarning();
-        }
-        Duration waited = Duration.ofNanos(nowNanos - wait.sinceNanos);
-        if (waited.compareTo(wait.nextWarning) >= 0) {
-            notes.accept("a fence has waited " + seconds(wait.nextWarning) + " for " + roll.name(awaited));
-            wait.nextWarning = wait.nextWarning.multipliedBy(3);
-        }
+        Duration waited = wait.lasted(round, nowNanos);
+        wait.warning(waited).ifPresent(time -> notes.accept("a fence has waited " + time + " for " + roll.name(awaited)));
         return waited;
-    }
-
-    static String seconds(Duration time) {
-        return BigDecimal.valueOf(time.toMillis(), 3).stripTrailingZeros().toPlainString() + " s";
     }
 }

@@ -12,15 +12,14 @@ import io.espalier.launch.control.Status;
 import io.espalier.launch.head.Ledger.Cause;
 import io.espalier.launch.head.Ledger.Kind;
 import io.espalier.launch.os.Background;
-import io.espalier.launch.os.Descriptor;
-import io.espalier.launch.os.Signals;
+import io.espalier.launch.control.Program;
+import io.espalier.node.time.RunningTime;
 import io.espalier.launch.os.SystemException;
 import io.espalier.launch.os.ThisProcess;
 import io.espalier.node.Fence;
-import io.espalier.placement.Placement;
+import io.espalier.placement.PlacementException;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashSet;
 import java.util.List;
@@ -47,14 +46,18 @@ public final class Launcher {
 
     private final Roll roll;
     private final Settings settings;
+    private final JobStart start;
     private final Console console;
     private final Daemons daemons;
+    private final SignalRelay signals;
     private final Ledger ledger;
     private final FenceWatch watch;
-    private final PmixCensus census;
+    private final OutputWatch output;
     private final BlockingQueue<Consumer<Launcher>> events;
     private final InputFeed input = new InputFeed();
+    private final long startNanos = RunningTime.nanos();
     private final BitSet met = new BitSet();
+    private final BitSet ready = new BitSet();
 
     /** The daemons from which no more output will come. */
     private final BitSet finished = new BitSet();
@@ -64,24 +67,27 @@ public final class Launcher {
     private boolean interrupted;
 
     private Launcher(
-            Roll roll, Settings settings, Console console, Daemons daemons, BlockingQueue<Consumer<Launcher>> events) {
-        this.roll = roll;
+            PendingPlacement placement,
+            List<Program> programs,
+            Settings settings,
+            BlockingQueue<Consumer<Launcher>> events)
+            throws IOException {
+        Console opened = Console.open(settings.output(), e -> events.add(launcher -> launcher.cannotWrite(e)));
+        this.roll = placement.roll;
         this.settings = settings;
-        this.console = console;
-        this.daemons = daemons;
+        this.start = new JobStart(placement, programs, settings);
+        this.console = opened;
+        this.signals = SignalRelay.install(() -> events.add(launcher -> {}));
+        this.daemons = Daemons.start(roll, settings, report -> events.add(l -> l.hear(Tree.ROOT, report)));
         this.events = events;
         this.ledger = new Ledger(roll);
-        this.watch = new FenceWatch(roll, ledger, settings, text -> console.note(text));
-        this.census = new PmixCensus(roll);
+        this.watch = new FenceWatch(roll, ledger, settings, text -> opened.note(text));
+        this.output = new OutputWatch(roll, settings.fenceWarning());
     }
 
-    /**
-     * Runs the job and exits the process with its status.
-     *
-     * @param words how many of this process's last arguments are the job's command
-     */
-    public static void runAndExit(Placement placement, int words, Settings settings) throws InterruptedException {
-        ThisProcess.prepare();
+    /** Runs the job and exits the process with its status. {@link ThisProcess#prepare} must have been called. */
+    public static void runAndExit(PendingPlacement placement, List<Program> programs, Settings settings)
+            throws InterruptedException {
         BlockingQueue<Consumer<Launcher>> events = new LinkedBlockingQueue<>();
         CompletableFuture<Boolean> over = new CompletableFuture<>();
         // After a signal the JVM exits, with 128 plus its number, when this returns.
@@ -94,10 +100,7 @@ public final class Launcher {
                 events.add(launcher -> launcher.ledger.fail(Kind.LAUNCHER, Status.BROKEN, "" + problem)));
         int status = Status.BROKEN;
         try {
-            Roll roll = Roll.of(placement);
-            Console console = Console.open(settings.tagOutput(), e -> events.add(launcher -> launcher.cannotWrite(e)));
-            Daemons daemons = Daemons.start(roll, settings, report -> events.add(l -> l.hear(Tree.ROOT, report)));
-            status = new Launcher(roll, settings, console, daemons, events).run(placement, words);
+            status = new Launcher(placement, programs, settings, events).run();
         } catch (IOException | RuntimeException | LinkageError e) {
             System.err.println("espalier: " + (e instanceof IOException ? String.valueOf(e.getMessage()) : e));
         } finally {
@@ -109,22 +112,16 @@ public final class Launcher {
         Thread.currentThread().join();
     }
 
-    private int run(Placement placement, int words) throws IOException, InterruptedException {
+    private int run() throws IOException, InterruptedException {
         listen();
-        if (!await(
-                settings.startTimeout(),
-                () -> hasFailed() || met.cardinality() == roll.hosts().size())) {
-            ledger.fail(
-                    Kind.LAUNCHER,
-                    Status.BROKEN,
-                    "no daemon has joined from " + roll.nameHosts(roll.daemons().filter(daemon -> !met.get(daemon)))
-                            + " within " + FenceWatch.seconds(settings.startTimeout()) + "; see --start-timeout");
-        }
-        if (!hasFailed()) {
-            launch(placement, words);
+        if (awaitDaemons(met, "no daemon has joined from ")) {
+            daemons.broadcast(start.prepare());
+            if (awaitDaemons(ready, "no daemon has become ready on ")) {
+                launch();
+            }
         }
         while (!await(TICK, () -> hasFailed() || isDrained())) {
-            watch.look(System.nanoTime());
+            look();
         }
         if (hasFailed() && launched) {
             await(SETTLING, () -> interrupted || isDrained());
@@ -154,32 +151,63 @@ public final class Launcher {
         var unusedOrders = daemons.root.receive(Jobs.ORDERS, own -> {});
         var unusedLosses = daemons.root.onLoss(lost -> events.add(self -> {
             for (int daemon : lost.minus(Ranks.of(Tree.ROOT))) {
-                self.lose(daemon, "left, or was silent for " + FenceWatch.seconds(settings.lossTimeout()), "");
+                self.lose(daemon, "left, or was silent for " + Wait.seconds(settings.lossTimeout()), "");
             }
         }));
     }
 
-    private void launch(Placement placement, int words) throws IOException {
-        Optional<String> lack = census.whyOff();
-        List<String> environment = new ArrayList<>();
-        ThisProcess.environment().forEach((name, value) -> environment.add(name + "=" + value));
-        List<Ranks> cpus = new ArrayList<>();
-        roll.ranks().forEach(rank -> cpus.add(placement.cpus(rank).orElse(Ranks.of())));
-        Order start = new Order.Start(
-                ThisProcess.lastArguments(words),
-                environment,
-                ThisProcess.directory(),
-                cpus,
-                settings.fenceTimeout().map(Duration::toMillis).orElse(0L),
-                lack.isEmpty(),
-                Descriptor.INPUT.isTerminal() && Descriptor.OUTPUT.isTerminal());
+    /** Returns whether all have answered, and nothing has failed. */
+    private boolean awaitDaemons(BitSet answered, String otherwise) throws InterruptedException {
+        while (!await(TICK, () -> hasFailed() || answered.cardinality() == roll.hosts().size())) {
+            if (hasPassed(settings.startTimeout())) {
+                ledger.fail(
+                        Kind.LAUNCHER,
+                        Status.BROKEN,
+                        otherwise + roll.nameHosts(roll.daemons().filter(daemon -> !answered.get(daemon))) + " within "
+                                + Wait.seconds(settings.startTimeout()) + "; see --start-timeout");
+            }
+            enforceTimeout();
+        }
+        return !hasFailed();
+    }
+
+    private void launch() throws IOException {
+        Order order;
+        try {
+            order = start.start(text -> console.note(text));
+            console.expect(roll.map().size());
+        } catch (PlacementException | IOException e) {
+            int status = e instanceof IOException ? Status.BROKEN : Status.NO_ROOM;
+            ledger.fail(Kind.LAUNCHER, status, String.valueOf(e.getMessage()));
+            return;
+        }
         launched = true;
         // All nodes deliver the three broadcasts in this order (B2).
         var unused = daemons.root.grow(roll.nodeMap(ThisProcess.hostName()), Jobs.FOREVER);
         watch(daemons.root.launch(Jobs.JOB, roll.map(), Jobs.FOREVER), roll.ranks());
-        daemons.broadcast(start);
-        Signals.onUser1(() -> events.add(self -> self.daemons.broadcast(new Order.Alert())));
+        daemons.broadcast(order);
         Background.start("input", () -> input.run(piece -> daemons.send(roll.daemonOf(0), piece)));
+    }
+
+    /** Looks at all that depends on the time. */
+    private void look() {
+        long now = RunningTime.nanos();
+        watch.look(now);
+        if (ledger.haveAllExited()) {
+            output.look(now).ifPresent(text -> console.note(text));
+        }
+        enforceTimeout();
+    }
+
+    private void enforceTimeout() {
+        settings.timeout()
+                .filter(limit -> hasPassed(limit))
+                .ifPresent(limit -> ledger.fail(
+                        Kind.TIMEOUT, Status.TIMED_OUT, "the job ran for " + Wait.seconds(limit) + ", which is its --timeout"));
+    }
+
+    private boolean hasPassed(Duration time) {
+        return Duration.ofNanos(RunningTime.nanos() - startNanos).compareTo(time) >= 0;
     }
 
     private void watch(CompletableFuture<Fence> opening, Ranks ranks) {
@@ -187,11 +215,15 @@ public final class Launcher {
     }
 
     private void hear(int daemon, Report report) {
-        if (report instanceof Report.Output output) {
-            console.print(output, () -> daemons.send(daemon, new Order.Credit(output.weight())));
-        } else if (report instanceof Report.Hello hello) {
+        if (report instanceof Report.Output piece) {
+            console.print(piece, () -> daemons.send(daemon, new Order.Credit(piece.weight())));
+        } else if (report instanceof Report.OutputHeld held) {
+            output.hear(held);
+        } else if (report instanceof Report.Hello) {
             met.set(daemon);
-            census.add(daemon, hello.pmixVersion());
+        } else if (report instanceof Report.Ready answer) {
+            ready.set(daemon);
+            start.hear(daemon, answer);
         } else if (report instanceof Report.Joined joined) {
             ledger.joined(joined.rank());
         } else if (report instanceof Report.Finalized finalized) {
@@ -224,12 +256,13 @@ public final class Launcher {
         ledger.lost(daemon, what, why);
     }
 
-    private void cannotWrite(SystemException problem) {
+    private void cannotWrite(IOException problem) {
+        boolean noReader = problem instanceof SystemException refusal && refusal.isBrokenPipe();
         // Like any program in a pipeline, it ends without a word when its reader has had enough.
         ledger.fail(
                 Kind.LAUNCHER,
-                problem.isBrokenPipe() ? Status.NO_READER : Status.BROKEN,
-                problem.isBrokenPipe() ? "" : "cannot write the job's output: " + problem.getMessage());
+                noReader ? Status.NO_READER : Status.BROKEN,
+                noReader ? "" : "cannot write the job's output: " + problem.getMessage());
     }
 
     private void interrupt() {
@@ -276,12 +309,15 @@ public final class Launcher {
 
     /** Handles events until the condition holds or the time is up, and returns whether it holds. */
     private boolean await(Duration time, BooleanSupplier condition) throws InterruptedException {
-        long deadline = System.nanoTime() + time.toNanos();
+        long deadline = RunningTime.nanos() + time.toNanos();
         while (!condition.getAsBoolean()) {
-            long left = deadline - System.nanoTime();
+            long left = deadline - RunningTime.nanos();
             Consumer<Launcher> event = events.poll(left / 1_000_000 + 1, MILLISECONDS);
             if (event != null) {
                 event.accept(this);
+            }
+            if (launched) {
+                signals.passOn(daemons);
             }
             if (left <= 0) {
                 return condition.getAsBoolean();

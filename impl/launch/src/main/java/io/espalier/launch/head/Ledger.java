@@ -103,12 +103,11 @@ final class Ledger {
 
     /** A daemon takes those that it started with it, so the lowest counts. */
     void lost(int daemon, String what, String why) {
-        causes.add(new Cause(
-                Kind.LOST_DAEMON,
-                daemon,
-                Status.BROKEN,
-                () -> "the daemon on " + roll.host(daemon) + " (" + Roll.number(roll.ranksOf(daemon)) + ") " + what
-                        + (why.isEmpty() ? "" : ": " + why)));
+        causes.add(new Cause(Kind.LOST_DAEMON, daemon, Status.BROKEN, () -> {
+            Ranks ranks = roll.ranksOf(daemon);
+            return "the daemon on " + roll.host(daemon) + (ranks.isEmpty() ? " " : " (" + Roll.number(ranks) + ") ")
+                    + what + (why.isEmpty() ? "" : ": " + why);
+        }));
     }
 
     void fail(Kind kind, int status, String message) {
@@ -133,6 +132,10 @@ final class Ledger {
         return cause().filter(cause -> cause.kind() == Kind.DEATH
                         && departures.values().stream().anyMatch(when -> when < cause.order()))
                 .isPresent();
+    }
+
+    boolean haveAllExited() {
+        return exited.cardinality() == roll.map().size();
     }
 
     /** Returns the ranks that have not joined, once one has. */

@@ -11,6 +11,9 @@ final class LineMerger {
     /** Whose line is unfinished. */
     private long open = NOBODY;
 
+    /** Whether that line ends in a carriage return. */
+    private boolean returned;
+
     /** Returns the bytes to write, with the tag before each line. */
     byte[] add(long writer, String tag, byte[] bytes) {
         ByteArrayOutputStream merged = new ByteArrayOutputStream(bytes.length + 64);
@@ -21,14 +24,16 @@ final class LineMerger {
         byte[] prefix = tag.getBytes(UTF_8);
         for (int start = 0; start < bytes.length; ) {
             int end = tag.isEmpty() ? bytes.length : start + 1;
-            while (end < bytes.length && bytes[end - 1] != '\n') {
+            while (end < bytes.length && bytes[end - 1] != '\n' && bytes[end - 1] != '\r') {
                 end++;
             }
-            if (open == NOBODY) {
+            // What follows a carriage return is written over the tag.
+            if (open == NOBODY || (returned && bytes[start] != '\n')) {
                 merged.writeBytes(prefix);
             }
             merged.write(bytes, start, end - start);
             open = bytes[end - 1] == '\n' ? NOBODY : writer;
+            returned = bytes[end - 1] == '\r';
             start = end;
         }
         return merged.toByteArray();

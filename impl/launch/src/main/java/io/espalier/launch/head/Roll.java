@@ -6,28 +6,50 @@ import io.espalier.core.ProcessMap;
 import io.espalier.core.Ranks;
 import io.espalier.placement.Host;
 import io.espalier.placement.Placement;
-import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.Optional;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 
-/** The hosts that have ranks, in the order of their daemons, and how messages name both. */
-record Roll(List<Host> hosts, ProcessMap map) {
+/** The hosts in the order of their daemons, their ranks once these are placed, and how messages name both. */
+final class Roll {
     private static final int LONGEST_LIST = 200;
 
+    private final List<Host> hosts;
+    private Optional<ProcessMap> map = Optional.empty();
+
+    Roll(List<Host> hosts) {
+        this.hosts = hosts;
+    }
+
+    /** Returns the roll of only those hosts that have ranks. */
     static Roll of(Placement placement) {
-        List<Host> hosts = new ArrayList<>();
-        Map<String, Integer> indices = new HashMap<>();
-        int[] nodes = new int[placement.size()];
-        for (int rank = 0; rank < nodes.length; rank++) {
-            Host host = placement.host(rank);
-            nodes[rank] = indices.computeIfAbsent(host.name(), unused -> hosts.size());
-            if (nodes[rank] == hosts.size()) {
-                hosts.add(host);
-            }
+        Map<String, Host> used = new LinkedHashMap<>();
+        for (int rank = 0; rank < placement.size(); rank++) {
+            used.putIfAbsent(placement.host(rank).name(), placement.host(rank));
         }
-        return new Roll(hosts, ProcessMap.of(nodes));
+        Roll roll = new Roll(List.copyOf(used.values()));
+        roll.assign(placement);
+        return roll;
+    }
+
+    void assign(Placement placement) {
+        Map<String, Integer> indices = new HashMap<>();
+        hosts.forEach(host -> indices.put(host.name(), indices.size()));
+        map = Optional.of(ProcessMap.of(IntStream.range(0, placement.size())
+                .map(rank -> indices.getOrDefault(placement.host(rank).name(), -1))
+                .toArray()));
+    }
+
+    List<Host> hosts() {
+        return hosts;
+    }
+
+    /** The ranks must have been assigned. */
+    ProcessMap map() {
+        return map.orElseThrow();
     }
 
     NodeMap nodeMap(String launcher) {
@@ -44,11 +66,11 @@ record Roll(List<Host> hosts, ProcessMap map) {
     }
 
     Ranks ranks() {
-        return Ranks.range(0, map.size());
+        return Ranks.range(0, map.map(ProcessMap::size).orElse(0));
     }
 
     int daemonOf(int rank) {
-        return map.node(rank) + 1;
+        return map().node(rank) + 1;
     }
 
     String host(int daemon) {
@@ -56,7 +78,7 @@ record Roll(List<Host> hosts, ProcessMap map) {
     }
 
     Ranks ranksOf(int daemon) {
-        return Ranks.of(IntStream.range(0, map.size()).filter(rank -> daemonOf(rank) == daemon));
+        return ranks().filter(rank -> daemonOf(rank) == daemon);
     }
 
     /** Returns, say, {@code n[1-2]}. */

@@ -2,11 +2,11 @@ package io.espalier.launch.os;
 
 import com.sun.jna.Memory;
 import java.io.File;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 
 /**
  * A child process in a session of its own, with default signal handling. The JDK's processes would share the
@@ -33,86 +33,87 @@ public final class Child {
         this.id = id;
     }
 
+    /** Starts a program that is looked up in the child's own {@code PATH}. */
+    public static Child start(List<String> command, Map<String, String> environment, Descriptor... descriptors)
+            throws IOException {
+        return start(SearchPath.of(environment).find(command.get(0)), command, environment, descriptors);
+    }
+
     /**
-     * Starts a program, which is looked up in the child's own {@code PATH}. All strings are {@linkplain Raw raw}.
+     * Starts a file. Like {@code execvp}, it takes one of no known format for a shell script. All strings are
+     * {@linkplain Raw raw}.
      *
      * @param descriptors become the child's 0, 1, 2 and so on; it gets no others
      */
-    public static Child start(List<String> command, Map<String, String> environment, Descriptor... descriptors)
-            throws SystemException {
+    public static Child start(
+            String file, List<String> command, Map<String, String> environment, Descriptor... descriptors)
+            throws IOException {
         List<String> variables = new ArrayList<>();
         environment.forEach((name, value) -> variables.add(name + "=" + value));
-        SystemException refusal = new SystemException(Libc.ENOENT);
-        for (String path : places(command.get(0), environment.getOrDefault("PATH", "/usr/bin:/bin"))) {
-            try {
-                return startFile(path, command, variables, descriptors);
-            } catch (SystemException e) {
-                refusal = e.isNotFound() ? refusal : e;
-            }
-        }
-        throw refusal;
-    }
-
-    private static List<String> places(String program, String path) {
-        return program.contains("/") || program.isEmpty()
-                ? List.of(program)
-                : Arrays.stream(path.split(":", -1))
-                        .map(folder -> (folder.isEmpty() ? "." : folder) + "/" + program)
-                        .toList();
-    }
-
-    /** Like {@code execvp}, it takes a file of no known format for a shell script. */
-    private static Child startFile(String path, List<String> command, List<String> variables, Descriptor[] descriptors)
-            throws SystemException {
         try {
-            return spawn(path, command, variables, descriptors);
+            return spawn(file, command, variables, descriptors);
         } catch (SystemException e) {
             if (e.error != Libc.ENOEXEC) {
                 throw e;
             }
-            List<String> script = new ArrayList<>(List.of("sh", path));
+            List<String> script = new ArrayList<>(List.of("sh", file));
             script.addAll(command.subList(1, command.size()));
             return spawn("/bin/sh", script, variables, descriptors);
         }
     }
 
-    private static Child spawn(String path, List<String> command, List<String> variables, Descriptor[] descriptors)
-            throws SystemException {
+    /** One at a time, since the C library refuses descriptors above a limit that another start has lowered. */
+    private static synchronized Child spawn(
+            String file, List<String> command, List<String> variables, Descriptor[] descriptors) throws IOException {
         try (Memory actions = new Memory(STRUCTURE_BYTES);
                 Memory attributes = new Memory(STRUCTURE_BYTES)) {
-            long[] everySignal = new long[16];
-            Arrays.fill(everySignal, -1);
-            Libc.posix_spawnattr_init(attributes);
-            Libc.posix_spawnattr_setflags(attributes, SET_SIGNAL_DEFAULTS_MASK_AND_SESSION);
-            Libc.posix_spawnattr_setsigdefault(attributes, everySignal);
-            Libc.posix_spawnattr_setsigmask(attributes, new long[16]);
-            Libc.posix_spawn_file_actions_init(actions);
-            handOver(actions, descriptors);
-            int[] id = new int[1];
-            int error = Libc.posix_spawn(id, Raw.toC(path), actions, attributes, Raw.toC(command), Raw.toC(variables));
-            Libc.posix_spawn_file_actions_destroy(actions);
-            if (error != 0) {
-                throw new SystemException(error);
+            detach(attributes);
+            Libc.require(Libc.posix_spawn_file_actions_init(actions));
+            try {
+                int openFiles = handOver(actions, descriptors);
+                return new Child(FileLimit.spawn(openFiles, () -> {
+                    int[] id = new int[1];
+                    Libc.require(Libc.posix_spawn(
+                            id, Raw.toC(file), actions, attributes, Raw.toC(command), Raw.toC(variables)));
+                    return id[0];
+                }));
+            } finally {
+                Libc.require(Libc.posix_spawn_file_actions_destroy(actions));
             }
-            return new Child(id[0]);
         }
     }
 
-    private static void handOver(Memory actions, Descriptor[] descriptors) {
+    private static void detach(Memory attributes) throws IOException {
+        long[] everySignal = new long[16];
+        Arrays.fill(everySignal, -1);
+        Libc.require(Libc.posix_spawnattr_init(attributes));
+        Libc.require(Libc.posix_spawnattr_setsigdefault(attributes, everySignal));
+        Libc.require(Libc.posix_spawnattr_setsigmask(attributes, new long[16]));
+        if (Libc.posix_spawnattr_setflags(attributes, SET_SIGNAL_DEFAULTS_MASK_AND_SESSION) != 0) {
+            throw new IOException("the C library cannot start a process in a new session; run needs glibc 2.26 or later");
+        }
+    }
+
+    /** Returns how many files this process has open. */
+    private static int handOver(Memory actions, Descriptor[] descriptors) throws IOException {
         // From the last to the first, so that our standard input can become a later one before it is replaced.
         for (int to = descriptors.length - 1; to >= 0; to--) {
-            if (descriptors[to].number < 0) {
-                Libc.posix_spawn_file_actions_addopen(actions, to, "/dev/null", O_RDWR, 0);
-            } else {
-                Libc.posix_spawn_file_actions_adddup2(actions, descriptors[to].number, to);
-            }
+            Libc.require(
+                    descriptors[to].number < 0
+                            ? Libc.posix_spawn_file_actions_addopen(actions, to, "/dev/null", O_RDWR, 0)
+                            : Libc.posix_spawn_file_actions_adddup2(actions, descriptors[to].number, to));
         }
         // The JDK leaves its sockets and files open across exec.
-        for (String open : Objects.requireNonNullElse(new File("/proc/self/fd").list(), new String[0])) {
-            if (Integer.parseInt(open) >= descriptors.length) {
-                Libc.posix_spawn_file_actions_addclose(actions, Integer.parseInt(open));
+        String[] open = new File("/proc/self/fd").list();
+        if (open == null) {
+            throw new IOException("cannot list /proc/self/fd; is /proc mounted, and is ulimit -n high enough?");
+        }
+        for (String number : open) {
+            if (Integer.parseInt(number) >= descriptors.length) {
+                Libc.require(Libc.posix_spawn_file_actions_addclose(actions, Integer.parseInt(number)));
             }
         }
+        return open.length;
     }
 
     /** Waits for the end. The process stays a zombie until {@link #reap}, so its id cannot come to mean another. */
@@ -125,19 +126,24 @@ public final class Child {
     }
 
     public void freeze() {
-        Libc.kill(-id, Libc.SIGSTOP);
+        kill(-id, Libc.SIGSTOP);
     }
 
-    /** Sends SIGUSR1 to the process alone, because it would end helpers that do not expect it. */
-    public void alert() {
-        Libc.kill(id, Libc.SIGUSR1);
+    /** Signals the process alone, because helpers that do not expect the signal would end. */
+    public void signal(int number) {
+        kill(id, number);
     }
 
     public void terminate() {
-        Libc.kill(-id, Libc.SIGTERM);
+        kill(-id, Libc.SIGTERM);
     }
 
-    void reap() {
-        Libc.waitid(P_PID, id, new int[32], WEXITED | WNOHANG);
+    /** It fails only for a process that has ended or become another user's, and neither can be helped. */
+    private static void kill(int target, int signal) {
+        Libc.kill(target, signal);
+    }
+
+    void reap() throws SystemException {
+        Libc.checked(() -> Libc.waitid(P_PID, id, new int[32], WEXITED | WNOHANG));
     }
 }

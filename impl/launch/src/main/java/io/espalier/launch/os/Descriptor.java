@@ -48,6 +48,11 @@ public final class Descriptor {
         return poll(POLLIN, millis);
     }
 
+    /** Returns whether the pipe has no writer left, after waiting up to this long for that. It may still hold data. */
+    public boolean awaitNoWriter(int millis) throws SystemException {
+        return poll(0, millis);
+    }
+
     /** Returns how many bytes were read, which is 0 only at the end. */
     public int read(byte[] buffer) throws SystemException {
         return blocking(POLLIN, () -> Libc.read(number, buffer, buffer.length));
@@ -64,6 +69,7 @@ public final class Descriptor {
     /** No other thread may still be using it, or that one would reach whatever gets the number next. */
     public void close() {
         if (!closed.getAndSet(true)) {
+            // Linux frees the number whatever it returns, and a pipe has nothing left to write.
             Libc.close(number);
         }
     }

@@ -3,6 +3,7 @@ package io.espalier.launch.os;
 import com.sun.jna.Native;
 import com.sun.jna.Pointer;
 import java.util.function.LongSupplier;
+import org.checkerframework.checker.nullness.qual.Nullable;
 
 /** The system calls that the JDK lacks, for 64-bit little-endian Linux. */
 final class Libc {
@@ -11,11 +12,12 @@ final class Libc {
     static final int EIO = 5;
     static final int ENOEXEC = 8;
     static final int EAGAIN = 11;
+    static final int EACCES = 13;
     static final int ENOTDIR = 20;
     static final int EPIPE = 32;
 
-    static final int SIGUSR1 = 10;
     static final int SIGTERM = 15;
+    static final int SIGCHLD = 17;
     static final int SIGSTOP = 19;
     static final int SIGTTIN = 21;
 
@@ -38,6 +40,13 @@ final class Libc {
         }
     }
 
+    /** Throws if a call that returns its error, as those of {@code posix_spawn} do, has failed. */
+    static void require(int error) throws SystemException {
+        if (error != 0) {
+            throw new SystemException(error);
+        }
+    }
+
     static native String strerror(int error);
 
     static native int pipe2(int[] ends, int flags);
@@ -52,6 +61,8 @@ final class Libc {
 
     static native int isatty(int descriptor);
 
+    static native int access(byte[] path, int mode);
+
     static native int chdir(byte[] folder);
 
     static native long readlink(String link, byte[] buffer, long length);
@@ -63,6 +74,10 @@ final class Libc {
     static native int getgid();
 
     static native int kill(int process, int signal);
+
+    static native int raise(int signal);
+
+    static native int prlimit(int process, int resource, long @Nullable [] limits, long @Nullable [] previous);
 
     static native long signal(int signal, long handler);
 

@@ -2,7 +2,7 @@ package io.espalier.launch.os;
 
 import java.io.ByteArrayOutputStream;
 
-/** Cuts a stream after its line ends. */
+/** Cuts a stream after its line ends. A carriage return is one, as a progress bar has no other. */
 public final class LineBuffer {
     static final int LONGEST_LINE = 1 << 20;
 
@@ -11,7 +11,7 @@ public final class LineBuffer {
     /** Returns the lines that these bytes finish, or a piece of one that is too long to hold. It may be empty. */
     public byte[] add(byte[] bytes, int length) {
         int end = length;
-        while (end > 0 && bytes[end - 1] != '\n') {
+        while (end > 0 && bytes[end - 1] != '\n' && bytes[end - 1] != '\r') {
             end--;
         }
         unfinished.write(bytes, 0, end);

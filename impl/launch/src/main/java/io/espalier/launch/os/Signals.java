@@ -7,16 +7,20 @@ import java.lang.invoke.MethodType;
 
 /** Catches a signal that has no shutdown hook. The JDK's only way is a class that javac will not let us name. */
 public final class Signals {
+    public static final int USR1 = 10;
+    public static final int USR2 = 12;
+
     private Signals() {}
 
-    public static void onUser1(Runnable action) {
+    /** The name is without {@code SIG}. The action runs on a new thread each time. */
+    public static void on(String name, Runnable action) {
         try {
             Class<?> signal = Class.forName("sun.misc.Signal");
             Class<?> handler = Class.forName("sun.misc.SignalHandler");
             MethodHandle run = MethodHandles.publicLookup()
                     .findVirtual(Runnable.class, "run", MethodType.methodType(void.class))
                     .bindTo(action);
-            Object caught = signal.getConstructor(String.class).newInstance("USR1");
+            Object caught = signal.getConstructor(String.class).newInstance(name);
             Object proxy =
                     MethodHandleProxies.asInterfaceInstance(handler, MethodHandles.dropArguments(run, 0, signal));
             if (proxy != null) {

@@ -2,7 +2,10 @@ package io.espalier.launch.os;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import com.sun.jna.Platform;
 import io.espalier.core.Ranks;
+import io.espalier.node.time.RunningTime;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -11,24 +14,40 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.logging.LogManager;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** What the kernel knows of this process. Arguments, variables and directories are {@linkplain Raw raw}. */
 public final class ThisProcess {
     private static final int MOST_CPUS = 1 << 16;
     private static final int LONGEST_PATH = 4096;
+    private static final long SIG_DFL = 0;
     private static final long SIG_IGN = 1;
 
     private ThisProcess() {}
 
-    /** Sets up the libraries for a process whose standard error belongs to the job. It must come before their use. */
-    public static void prepare() {
+    /** Sets up a process whose standard streams and children belong to the job. It must come before all else here. */
+    public static void prepare() throws IOException {
         // Without these, Netty searches for a hardware address, and JNA starts ldconfig.
         System.setProperty("io.netty.machineId", "02:00:00:00:00:01");
         System.setProperty("jna.platform.library.path", "/usr/lib");
+        // JNA would copy its library to the user's cache folder, which may be mounted noexec.
+        System.setProperty("jna.boot.library.path", besideJna("native/com/sun/jna/" + Platform.RESOURCE_PREFIX));
         // Logging makes a Path of this, which fails if the locale cannot hold the directory's name.
         System.setProperty("user.dir", "/proc/self/cwd");
         // The library's warnings speak of node numbers. The launcher reports the same events by host and rank.
         LogManager.getLogManager().reset();
+        // If it is ignored, the kernel drops the children's statuses.
+        Libc.checked(() -> Libc.signal(Libc.SIGCHLD, SIG_DFL));
+        FileLimit.raise();
+    }
+
+    private static String besideJna(String path) {
+        return Stream.of(System.getProperty("java.class.path", "").split(File.pathSeparator, -1))
+                .<File>map(entry -> new File(entry).getAbsoluteFile())
+                .filter(jar -> jar.getName().startsWith("jna-"))
+                .map(jar -> jar.getParent() + "/" + path)
+                .collect(Collectors.joining(File.pathSeparator));
     }
 
     public static List<String> lastArguments(int count) throws IOException {
@@ -36,8 +55,9 @@ public final class ThisProcess {
         return all.subList(all.size() - count, all.size());
     }
 
+    /** Returns the variables as they were before the JVM was set up. */
     public static Map<String, String> environment() throws IOException {
-        return variables(strings("environ"));
+        return JvmVariables.restored(variables(strings("environ")));
     }
 
     /** Reads entries of the form {@code NAME=VALUE}. */
@@ -59,8 +79,8 @@ public final class ThisProcess {
     }
 
     /** Sets a variable for native libraries. Children do not get it. */
-    public static void setVariable(String name, String value) {
-        Libc.setenv(name, value, 1);
+    public static void setVariable(String name, String value) throws SystemException {
+        Libc.checked(() -> Libc.setenv(name, value, 1));
     }
 
     public static String directory() throws SystemException {
@@ -113,8 +133,13 @@ public final class ThisProcess {
     }
 
     /** From now on, reading the terminal from the background fails, where it would have suspended the process. */
-    public static void keepRunningInBackground() {
-        Libc.signal(Libc.SIGTTIN, SIG_IGN);
+    public static void keepRunningInBackground() throws SystemException {
+        Libc.checked(() -> Libc.signal(Libc.SIGTTIN, SIG_IGN));
+    }
+
+    /** Stops the whole process, and returns when it is continued. */
+    public static void suspend() {
+        RunningTime.without(() -> Background.loudly(() -> Libc.checked(() -> Libc.raise(Libc.SIGSTOP))));
     }
 
     /** Exits at once. The JVM's own way waits 300 ms for threads that are in a system call. */

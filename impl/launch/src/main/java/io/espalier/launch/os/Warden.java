@@ -16,8 +16,12 @@ import java.util.Map;
  * end of its input, on which it otherwise reads orders.
  *
  * <p>A daemon's warden also ends the daemon when the daemon's own input ends, and has the last words on its output.
+ * For the line {@code suspend} on that input it sends the daemon {@link #SUSPEND_SIGNAL}, and for {@code resume} SIGCONT.
  */
 public final class Warden {
+    /** Not SIGTSTP, which Slurm sends to every process when it suspends a job by itself. */
+    public static final String SUSPEND_SIGNAL = "PWR";
+
     private final Path folder;
     private final Child shell;
     private final Descriptor orders;
@@ -101,6 +105,11 @@ public final class Warden {
         tell("stop");
     }
 
+    /** Stops all processes of the ranks, or lets them go on, without waiting. */
+    public void suspendRanks(boolean suspended) {
+        tell(suspended ? "suspend" : "resume");
+    }
+
     /** Returns when nothing is left. */
     public synchronized void close() throws SystemException {
         if (!closed) {
@@ -108,7 +117,9 @@ public final class Warden {
             orders.close();
             shell.await();
             shell.reap();
-            wards.forEach(Child::reap);
+            for (Child ward : wards) {
+                ward.reap();
+            }
         }
     }
 

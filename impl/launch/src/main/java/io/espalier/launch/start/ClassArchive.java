@@ -2,6 +2,7 @@ package io.espalier.launch.start;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.espalier.launch.os.JvmVariables;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -23,6 +24,8 @@ public final class ClassArchive {
               echo "$REPLY"
             done
             """;
+
+    private static final String BATCH_JOB = "(SLURMD?|PBS|LSB|PE)_.*";
 
     private ClassArchive() {}
 
@@ -65,7 +68,10 @@ public final class ClassArchive {
     private static void java(List<String> arguments) throws IOException, InterruptedException {
         List<String> command = new ArrayList<>(List.of(DaemonJvm.java(), "-XX:+UseSerialGC"));
         command.addAll(arguments);
-        Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
+        ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
+        // The small job is no part of a batch job from which this is called.
+        builder.environment().keySet().removeIf(name -> JvmVariables.OPTIONS.contains(name) || name.matches(BATCH_JOB));
+        Process process = builder.start();
         process.getOutputStream().close();
         String output = new String(process.getInputStream().readAllBytes(), UTF_8);
         if (process.waitFor() != 0) {

@@ -2,6 +2,7 @@ package io.espalier.launch.start;
 
 import io.espalier.launch.control.Briefing.Route;
 import io.espalier.launch.control.Briefing.Target;
+import io.espalier.launch.os.JvmVariables;
 import java.io.File;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,28 +31,15 @@ final class DaemonCommand {
         return new File(rsh).isFile() ? List.of(rsh) : List.of("/bin/sh", "-c", "exec " + rsh + " \"$@\"", "rsh");
     }
 
-    /** One step for all hosts, with all that the allocation has on them. Its standard input goes to every task. */
-    static List<String> underSrun(Route route, List<Target> targets) {
-        return List.of(
-                "srun",
-                "--mpi=none",
-                "--job-name=espalier",
-                "--nodes=" + targets.size(),
-                "--ntasks=" + targets.size(),
-                "--ntasks-per-node=1",
-                "--nodelist=" + targets.stream().map(Target::host).collect(Collectors.joining(",")),
-                "--whole",
-                "--overlap",
-                "--cpu-bind=none",
-                "--input=all",
-                "--kill-on-bad-exit=0",
-                "--wait=0",
-                "--export=ALL",
-                "/bin/sh",
-                "-c",
-                // srun itself would say nothing until the other tasks had ended too.
-                "exec 2>/dev/null; (" + script(route) + ") 2>&1 || echo \"" + Starter.MARK
-                        + " ended $SLURMD_NODENAME\"");
+    static List<String> underSrun(Route route, List<Target> targets, int gpusPerHost) {
+        List<String> command = new ArrayList<>(Srun.command(targets, gpusPerHost));
+        // Slurm signals every process of the step, and so reaches the ranks by itself.
+        String spared = "trap '' USR1 USR2; ";
+        // srun itself would say nothing until the other tasks had ended too.
+        String reported = "exec 2>/dev/null; (" + script(route) + ") 2>&1 || echo \"" + Starter.MARK
+                + " ended $SLURMD_NODENAME\"";
+        command.addAll(List.of("/bin/sh", "-c", spared + reported));
+        return command;
     }
 
     private static String script(Route route) {
@@ -64,6 +52,7 @@ final class DaemonCommand {
         String archive = "" + DaemonJvm.archive(classPath);
         return String.join(
                 "; ",
+                JvmVariables.script(),
                 // In a subshell, or a variable of the user's with the same name would change.
                 "set -- \"$(" + choice + "; command -v \"$java\")\"",
                 "[ -x \"$1\" ] || " + refusal("there is no Java at " + sought + "; install Java 17, or give --java"),

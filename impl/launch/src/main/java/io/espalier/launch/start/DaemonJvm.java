@@ -20,6 +20,8 @@ public final class DaemonJvm {
             "-XX:CICompilerCount=1",
             "-XX:-UsePerfData",
             "-Xss512k",
+            // The default reserves 1 GiB, which counts against ulimit -v.
+            "-XX:CompressedClassSpaceSize=64m",
             "-Dio.netty.jfr.enabled=false",
             "-Dio.netty.leakDetection.level=disabled",
             // Later JDKs warn of JNA and Netty, and JDK 17 lacks some of these options.
@@ -29,7 +31,7 @@ public final class DaemonJvm {
     /** It grows only with large results. */
     private static final List<String> SMALL_HEAP = List.of("-Xms4m", "-XX:NewSize=2m", "-XX:MaxNewSize=32m");
 
-    private static final List<String> OWN_JARS = List.of("espalier-core", "espalier-node", "espalier-launch");
+    private static final List<String> OWN_JARS = List.of("espalier-core", "espalier-node", "espalier-placement", "espalier-launch");
 
     private DaemonJvm() {}
 
@@ -40,6 +42,8 @@ public final class DaemonJvm {
     static List<String> options() {
         List<String> options = new ArrayList<>(OPTIONS);
         options.addAll(SMALL_HEAP);
+        // The daemon raises the limit itself, once it has read the user's.
+        options.add("-XX:-MaxFDLimit");
         String list = System.getProperty(CLASS_LIST);
         if (list != null) {
             options.add("-XX:DumpLoadedClassList=" + list);

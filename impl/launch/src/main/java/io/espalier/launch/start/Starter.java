@@ -33,9 +33,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
 /**
- * The process through which daemons are started: a shell or a remote shell for one, or srun for all.
+ * The process through which daemons are started: a shell or a remote shell for one, or srun for many.
  *
- * <p>Its input carries the briefing, and then stays open as the daemons' lifeline. On its output, lines with the {@link
+ * <p>Its input carries the briefing, and then stays open as the daemons' lifeline, which their wardens read. On its output, lines with the {@link
  * #MARK} come from a daemon or its warden: {@code started HOST}, {@code ended HOST}, {@code trace HOST BASE64} and at
  * last {@code gone HOST}. Other lines are complaints.
  */
@@ -46,6 +46,7 @@ public final class Starter {
 
     private final Child child;
     private final String program;
+    private final Lifeline lifeline;
     private final Path folder;
     private final Consumer<Report> reports;
     private final Map<String, Target> targets = new HashMap<>();
@@ -61,32 +62,40 @@ public final class Starter {
     private volatile boolean anyStarted;
     private volatile long tracedBytes;
 
-    private Starter(Child child, String program, List<Target> targets, Path folder, Consumer<Report> reports) {
+    private record Call(List<String> command, Map<String, String> environment, List<Target> targets, Briefing briefing) {}
+
+    private Starter(Child child, String program, Lifeline lifeline, List<Target> targets, Path folder, Consumer<Report> reports) {
         this.child = child;
         this.program = program;
+        this.lifeline = lifeline;
         this.folder = folder;
         this.reports = reports;
         targets.forEach(target -> this.targets.put(target.host(), target));
     }
 
     /** Starts the daemons that are this node's to start, without waiting for them. Failures come as reports. */
-    public static List<Starter> startAll(int self, Briefing briefing, Warden warden, Consumer<Report> reports) {
+    public static List<Starter> startAll(int self, Briefing briefing, Warden warden, Consumer<Report> reports)
+            throws IOException {
         List<Target> own = briefing.targets().stream()
                 .filter(target -> target.starter() == self)
                 .toList();
-        List<List<Target>> batches = briefing.route().srun() && !own.isEmpty()
-                ? List.of(own)
-                : own.stream().<List<Target>>map(target -> List.of(target)).toList();
+        Map<String, String> users = ThisProcess.environment();
+        List<Call> calls = new ArrayList<>();
+        if (!briefing.route().srun()) {
+            own.forEach(target -> calls.add(new Call(
+                    DaemonCommand.of(briefing.route(), target), users, List.of(target), partFor(target, briefing))));
+        } else if (!own.isEmpty()) {
+            Srun.steps(own, users)
+                    .forEach((gpus, step) -> calls.add(new Call(
+                            DaemonCommand.underSrun(briefing.route(), step, gpus), Srun.environment(users), step, briefing)));
+        }
         List<Starter> starters = new ArrayList<>();
-        for (List<Target> batch : batches) {
-            Target first = batch.get(0);
-            boolean srun = briefing.route().srun();
-            List<String> command =
-                    srun ? DaemonCommand.underSrun(briefing.route(), batch) : DaemonCommand.of(briefing.route(), first);
+        for (Call call : calls) {
             try {
-                starters.add(start(command, batch, srun ? briefing : partFor(first, briefing), warden, reports));
+                starters.add(start(call, warden, reports));
             } catch (IOException e) {
-                reports.accept(new Report.Lost(first.id(), "cannot run " + command.get(0) + ": " + e.getMessage()));
+                String why = "cannot run " + call.command().get(0) + ": " + e.getMessage();
+                reports.accept(new Report.Lost(call.targets().get(0).id(), why));
                 break;
             }
         }
@@ -102,22 +111,20 @@ public final class Starter {
         return all.with(part);
     }
 
-    private static Starter start(
-            List<String> command, List<Target> targets, Briefing briefing, Warden warden, Consumer<Report> reports)
-            throws IOException {
+    private static Starter start(Call call, Warden warden, Consumer<Report> reports) throws IOException {
         Pipe lifeline = Descriptor.pipe();
         Pipe output = Descriptor.pipe();
         Child child = Child.start(
-                command.stream().<String>map(Raw::of).toList(),
-                ThisProcess.environment(),
+                call.command().stream().<String>map(Raw::of).toList(),
+                call.environment(),
                 lifeline.reading(),
                 output.writing(),
                 output.writing());
         warden.watchStarter(child);
         lifeline.reading().close();
         output.writing().close();
-        Starter starter = new Starter(child, command.get(0), targets, warden.folder(), reports);
-        Background.start("lifeline", () -> starter.hold(lifeline.writing(), briefing));
+        Starter starter = new Starter(child, call.command().get(0), new Lifeline(lifeline.writing()), call.targets(), warden.folder(), reports);
+        Background.start("lifeline", () -> starter.hold(call.briefing()));
         Background.start("starter-output", () -> starter.listen(output.reading()));
         Background.start("starter", () -> starter.outlive());
         return starter;
@@ -133,12 +140,8 @@ public final class Starter {
         return folder.resolve("trace-" + daemon);
     }
 
-    private void hold(Descriptor lifeline, Briefing briefing) {
-        try {
-            lifeline.write(briefing.toLine().getBytes(UTF_8));
-        } catch (SystemException alreadyEnded) {
-            // Its output says why.
-        }
+    private void hold(Briefing briefing) {
+        lifeline.write(briefing.toLine());
         dismissed.join();
         lifeline.close();
     }
@@ -204,6 +207,11 @@ public final class Starter {
             boolean explained = !started.contains(target.host()) && !complaints.isEmpty();
             reports.accept(new Report.Lost(target.id(), explained ? String.join("; ", complaints) : otherwise));
         }
+    }
+
+    /** Has the daemons stop themselves and all that they have started, or go on. They must have joined. */
+    public void suspend(boolean suspended) {
+        lifeline.write(suspended ? "suspend\n" : "resume\n");
     }
 
     /** Cuts the lifeline, upon which the daemons end. A remote shell that is still connecting would not notice. */

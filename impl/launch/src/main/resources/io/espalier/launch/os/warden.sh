@@ -2,7 +2,7 @@
 # Ends what its owner has started, however the owner itself ends. Warden.java says how it is called.
 owner=$1 folder=$2 host=$3
 ranks=none starters=none
-trap '' HUP INT TERM PIPE
+trap '' HUP INT TERM PIPE USR1 USR2
 
 # Sessions and not process groups, because shells and tools such as timeout make groups of their own.
 in_sessions() { # SESSION|SESSION...
@@ -44,10 +44,29 @@ stop_ranks() {
   fi
 }
 
+signal_ranks() {
+  ! find_ranks || signal_found "$1"
+}
+
+# The daemon first passes the word on and then stops itself. A SIGCONT before that would be lost.
+suspend_owner() {
+  kill -s PWR "$owner"
+  left=200
+  while [ "$left" -gt 0 ] && grep -sqE '\) [RSD] [^)]*$' "/proc/$owner/stat"; do
+    left=$((left - 1))
+    sleep 0.05
+  done
+}
+
 # Descriptor 3 ends with whoever started the daemon, which a frozen daemon would not notice.
 if [ -n "$host" ]; then
   (
-    while read -r _; do :; done
+    while read -r order; do
+      case $order in
+        suspend) suspend_owner ;;
+        resume) kill -s CONT "$owner" ;;
+      esac
+    done
     kill -s TERM "$owner"
     kill -s CONT "$owner"
     sleep 6
@@ -60,6 +79,12 @@ while read -r order session; do
     rank) ranks="$ranks|$session" ;;
     starter) starters="$starters|$session" ;;
     stop) stop_ranks ;;
+    suspend)
+      signal_ranks STOP
+      # Again, for what was forked meanwhile.
+      signal_ranks STOP
+      ;;
+    resume) signal_ranks CONT ;;
   esac
 done
 
@@ -76,4 +101,4 @@ rm -rf "$folder"
 # The starters have lost their input, and end when their daemons have.
 kill_after 120 find_starters
 [ -z "$host" ] || echo "@espalier gone $host"
-kill -s KILL 0
+kill -s KILL -- "-$$"

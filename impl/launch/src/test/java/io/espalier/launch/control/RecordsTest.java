@@ -16,12 +16,18 @@ class RecordsTest {
     private static final Briefing BRIEFING = new Briefing(
             new Briefing.Tree(2, "flat", ByteBuffer.wrap(new byte[] {1, -1}), List.of("::1"), 7, 1L << 40, true),
             new Briefing.Route("ssh -p 22", "", false),
-            "libpmix.so.2",
             List.of(new Briefing.Target(1, "nœud", "ops@nœud", 0, false)));
 
     @Property(seed = "1", tries = 100)
     void anyBytesOfACommandArrive(@ForAll List<@CharRange(from = 1, to = 255) String> command) {
-        Order order = new Order.Start(command, List.of(), "/", List.of(Ranks.of(0, 2, 3), Ranks.of()), 5, true, false);
+        Order order = new Order.Prepare(List.of(new Program(command, List.of(), "/")), command, "", true);
+        assertThat(Records.decode(Order.class, ByteBuffer.wrap(Records.encode(Order.class, order))))
+                .isEqualTo(order);
+    }
+
+    @Test
+    void listsOfNumbersAndOfRanksArrive() {
+        Order order = new Order.Start(List.of(1, 1), List.of(Ranks.of(0, 2, 3), Ranks.of()), Ranks.of(1), 5, "", false);
         assertThat(Records.decode(Order.class, ByteBuffer.wrap(Records.encode(Order.class, order))))
                 .isEqualTo(order);
     }

@@ -2,6 +2,7 @@ package io.espalier.launch.daemon;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.espalier.launch.control.Briefing.Target;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
@@ -12,13 +13,35 @@ class RankEnvironmentTest {
 
     @Test
     void theLaunchersVariablesWinAndThoseOfAnotherJobAreDropped() {
-        assertThat(RankEnvironment.of(LAUNCHER, HOST, /* srun= */ false))
+        assertThat(ofHost(LAUNCHER, HOST, "b", /* srun= */ false))
                 .isEqualTo(Map.of("GPUS", "launcher", "A.B", "1", "LOGIN", "2", "PMIX_MCA_gds", "hash"));
     }
 
     @Test
     void underSrunTheHostsWin() {
-        assertThat(RankEnvironment.of(LAUNCHER, HOST, /* srun= */ true))
+        assertThat(ofHost(LAUNCHER, HOST, "b", /* srun= */ true))
                 .isEqualTo(Map.of("GPUS", "host", "A.B", "1", "LOGIN", "2", "PMIX_MCA_gds", "hash"));
+    }
+
+    @Test
+    void whatDescribesAHostOrItsLoginIsThatHosts() {
+        Map<String, String> launcher = Map.of("HOSTNAME", "a", "SSH_TTY", "/dev/pts/1", "XDG_SESSION_ID", "1", "HOME", "/a");
+        Map<String, String> host = Map.of("XDG_SESSION_ID", "2", "HOME", "/b");
+        assertThat(ofHost(launcher, host, "b", /* srun= */ false))
+                .isEqualTo(Map.of("HOSTNAME", "b", "XDG_SESSION_ID", "2", "HOME", "/a"));
+        assertThat(ofHost(launcher, host, "ops@b", /* srun= */ false)).containsEntry("HOME", "/b");
+    }
+
+    @Test
+    void whatDescribesTheDaemonsStepIsNotPassedOn() {
+        Map<String, String> step = Map.of("SLURM_TASKS_PER_NODE", "1(x2)", "SLURM_GTIDS", "1", "SLURM_NODEID", "1");
+        assertThat(ofHost(Map.of("SLURM_TASKS_PER_NODE", "4(x2)"), step, "b", /* srun= */ true))
+                .isEqualTo(Map.of("SLURM_TASKS_PER_NODE", "4(x2)", "SLURM_NODEID", "1"));
+    }
+
+    private static Map<String, String> ofHost(
+            Map<String, String> launcher, Map<String, String> host, String login, boolean srun) {
+        return RankEnvironment.ofHost(
+                launcher, host, new Site("job", new Target(1, "b", login, 0, false), srun, Map.of()), "b");
     }
 }

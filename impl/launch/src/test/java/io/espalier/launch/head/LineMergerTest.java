@@ -23,6 +23,12 @@ class LineMergerTest {
     }
 
     @Test
+    void aLineThatIsWrittenOverKeepsItsTag() {
+        assertThat(add(0, "[0] ", "1%\r2%\r") + add(0, "[0] ", "3%\r") + add(0, "[0] ", "\ndone\r\n"))
+                .isEqualTo("[0] 1%\r[0] 2%\r[0] 3%\r\n[0] done\r\n");
+    }
+
+    @Test
     void eachLineIsTaggedOnce() {
         assertThat(add(0, "[0] ", "a\n\nb") + add(0, "[0] ", "c\nd") + add(1, "[1] ", "e\n"))
                 .isEqualTo("[0] a\n[0] \n[0] bc\n[0] d\n[1] e\n");

@@ -13,14 +13,14 @@ import org.junit.jupiter.api.Test;
 class LineBufferTest {
     @Property(seed = "1", tries = 300)
     void everyFinishedLineComesAtOnceAndNothingElse(
-            @ForAll List<@Chars({'a', 'b', '\n'}) @StringLength(max = 6) String> reads) {
+            @ForAll List<@Chars({'a', '\r', '\n'}) @StringLength(max = 6) String> reads) {
         LineBuffer buffer = new LineBuffer();
         StringBuilder in = new StringBuilder();
         StringBuilder out = new StringBuilder();
         for (String read : reads) {
             in.append(read);
             out.append(new String(buffer.add((read + "stale\n").getBytes(UTF_8), read.length()), UTF_8));
-            assertThat(out).hasToString(in.substring(0, in.lastIndexOf("\n") + 1));
+            assertThat(out).hasToString(in.substring(0, Math.max(in.lastIndexOf("\n"), in.lastIndexOf("\r")) + 1));
         }
         assertThat(out + new String(buffer.rest(), UTF_8)).isEqualTo("" + in);
     }

@@ -14,6 +14,7 @@ import java.security.CodeSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.checkerframework.checker.nullness.qual.Nullable;
 
 /** Runs TLC as a child process, because it keeps static state and leaves threads behind. */
@@ -59,7 +60,6 @@ final class ChildTlc implements Tlc {
         Path tlc = officialJar != null ? officialJar.toAbsolutePath() : locationOf(tlc2.TLC.class);
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-XX:+UseParallelGC",
                 // A brief check is over before the optimising compiler has paid for itself.
                 "-XX:TieredStopAtLevel=" + (Models.isBrief(model.name()) ? 1 : 4),
                 "-Dfile.encoding=UTF-8",
@@ -73,6 +73,11 @@ final class ChildTlc implements Tlc {
                 "-workers",
                 // Only one worker searches strictly breadth first, and so finds a shortest witness.
                 Integer.toString(model.walks() > 0 || model.meantToViolate() != null ? 1 : workers)));
+        // A JVM refuses to start with two collectors.
+        if (Stream.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")
+                .noneMatch(name -> System.getenv().getOrDefault(name, "").matches("(?s).*-XX:\\+Use\\w+GC\\b.*"))) {
+            command.add(1, "-XX:+UseParallelGC");
+        }
         if (model.walks() > 0) {
             command.addAll(List.of("-seed", "1", "-depth", "" + WALK_DEPTH, "-simulate", "num=" + model.walks()));
         }

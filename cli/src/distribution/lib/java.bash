@@ -1,0 +1,39 @@
+# shellcheck shell=bash
+# Replaces the shell by the espalier command's JVM: source java.bash CLASS-PATH ARGUMENTS...
+# A job gets the environment as it came. So this sets no variable that it has not saved, as JvmVariables.java expects.
+
+espalier_save() { # NAME...
+  while (($#)); do
+    export "ESPALIER_SAVED_$1=${!1+=${!1}}"
+    shift
+  done
+}
+
+# Debian's alternatives and other packagers add a suffix.
+case ${0##*/} in
+  mpiexec | mpirun | mpiexec.* | mpirun.*) set -- "$1" run "${@:2}" ;;
+esac
+
+set -- -Despalier.command="$0" -cp "$1" io.espalier.cli.Main "${@:2}"
+
+if [[ ${5-} == run ]]; then
+  espalier_save JAVA_TOOL_OPTIONS JDK_JAVA_OPTIONS _JAVA_OPTIONS _JAVA_SR_SIGNUM MALLOC_ARENA_MAX LD_LIBRARY_PATH
+  unset JAVA_TOOL_OPTIONS JDK_JAVA_OPTIONS _JAVA_OPTIONS
+  export _JAVA_SR_SIGNUM=50 MALLOC_ARENA_MAX=2
+  # The launcher reads the user's limit on open files before it raises it. The rest is to fit under ulimit -v.
+  set -- -XX:-MaxFDLimit -XX:CompressedClassSpaceSize=64m -XX:ReservedCodeCacheSize=64m "$@"
+fi
+
+# A JVM refuses to start with two collectors.
+if [[ ! "${JAVA_TOOL_OPTIONS-} ${JDK_JAVA_OPTIONS-} ${_JAVA_OPTIONS-} " =~ -XX:\+Use[[:alnum:]]+GC[^[:alnum:]] ]]; then
+  set -- -XX:+UseSerialGC "$@"
+fi
+
+# With less inlining, the compiler takes seconds and not half a minute to bring the fuzzer up to speed.
+# A heap that grows in large steps spares a large simulation most full collections.
+# The JVM's own words go to standard error. Its file in /tmp would clash between containers that share that folder.
+# Later JDKs warn of the launcher's calls to libc, unless native access is enabled.
+exec "${JAVA_HOME:+$JAVA_HOME/bin/}java" -XX:MinHeapFreeRatio=70 \
+  -XX:MaxInlineLevel=3 -XX:FreqInlineSize=80 -XX:InlineSmallCode=800 -XX:LoopUnrollLimit=0 \
+  -Xlog:all=off:stdout -Xlog:all=warning:stderr -XX:+DisplayVMOutputToStderr -XX:-UsePerfData \
+  --enable-native-access=ALL-UNNAMED "$@"

@@ -1,0 +1,45 @@
+package io.espalier.cli;
+
+import io.espalier.kit.BadInputException;
+import io.espalier.launch.control.Jobs;
+import io.espalier.launch.head.Settings;
+import java.io.File;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import org.checkerframework.checker.nullness.qual.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options that say where a job's output goes. */
+final class OutputOptions {
+    @Option(
+            names = {"-l", "--tag-output", "--prepend-rank"},
+            description = "Put [RANK] before each line.")
+    boolean tagged;
+
+    @Option(
+            names = "--output-filename",
+            paramLabel = "FOLDER",
+            description = "Also keep each rank's output in FOLDER/1/rank.N. It may end in :nocopy or :nojobid.")
+    @Nullable
+    String folder;
+
+    @Option(names = "--report-bindings", description = "Say which CPUs each rank is bound to.")
+    boolean bindings;
+
+    Settings.Output toSettings() {
+        String given = folder;
+        if (given == null) {
+            return new Settings.Output(/* shown= */ true, tagged, Optional.empty(), bindings);
+        }
+        // Any other colon is part of the name, as in a time of day.
+        String name = given.replaceFirst("(?i):(nocopy|nojobid)([,:](nocopy|nojobid))?$", "");
+        if (name.isEmpty()) {
+            throw new BadInputException("--output-filename needs the name of a folder");
+        }
+        List<String> flags =
+                List.of(given.substring(name.length()).toLowerCase(Locale.ROOT).split("[,:]", -1));
+        File place = flags.contains("nojobid") ? new File(name) : new File(name, "" + Jobs.JOB);
+        return new Settings.Output(!flags.contains("nocopy"), tagged, Optional.of(place), bindings);
+    }
+}

@@ -1,0 +1,78 @@
+package io.espalier.launch.head;
+
+import io.espalier.core.Ranks;
+import io.espalier.launch.control.Order;
+import io.espalier.launch.control.Program;
+import io.espalier.launch.control.Report;
+import io.espalier.launch.os.Descriptor;
+import io.espalier.launch.os.ThisProcess;
+import io.espalier.placement.Placement;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** Makes the two orders that start a job, the second from the daemons' answers to the first. */
+final class JobStart {
+    private final PendingPlacement pending;
+    private final Roll roll;
+    private final List<Program> programs;
+    private final Settings settings;
+    private final Map<Integer, String> pmixVersions = new HashMap<>();
+
+    JobStart(PendingPlacement pending, List<Program> programs, Settings settings) {
+        this.pending = pending;
+        this.roll = pending.roll;
+        this.programs = programs;
+        this.settings = settings;
+    }
+
+    Order prepare() throws IOException {
+        List<String> environment = new ArrayList<>();
+        ThisProcess.environment().forEach((name, value) -> environment.add(name + "=" + value));
+        return new Order.Prepare(programs, environment, settings.libpmix(), pending.needsHardware());
+    }
+
+    void hear(int daemon, Report.Ready report) {
+        pmixVersions.put(daemon, report.pmixVersion());
+        pending.hear(daemon, report.hardware());
+    }
+
+    /** Places the ranks. Every daemon must be ready. */
+    Order start(Consumer<String> notes) {
+        Placer.Result result = pending.finish();
+        Placement placement = result.placement();
+        List<Ranks> cpus = new ArrayList<>();
+        for (int rank : roll.ranks()) {
+            Ranks own = placement.cpus(rank).orElse(Ranks.of());
+            cpus.add(own);
+            if (settings.output().bindings()) {
+                notes.accept(roll.name(Ranks.of(rank))
+                        + (own.isEmpty() ? " is not bound" : " is bound to " + (own.size() == 1 ? "CPU " : "CPUs ") + own));
+            }
+        }
+        Set<String> oversubscribed = Set.copyOf(result.oversubscribed());
+        return new Order.Start(
+                result.programSizes(),
+                cpus,
+                roll.daemons().filter(daemon -> oversubscribed.contains(roll.host(daemon))),
+                settings.fenceTimeout().map(Duration::toMillis).orElse(0L),
+                whyNoPmix(),
+                Descriptor.INPUT.isTerminal() && Descriptor.OUTPUT.isTerminal());
+    }
+
+    private String whyNoPmix() {
+        if (settings.libpmix().equals(Order.Prepare.NO_LIBPMIX)) {
+            return "--libpmix none was given";
+        }
+        PmixCensus census = new PmixCensus(roll);
+        for (int daemon : Ranks.of(roll.ranks().stream().map(rank -> roll.daemonOf(rank)))) {
+            census.add(daemon, pmixVersions.getOrDefault(daemon, ""));
+        }
+        return census.whyOff().orElse("");
+    }
+}

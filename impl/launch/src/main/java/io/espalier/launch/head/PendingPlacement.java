@@ -1,0 +1,48 @@
+package io.espalier.launch.head;
+
+import io.espalier.placement.Topology;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+
+/** A placement that is made at once if it can be, and otherwise when the daemons have told of their hardware. */
+public final class PendingPlacement {
+    final Roll roll;
+
+    private final Placer placer;
+    private final Optional<Placer.Result> early;
+    private final Map<String, Topology> hardware = new HashMap<>();
+
+    /** Most hosts of a cluster are alike. */
+    private final Map<String, Topology> decoded = new HashMap<>();
+
+    /** Throws {@link io.espalier.placement.PlacementException} if it is plain already that the ranks do not fit. */
+    public PendingPlacement(Placer placer) {
+        this.placer = placer;
+        early = placer.needsHardware() ? Optional.empty() : Optional.of(placer.place(Map.of()));
+        roll = early.isPresent() ? Roll.of(early.orElseThrow().placement()) : new Roll(placer.hosts());
+    }
+
+    /** Returns how many hosts get a daemon. */
+    public int hosts() {
+        return roll.hosts().size();
+    }
+
+    boolean needsHardware() {
+        return early.isEmpty();
+    }
+
+    void hear(int daemon, String encodedHardware) {
+        if (needsHardware()) {
+            hardware.put(roll.host(daemon), decoded.computeIfAbsent(encodedHardware, Topology::decode));
+        }
+    }
+
+    Placer.Result finish() {
+        return early.orElseGet(() -> {
+            Placer.Result result = placer.place(hardware);
+            roll.assign(result.placement());
+            return result;
+        });
+    }
+}

@@ -1,0 +1,43 @@
+package io.espalier.launch.head;
+
+import io.espalier.launch.control.Order;
+import io.espalier.launch.os.Signals;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** Holds the signals that are meant for the job until the launcher can pass them on. */
+final class SignalRelay {
+    private final Queue<Integer> forRanks = new ConcurrentLinkedQueue<>();
+    private final AtomicBoolean suspend = new AtomicBoolean();
+
+    private SignalRelay() {}
+
+    /** {@code wake} is called after each signal, on another thread. */
+    static SignalRelay install(Runnable wake) {
+        SignalRelay relay = new SignalRelay();
+        on("USR1", () -> relay.forRanks.add(Signals.USR1), wake);
+        on("USR2", () -> relay.forRanks.add(Signals.USR2), wake);
+        on("TSTP", () -> relay.suspend.set(true), wake);
+        // Nobody would continue a launcher that stopped after this.
+        on("CONT", () -> relay.suspend.set(false), wake);
+        return relay;
+    }
+
+    private static void on(String name, Runnable note, Runnable wake) {
+        Signals.on(name, () -> {
+            note.run();
+            wake.run();
+        });
+    }
+
+    /** The daemons must all have joined. After SIGTSTP it returns when the launcher is continued. */
+    void passOn(Daemons daemons) {
+        for (Integer signal = forRanks.poll(); signal != null; signal = forRanks.poll()) {
+            daemons.broadcast(new Order.Signal(signal));
+        }
+        if (suspend.getAndSet(false)) {
+            daemons.suspend();
+        }
+    }
+}
