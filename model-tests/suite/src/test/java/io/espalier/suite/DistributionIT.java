@@ -63,6 +63,23 @@ class DistributionIT {
     }
 
     @Test
+    void throughALinkNamedMpirunTheCommandIsRun() throws IOException {
+        Path mpirun = Files.createSymbolicLink(link.resolveSibling("mpirun"), link);
+        assertThat(call(JAVA_HOME, mpirun, "-np", "1", "echo", "hello")).isEqualTo(new Ran(0, "hello\n", ""));
+    }
+
+    @Test
+    void aJobRunsWhereNothingMayBeExecutedFromTheCacheOrTemporaryFolders(@TempDir Path place) throws IOException {
+        try (Bed bed = Bed.open(place)) {
+            bed.start("""
+                            mkdir cache && mount -t tmpfs -o noexec tmpfs cache && mount -o remount,noexec $TMPDIR
+                            XDG_CACHE_HOME=$PWD/cache %s run -n 1 hostname
+                            """.formatted(Bed.quote(List.of("" + link))))
+                    .prints("head");
+        }
+    }
+
+    @Test
     void theCommandThatReplaysAFailureIsTheOneThatWasCalled() throws IOException {
         Ran ran = call(JAVA_HOME, link, "fuzz", "--json", "--", "sh", "-c", BrokenProgramTest.DECLARE);
         assertThat(ran.json().path("replay").asText()).as("%s", ran).startsWith(link + " replay ");

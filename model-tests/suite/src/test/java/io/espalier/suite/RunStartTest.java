@@ -41,8 +41,8 @@ class RunStartTest {
                     """;
             String direct = bed.sh(prepare + "'my ränk' \"$@\"").strip();
             assertThat(direct).contains("<two\\ words><''>", "\\303\\251\\377").endsWith("kept");
-            // A host with no slot count has the launcher look for hwloc in that PATH too.
-            bed.start(prepare + Bed.espalierRun("--rsh on -H localhost:1,node1 -n 2 -- 'my ränk' \"$@\""))
+            // For a binding, the daemons look for hwloc in that PATH too.
+            bed.start(prepare + Bed.espalierRun("--rsh on -H localhost,node1 --bind-to core -- 'my ränk' \"$@\""))
                     .prints(direct, direct);
         }
     }
@@ -114,7 +114,7 @@ class RunStartTest {
     void aRelativeRemoteShellServesAChainOfDaemonsAndSigusr1ReachesEveryRank() throws IOException {
         try (Bed bed = Bed.open(folder)) {
             bed.write("hop", "#!/bin/sh\nexec on \"$@\"\n");
-            bed.rank("trap 'hostname; exit 0' USR1; linger");
+            bed.rank("trap 'hostname; kill $!; exit 0' USR1; linger");
             Job job = bed.start("exec " + Bed.espalierRun("--rsh ./hop --shape radix:1 -H node1:1,node2:1 -- ./rank"));
             job.awaitRanks(2).signal("USR1");
             assertThat(job.endsWith(0).out().lines()).containsExactlyInAnyOrder("node1", "node2");

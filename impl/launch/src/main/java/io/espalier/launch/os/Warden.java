@@ -53,7 +53,9 @@ public final class Warden {
         Path folder = newFolder();
         Pipe orders = Descriptor.pipe();
         // In a variable, so that a list of processes stays readable.
-        Child shell = Child.start(
+        Child shell;
+        try {
+            shell = Child.start(
                 List.of(
                         "/bin/sh",
                         "-c",
@@ -71,6 +73,10 @@ public final class Warden {
                 lastWords,
                 Descriptor.NOTHING,
                 lifeline);
+        } catch (IOException e) {
+            Files.delete(folder);
+            throw e;
+        }
         orders.reading().close();
         return new Warden(folder, shell, orders.writing());
     }

@@ -1,0 +1,113 @@
+package io.espalier.suite;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** That the launcher and the daemons are JVMs does not show. */
+class RunJvmTest {
+    private static final String TWO_HOSTS = "--rsh on -H localhost:1,node1:1 ";
+
+    @TempDir
+    Path folder;
+
+    @Test
+    @OnlyInCi
+    void optionsForTheJobsOwnJvmsReachOnlyThem() throws IOException {
+        try (Bed bed = Bed.open(folder)) {
+            bed.rank("echo $JAVA_TOOL_OPTIONS $JDK_JAVA_OPTIONS $_JAVA_OPTIONS");
+            bed.start("""
+                            export JAVA_TOOL_OPTIONS=-XX:+UseG1GC JDK_JAVA_OPTIONS=-verbose:gc _JAVA_OPTIONS=-Xmx1m
+                            env | grep JAVA >>/run/bed/environment
+                            """ + Bed.espalierRun(TWO_HOSTS + "./rank"))
+                    .prints("-XX:+UseG1GC -verbose:gc -Xmx1m", "-XX:+UseG1GC -verbose:gc -Xmx1m");
+        }
+    }
+
+    @Test
+    @OnlyInCi
+    void theOtherCommandsTakeTheUsersCollector() throws IOException {
+        try (Bed bed = Bed.open(folder)) {
+            assertThat(bed.sh("JAVA_TOOL_OPTIONS=-XX:+UseG1GC espalier cluster --nodes 2 --rounds 1 --json"))
+                    .contains("\"valid\"");
+        }
+    }
+
+    @Test
+    void aRankHasTheUsersLimitsAndVariablesAndNoneOfTheJvms() throws IOException {
+        try (Bed bed = Bed.open(folder)) {
+            bed.rank("""
+                    cat /proc/self/limits
+                    env | grep -Ev '^(ESPALIER_(RANK|LOCAL|SIZE|ADDRESS|SECRET|TMPDIR)|O?MPIR?_|PMIX?_|HWLOC_|SHLVL=|_=)' | sort
+                    """);
+            // The java command puts its own folders first if the path has those of another JVM.
+            String prepare = """
+                    ulimit -Sn 777
+                    mkdir -p other/lib/server && touch other/lib/server/libjvm.so
+                    export LD_LIBRARY_PATH=$PWD/other/lib/server MALLOC_ARENA_MAX=
+                    """;
+            assertThat(bed.sh(prepare + Bed.espalierRun("-n 1 ./rank")))
+                    .containsPattern("open files +777 ")
+                    .isEqualTo(bed.sh(prepare + "./rank"));
+        }
+    }
+
+    @Test
+    @OnlyInCi
+    void aDaemonServesMoreRanksThanTheUsersLimitOnFilesWouldAllow() throws IOException {
+        try (Bed bed = Bed.open(folder)) {
+            bed.rank("meet; ulimit -Sn");
+            String out = bed.sh("ulimit -Sn 64; " + Bed.espalierRun("-H localhost:40 ./rank"));
+            assertThat(out).isEqualTo("64\n".repeat(40));
+        }
+    }
+
+    @Test
+    @OnlyInCi
+    void aJobRunsInTwoGibibytesOfAddressSpace() throws IOException {
+        try (Bed bed = Bed.open(folder, Need.OPEN_MPI)) {
+            bed.sh("mpicc.openmpi -o world " + Bed.resource("world.c"));
+            bed.start("ulimit -v 2097152; " + Bed.espalierRun("--rsh on -H localhost:8,node1:8 ./world 16"))
+                    .prints("ok size=16 appnum=0 universe=16");
+        }
+    }
+
+    @Test
+    @OnlyInCi
+    void anIgnoredSigchldLosesNoStatus() throws IOException {
+        try (Bed bed = Bed.open(folder)) {
+            bed.write("bin/careless", "#!/bin/bash\nexec on \"$1\" \"trap '' CHLD; ${2/\\/bin\\/sh/bash}\"\n");
+            String run = "exec env --ignore-signal=CHLD " + Bed.espalierRun("--rsh careless -H localhost:1,node1:1 ");
+            bed.start(run + "hostname").prints("head", "node1");
+            bed.start(run + "sh -c 'exit $((PMI_RANK * 7))'").failsWith(7, "rank 1");
+        }
+    }
+
+    @Test
+    @OnlyInCi
+    void aJvmOfAnotherContainerWithTheSameProcessIdIsNotNoticed() throws IOException {
+        try (Bed bed = Bed.open(folder)) {
+            // It would hold a lock on this file.
+            bed.start("""
+                            mkdir -p /tmp/hsperfdata_root && mount -t tmpfs -o mode=755 tmpfs /tmp/hsperfdata_root
+                            exec 8>/tmp/hsperfdata_root/$$ && flock 8
+                            exec\s""" + Bed.espalierRun("-n 1 hostname"))
+                    .prints("head");
+        }
+    }
+
+    @Test
+    @OnlyInCi
+    void aCLibraryThatCannotStartSessionsIsNamedAndTheCallerLives() throws IOException {
+        try (Bed bed = Bed.open(folder, Need.MPICH)) {
+            bed.write("old.c", "int posix_spawnattr_setflags(void *attributes, short flags) { return 22; }\n");
+            Job job = bed.start("gcc -shared -o old.so old.c\nLD_PRELOAD=$PWD/old.so "
+                    + Bed.espalierRun("-n 1 true || { echo alive; exit 125; }"));
+            assertThat(job.failsWith(125, "glibc 2.26").out()).isEqualTo("alive\n");
+            bed.assertNothingIsLeft();
+        }
+    }
+}
