@@ -57,7 +57,8 @@ record JobPrograms(List<ProgramOptions> programs, List<ProgramHosts> laterHosts)
     /** After {@code --} the words are the program's own, as in {@code cut -d : -f 1}, unless a count of ranks follows. */
     private static int nextColon(List<String> command, boolean afterDashes) {
         for (int index = 0; index < command.size(); index++) {
-            if (command.get(index).equals(":") && (!afterDashes || hasCount(command.subList(index + 1, command.size())))) {
+            if (command.get(index).equals(":")
+                    && (!afterDashes || hasCount(command.subList(index + 1, command.size())))) {
                 return index;
             }
         }
@@ -69,7 +70,9 @@ record JobPrograms(List<ProgramOptions> programs, List<ProgramHosts> laterHosts)
             return parse(words).hosts.ranks != null;
         } catch (ParameterException noProgram) {
             // A mistake after the count must be reported, and not be passed to the program before it.
-            return words.size() > 2 && words.get(0).matches("--?np?") && words.get(1).matches("[0-9]+");
+            return words.size() > 2
+                    && words.get(0).matches("--?np?")
+                    && words.get(1).matches("[0-9]+");
         }
     }
 

@@ -65,7 +65,8 @@ final class OptionSpelling implements IParameterPreprocessor {
 
     private static OptionSpec find(String name, CommandSpec command) {
         return spelling(name, command)
-                .<OptionSpec>flatMap(known -> Optional.ofNullable(command.optionsMap().get(known)))
+                .<OptionSpec>flatMap(
+                        known -> Optional.ofNullable(command.optionsMap().get(known)))
                 .orElseThrow(() -> new ParameterException(command.commandLine(), "Unknown option: '" + name + "'"));
     }
 

@@ -116,7 +116,9 @@ final class PlacementOptions {
 
             @Override
             public boolean needsHardware() {
-                return hosts.stream().anyMatch(host -> host.topology().isEmpty() && (!unbound || host.slots().isEmpty()));
+                return hosts.stream()
+                        .anyMatch(host -> host.topology().isEmpty()
+                                && (!unbound || host.slots().isEmpty()));
             }
 
             @Override
@@ -149,7 +151,8 @@ final class PlacementOptions {
         Policy policy = lama
                 ? Policy.layout(
                         Objects.requireNonNullElse(layout, "cL1L2L3sNbnh"), Objects.requireNonNullElse(bind, "1n"))
-                : Policy.mapBy(Objects.requireNonNullElse(mapBy, first.ranks != null && first.ranks <= 2 ? "core" : "numa"));
+                : Policy.mapBy(
+                        Objects.requireNonNullElse(mapBy, first.ranks != null && first.ranks <= 2 ? "core" : "numa"));
         policy = bindTo == null ? policy : policy.bindTo(bindTo);
         policy = limits == null ? policy : policy.limits(limits);
         policy = order == null ? policy : policy.order(order);

@@ -3,10 +3,10 @@ package io.espalier.cli;
 import io.espalier.core.Shape;
 import io.espalier.kit.BadInputException;
 import io.espalier.kit.story.Story;
-import io.espalier.launch.head.Launcher;
-import io.espalier.launch.head.Settings;
 import io.espalier.launch.control.Program;
+import io.espalier.launch.head.Launcher;
 import io.espalier.launch.head.PendingPlacement;
+import io.espalier.launch.head.Settings;
 import io.espalier.launch.os.ThisProcess;
 import io.espalier.placement.PlacementException;
 import java.io.File;
@@ -18,12 +18,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.checkerframework.checker.nullness.qual.Nullable;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
 import picocli.CommandLine;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
 @Command(
@@ -75,7 +75,10 @@ final class RunCommand implements Callable<Integer> {
     @Option(names = "--address", paramLabel = "IP", description = "Where the daemons reach the launcher.")
     String address = "";
 
-    @Option(names = "--libpmix", paramLabel = "FILE", description = "The PMIx library, or none. Default: the program's.")
+    @Option(
+            names = "--libpmix",
+            paramLabel = "FILE",
+            description = "The PMIx library, or none. Default: the program's.")
     String libpmix = "";
 
     @Option(
@@ -179,7 +182,8 @@ final class RunCommand implements Callable<Integer> {
         List<String> ofJob = new ArrayList<>(raw.variables);
         ofJob.addAll(McaOptions.toVariables(raw.parameters));
         List<Program> programs = new ArrayList<>();
-        for (ProgramOptions each : JobPrograms.split(raw.program, rawWords, parser).programs()) {
+        for (ProgramOptions each :
+                JobPrograms.split(raw.program, rawWords, parser).programs()) {
             programs.add(each.toProgram(ofJob, ThisProcess.environment(), ThisProcess.directory()));
         }
         return programs;

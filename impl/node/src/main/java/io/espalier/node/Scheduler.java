@@ -31,7 +31,8 @@ interface Scheduler {
                 // This conversion saturates, so "for ever" is a fine timeout.
                 long nanos = NANOSECONDS.convert(delay);
                 long start = RunningTime.nanos();
-                return timers.schedule(() -> runWhenDue(nanos - (RunningTime.nanos() - start), task), nanos, NANOSECONDS);
+                return timers.schedule(
+                        () -> runWhenDue(nanos - (RunningTime.nanos() - start), task), nanos, NANOSECONDS);
             }
 
             /** A timer that is put off can no longer be cancelled. The driver ignores one that has lost its call. */

@@ -29,7 +29,9 @@ final class LocalMachine {
                         .<File>map(folder -> new File(folder, name)))
                 .filter(program -> program.canExecute())
                 .findFirst();
-        return lstopo.isPresent() ? ask(lstopo.orElseThrow()) : Sysfs.read(new File("/sys/devices/system"), allowedCpus());
+        return lstopo.isPresent()
+                ? ask(lstopo.orElseThrow())
+                : Sysfs.read(new File("/sys/devices/system"), allowedCpus());
     }
 
     private static Topology ask(File lstopo) throws IOException {

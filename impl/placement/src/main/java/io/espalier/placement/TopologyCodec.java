@@ -11,7 +11,8 @@ import java.util.stream.Collectors;
  * of two threads each, and {@code -2x1} is two threads that lack the level.
  */
 final class TopologyCodec {
-    private static final List<Level> LEVELS = List.of(Level.NUMA, Level.SOCKET, Level.L3, Level.L2, Level.L1, Level.CORE);
+    private static final List<Level> LEVELS =
+            List.of(Level.NUMA, Level.SOCKET, Level.L3, Level.L2, Level.L1, Level.CORE);
 
     private TopologyCodec() {}
 

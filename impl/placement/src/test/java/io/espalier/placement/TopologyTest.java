@@ -218,7 +218,8 @@ class TopologyTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"", "0,0;2x1;2x1;2x1;2x1;2x1;2x1", "0,1;2x1;2x1;2x1;2x1;2x1;1x1", "0;1x1;1x1;1x1;1x1;1x1;1x2"})
+    @ValueSource(
+            strings = {"", "0,0;2x1;2x1;2x1;2x1;2x1;2x1", "0,1;2x1;2x1;2x1;2x1;2x1;1x1", "0;1x1;1x1;1x1;1x1;1x1;1x2"})
     void aDamagedEncodingIsRefused(String text) {
         assertThatThrownBy(() -> Topology.decode(text)).hasMessage("this is not an encoded topology");
     }

@@ -64,7 +64,8 @@ final class Bed implements AutoCloseable {
         Path log = folder.resolve("bed.log");
         ProcessBuilder builder = new ProcessBuilder(command).redirectError(log.toFile());
         builder.environment().clear();
-        builder.environment().put("PATH", bin + ":" + System.getProperty("java.home") + "/bin:" + System.getenv("PATH"));
+        builder.environment()
+                .put("PATH", bin + ":" + System.getProperty("java.home") + "/bin:" + System.getenv("PATH"));
         Process process = builder.start();
         if (process.inputReader(UTF_8).readLine() == null) {
             int status = process.onExit().join().exitValue();

@@ -74,8 +74,7 @@ class DistributionIT {
             bed.start("""
                             mkdir cache && mount -t tmpfs -o noexec tmpfs cache && mount -o remount,noexec $TMPDIR
                             XDG_CACHE_HOME=$PWD/cache %s run -n 1 hostname
-                            """.formatted(Bed.quote(List.of("" + link))))
-                    .prints("head");
+                            """.formatted(Bed.quote(List.of("" + link)))).prints("head");
         }
     }
 

@@ -47,7 +47,8 @@ class RunHostsTest {
     void theLaunchersHostIsOneHostUnderAllItsNames(String hosts) throws IOException {
         try (Bed bed = Bed.open(folder)) {
             bed.rank("echo $ESPALIER_LOCAL_RANK " + CPUS);
-            Job job = bed.start(Bed.espalierRun("--rsh false -H " + hosts + " --bind-to hwthread --report-bindings ./rank"));
+            Job job = bed.start(
+                    Bed.espalierRun("--rsh false -H " + hosts + " --bind-to hwthread --report-bindings ./rank"));
             List<String> lines = job.endsWith(0).out().lines().sorted().toList();
             assertThat(lines).map(line -> line.split(" ", -1)[0]).containsExactly("0", "1");
             assertThat(lines).map(line -> line.split(" ", -1)[1]).doesNotHaveDuplicates();
@@ -69,7 +70,8 @@ class RunHostsTest {
             String last = cpus.get(cpus.size() - 1);
             bed.write(
                     "bin/narrow",
-                    "#!/bin/sh\n[ $1 = node1 ] && cpu=%s || cpu=%s\nexec taskset -c $cpu on \"$@\"\n".formatted(last, first));
+                    "#!/bin/sh\n[ $1 = node1 ] && cpu=%s || cpu=%s\nexec taskset -c $cpu on \"$@\"\n"
+                            .formatted(last, first));
             bed.write("names", "node1\nnode2\nnode3\n");
             bed.rank("echo $ESPALIER_RANK $(hostname) " + CPUS);
             String run = Bed.espalierRun("--rsh narrow --hostfile names ");
@@ -101,7 +103,8 @@ class RunHostsTest {
     @OnlyInCi
     void underSlurmRanksHaveTheNumbersAndGpusOfSrunsTasks(String allocation) throws IOException {
         try (Bed bed = Bed.open(folder, Need.SLURM)) {
-            bed.rank("echo $(hostname) $SLURMD_NODENAME $SLURM_PROCID/$SLURM_NTASKS $SLURM_LOCALID $CUDA_VISIBLE_DEVICES");
+            bed.rank(
+                    "echo $(hostname) $SLURMD_NODENAME $SLURM_PROCID/$SLURM_NTASKS $SLURM_LOCALID $CUDA_VISIBLE_DEVICES");
             bed.write("batch", "#!/bin/sh\nsrun ./rank >control\n" + Bed.espalierRun("./rank >ours; echo $? >status"));
             bed.sh("sbatch --quiet " + allocation + " batch; until [[ -s status ]]; do sleep 0.05; done");
             assertThat(bed.sh("cat slurm-*.out status")).isEqualTo("0\n");

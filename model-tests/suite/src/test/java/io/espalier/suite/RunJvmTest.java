@@ -94,8 +94,7 @@ class RunJvmTest {
             bed.start("""
                             mkdir -p /tmp/hsperfdata_root && mount -t tmpfs -o mode=755 tmpfs /tmp/hsperfdata_root
                             exec 8>/tmp/hsperfdata_root/$$ && flock 8
-                            exec\s""" + Bed.espalierRun("-n 1 hostname"))
-                    .prints("head");
+                            exec\s""" + Bed.espalierRun("-n 1 hostname")).prints("head");
         }
     }
 

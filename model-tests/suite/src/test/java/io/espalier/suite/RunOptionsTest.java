@@ -52,7 +52,8 @@ class RunOptionsTest {
     void ranksRunWhereAndAsUnderHydra(String arguments) throws IOException {
         try (Bed bed = Bed.open(folder, Need.MPICH)) {
             bed.sh("mkdir sub; printf '%s:2\\n' node1 node2 >slots");
-            bed.rank("echo $(hostname) ${PWD##*/} \"$@\" A=$A B=${B-} $PMI_RANK/$PMI_SIZE $MPI_LOCALRANKID/$MPI_LOCALNRANKS");
+            bed.rank(
+                    "echo $(hostname) ${PWD##*/} \"$@\" A=$A B=${B-} $PMI_RANK/$PMI_SIZE $MPI_LOCALRANKID/$MPI_LOCALNRANKS");
             assertSame(bed, HYDRA, arguments);
         }
     }
@@ -120,11 +121,14 @@ class RunOptionsTest {
         try (Bed bed = Bed.open(folder, Need.OPEN_MPI)) {
             bed.rank("echo out $OMPI_COMM_WORLD_RANK; echo err $OMPI_COMM_WORLD_RANK >&2");
             bed.sh(MPIRUN + "-H localhost:10 --output-filename control ./rank");
-            Job job = bed.launch("-H node1:5,node2:5 --output-filename ours ./rank").endsWith(0);
+            Job job = bed.launch("-H node1:5,node2:5 --output-filename ours ./rank")
+                    .endsWith(0);
             assertThat(job.out()).hasLineCount(10);
-            assertThat(bed.sh("diff -r control ours; cat ours/1/rank.07/stderr")).isEqualTo("err 7\n");
+            assertThat(bed.sh("diff -r control ours; cat ours/1/rank.07/stderr"))
+                    .isEqualTo("err 7\n");
 
-            bed.launch("-H node1:1 --output-filename quiet:nojobid,nocopy ./rank").prints();
+            bed.launch("-H node1:1 --output-filename quiet:nojobid,nocopy ./rank")
+                    .prints();
             assertThat(bed.file("quiet/rank.0/stdout")).hasContent("out 0");
 
             bed.launch("-H node1:1 --output-filename rank/below touch started").failsWith(125, "rank/below/1/rank.0");
@@ -155,7 +159,8 @@ class RunOptionsTest {
                     cmake --build build
                     OMPI_MCA_btl=self,vader ctest --test-dir build --verbose
                     """.formatted(Bed.resource("cmake"), mpi == Need.MPICH ? "mpich" : "openmpi"));
-            assertThat(out).contains("bin/mpiexec \"-n\" \"3\"", "ok size=3", "100% tests passed, 0 tests failed out of 2");
+            assertThat(out)
+                    .contains("bin/mpiexec \"-n\" \"3\"", "ok size=3", "100% tests passed, 0 tests failed out of 2");
         }
     }
 }

@@ -50,7 +50,9 @@ class RunSignalsTest {
                     echo done
                     """);
             String clocks = " --loss-timeout 5s --fence-timeout 15s --timeout 20 ./rank";
-            bed.write("session", SUSPEND.formatted(Bed.resource("rank.sh"), Bed.espalierRun((slurm ? "" : hosts) + clocks)));
+            bed.write(
+                    "session",
+                    SUSPEND.formatted(Bed.resource("rank.sh"), Bed.espalierRun((slurm ? "" : hosts) + clocks)));
             Job job = bed.start((slurm ? "salloc --quiet --nodes=2 " : "") + "bash session");
             assertThat(job.endsWith(0).out()).isEqualTo("done\ndone\n");
             assertThat(job.err()).doesNotContain("espalier: ");
@@ -65,8 +67,10 @@ class RunSignalsTest {
             bed.rank("linger");
             Job job = bed.launch("--shape radix:1 -H node1:1,node2:1 ./rank").awaitRanks(2);
             job.signal("TSTP");
-            bed.sh("for file in {pid,daemon}.{0,1}; do until [[ $(ps -o state= $(<$file)) == T ]]; do sleep 0.05; done; done");
+            bed.sh(
+                    "for file in {pid,daemon}.{0,1}; do until [[ $(ps -o state= $(<$file)) == T ]]; do sleep 0.05; done; done");
             job.signal("KILL");
+            job.endsWith(137);
             bed.assertNothingIsLeft();
         }
     }

@@ -2,13 +2,11 @@ package io.espalier.launch.daemon;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.espalier.core.Ranks;
-import java.util.stream.IntStream;
-import io.espalier.placement.Topology;
-import io.espalier.launch.control.Program;
 import io.espalier.core.NodeMap;
+import io.espalier.core.Ranks;
 import io.espalier.launch.control.Jobs;
 import io.espalier.launch.control.Order;
+import io.espalier.launch.control.Program;
 import io.espalier.launch.control.Records;
 import io.espalier.launch.control.Report;
 import io.espalier.launch.control.Status;
@@ -26,6 +24,7 @@ import io.espalier.launch.pmix.PmixServer;
 import io.espalier.launch.start.SlurmGpus;
 import io.espalier.node.Fence;
 import io.espalier.node.Node;
+import io.espalier.placement.Topology;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -38,6 +37,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.stream.IntStream;
 
 /** One host's part of the job: it starts the two servers and the ranks, and ends them. */
 final class LocalJob {
@@ -136,7 +136,8 @@ final class LocalJob {
             Map<String, String> environment = new LinkedHashMap<>();
             pmix.ifPresent(server -> environment.putAll(server.defaults(rank)));
             environment.putAll(prepared.environment());
-            environment.putAll(SlurmGpus.ofRank(prepared.environment(), layout.map().localRank(rank)));
+            environment.putAll(
+                    SlurmGpus.ofRank(prepared.environment(), layout.map().localRank(rank)));
             environment.putAll(ThisProcess.variables(program.variables()));
             environment.putAll(admission.getValue());
             bind(rank, job.cpus().get(rank), allowed);

@@ -107,7 +107,8 @@ final class FenceWatch {
     /** Returns how long the round has waited. */
     private Duration warn(Wait wait, long round, Ranks awaited, long nowNanos) {
         Duration waited = wait.lasted(round, nowNanos);
-        wait.warning(waited).ifPresent(time -> notes.accept("a fence has waited " + time + " for " + roll.name(awaited)));
+        wait.warning(waited)
+                .ifPresent(time -> notes.accept("a fence has waited " + time + " for " + roll.name(awaited)));
         return waited;
     }
 }

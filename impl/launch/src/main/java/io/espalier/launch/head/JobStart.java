@@ -52,7 +52,9 @@ final class JobStart {
             cpus.add(own);
             if (settings.output().bindings()) {
                 notes.accept(roll.name(Ranks.of(rank))
-                        + (own.isEmpty() ? " is not bound" : " is bound to " + (own.size() == 1 ? "CPU " : "CPUs ") + own));
+                        + (own.isEmpty()
+                                ? " is not bound"
+                                : " is bound to " + (own.size() == 1 ? "CPU " : "CPUs ") + own));
             }
         }
         Set<String> oversubscribed = Set.copyOf(result.oversubscribed());

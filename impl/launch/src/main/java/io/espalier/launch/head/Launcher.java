@@ -6,17 +6,17 @@ import io.espalier.core.Ranks;
 import io.espalier.core.Tree;
 import io.espalier.launch.control.Jobs;
 import io.espalier.launch.control.Order;
+import io.espalier.launch.control.Program;
 import io.espalier.launch.control.Records;
 import io.espalier.launch.control.Report;
 import io.espalier.launch.control.Status;
 import io.espalier.launch.head.Ledger.Cause;
 import io.espalier.launch.head.Ledger.Kind;
 import io.espalier.launch.os.Background;
-import io.espalier.launch.control.Program;
-import io.espalier.node.time.RunningTime;
 import io.espalier.launch.os.SystemException;
 import io.espalier.launch.os.ThisProcess;
 import io.espalier.node.Fence;
+import io.espalier.node.time.RunningTime;
 import io.espalier.placement.PlacementException;
 import java.io.IOException;
 import java.time.Duration;
@@ -158,7 +158,9 @@ public final class Launcher {
 
     /** Returns whether all have answered, and nothing has failed. */
     private boolean awaitDaemons(BitSet answered, String otherwise) throws InterruptedException {
-        while (!await(TICK, () -> hasFailed() || answered.cardinality() == roll.hosts().size())) {
+        while (!await(
+                TICK,
+                () -> hasFailed() || answered.cardinality() == roll.hosts().size())) {
             if (hasPassed(settings.startTimeout())) {
                 ledger.fail(
                         Kind.LAUNCHER,
@@ -203,7 +205,9 @@ public final class Launcher {
         settings.timeout()
                 .filter(limit -> hasPassed(limit))
                 .ifPresent(limit -> ledger.fail(
-                        Kind.TIMEOUT, Status.TIMED_OUT, "the job ran for " + Wait.seconds(limit) + ", which is its --timeout"));
+                        Kind.TIMEOUT,
+                        Status.TIMED_OUT,
+                        "the job ran for " + Wait.seconds(limit) + ", which is its --timeout"));
     }
 
     private boolean hasPassed(Duration time) {

@@ -27,7 +27,11 @@ final class PmixCensus {
         if (without != null) {
             return Optional.of("there is no libpmix of version 4 or later on " + roll.nameHosts(without)
                     + "; install libpmix2 (Debian) or pmix (Red Hat), or give --libpmix");
-        } else if (daemons.keySet().stream().mapToInt(PmixVersion::family).distinct().count() <= 1) {
+        } else if (daemons.keySet().stream()
+                        .mapToInt(PmixVersion::family)
+                        .distinct()
+                        .count()
+                <= 1) {
             return Optional.empty();
         }
         return Optional.of("the hosts have incompatible versions of libpmix: "

@@ -6,11 +6,11 @@ import io.espalier.core.ProcessMap;
 import io.espalier.core.Ranks;
 import io.espalier.placement.Host;
 import io.espalier.placement.Placement;
-import java.util.LinkedHashMap;
-import java.util.Optional;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** The hosts in the order of their daemons, their ranks once these are placed, and how messages name both. */

@@ -90,7 +90,8 @@ public final class Child {
         Libc.require(Libc.posix_spawnattr_setsigdefault(attributes, everySignal));
         Libc.require(Libc.posix_spawnattr_setsigmask(attributes, new long[16]));
         if (Libc.posix_spawnattr_setflags(attributes, SET_SIGNAL_DEFAULTS_MASK_AND_SESSION) != 0) {
-            throw new IOException("the C library cannot start a process in a new session; run needs glibc 2.26 or later");
+            throw new IOException(
+                    "the C library cannot start a process in a new session; run needs glibc 2.26 or later");
         }
     }
 

@@ -56,23 +56,23 @@ public final class Warden {
         Child shell;
         try {
             shell = Child.start(
-                List.of(
-                        "/bin/sh",
-                        "-c",
-                        "eval \"$script\"",
-                        "espalier-warden",
-                        "" + ProcessHandle.current().pid(),
-                        Raw.of("" + folder),
-                        Raw.of(host)),
-                Map.of(
-                        "script",
-                        script,
-                        "PATH",
-                        "/usr/bin:/bin:" + ThisProcess.environment().getOrDefault("PATH", "/sbin")),
-                orders.reading(),
-                lastWords,
-                Descriptor.NOTHING,
-                lifeline);
+                    List.of(
+                            "/bin/sh",
+                            "-c",
+                            "eval \"$script\"",
+                            "espalier-warden",
+                            "" + ProcessHandle.current().pid(),
+                            Raw.of("" + folder),
+                            Raw.of(host)),
+                    Map.of(
+                            "script",
+                            script,
+                            "PATH",
+                            "/usr/bin:/bin:" + ThisProcess.environment().getOrDefault("PATH", "/sbin")),
+                    orders.reading(),
+                    lastWords,
+                    Descriptor.NOTHING,
+                    lifeline);
         } catch (IOException e) {
             Files.delete(folder);
             throw e;

@@ -31,7 +31,8 @@ public final class DaemonJvm {
     /** It grows only with large results. */
     private static final List<String> SMALL_HEAP = List.of("-Xms4m", "-XX:NewSize=2m", "-XX:MaxNewSize=32m");
 
-    private static final List<String> OWN_JARS = List.of("espalier-core", "espalier-node", "espalier-placement", "espalier-launch");
+    private static final List<String> OWN_JARS =
+            List.of("espalier-core", "espalier-node", "espalier-placement", "espalier-launch");
 
     private DaemonJvm() {}
 

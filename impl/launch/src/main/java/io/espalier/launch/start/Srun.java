@@ -3,8 +3,8 @@ package io.espalier.launch.start;
 import io.espalier.launch.control.Briefing.Target;
 import io.espalier.launch.os.SearchPath;
 import io.espalier.launch.os.SystemException;
-import java.util.ArrayList;
 import io.espalier.placement.Hosts;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -46,9 +46,12 @@ public final class Srun {
         int perTask = SlurmGpus.perTask(environment);
         Map<String, Integer> tasks = new HashMap<>();
         if (perTask > 0) {
-            Hosts.ofSlurm(environment).orElse(List.of()).forEach(host -> tasks.put(host.name(), host.slots().orElse(1)));
+            Hosts.ofSlurm(environment)
+                    .orElse(List.of())
+                    .forEach(host -> tasks.put(host.name(), host.slots().orElse(1)));
         }
-        return targets.stream().collect(Collectors.groupingBy(target -> perTask * tasks.getOrDefault(target.host(), 1)));
+        return targets.stream()
+                .collect(Collectors.groupingBy(target -> perTask * tasks.getOrDefault(target.host(), 1)));
     }
 
     /** Returns the words before the tasks' program. Standard input goes to every task. */

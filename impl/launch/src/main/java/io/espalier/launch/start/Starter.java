@@ -62,9 +62,16 @@ public final class Starter {
     private volatile boolean anyStarted;
     private volatile long tracedBytes;
 
-    private record Call(List<String> command, Map<String, String> environment, List<Target> targets, Briefing briefing) {}
+    private record Call(
+            List<String> command, Map<String, String> environment, List<Target> targets, Briefing briefing) {}
 
-    private Starter(Child child, String program, Lifeline lifeline, List<Target> targets, Path folder, Consumer<Report> reports) {
+    private Starter(
+            Child child,
+            String program,
+            Lifeline lifeline,
+            List<Target> targets,
+            Path folder,
+            Consumer<Report> reports) {
         this.child = child;
         this.program = program;
         this.lifeline = lifeline;
@@ -87,7 +94,10 @@ public final class Starter {
         } else if (!own.isEmpty()) {
             Srun.steps(own, users)
                     .forEach((gpus, step) -> calls.add(new Call(
-                            DaemonCommand.underSrun(briefing.route(), step, gpus), Srun.environment(users), step, briefing)));
+                            DaemonCommand.underSrun(briefing.route(), step, gpus),
+                            Srun.environment(users),
+                            step,
+                            briefing)));
         }
         List<Starter> starters = new ArrayList<>();
         for (Call call : calls) {
@@ -123,7 +133,13 @@ public final class Starter {
         warden.watchStarter(child);
         lifeline.reading().close();
         output.writing().close();
-        Starter starter = new Starter(child, call.command().get(0), new Lifeline(lifeline.writing()), call.targets(), warden.folder(), reports);
+        Starter starter = new Starter(
+                child,
+                call.command().get(0),
+                new Lifeline(lifeline.writing()),
+                call.targets(),
+                warden.folder(),
+                reports);
         Background.start("lifeline", () -> starter.hold(call.briefing()));
         Background.start("starter-output", () -> starter.listen(output.reading()));
         Background.start("starter", () -> starter.outlive());

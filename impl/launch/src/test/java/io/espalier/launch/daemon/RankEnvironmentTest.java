@@ -25,7 +25,8 @@ class RankEnvironmentTest {
 
     @Test
     void whatDescribesAHostOrItsLoginIsThatHosts() {
-        Map<String, String> launcher = Map.of("HOSTNAME", "a", "SSH_TTY", "/dev/pts/1", "XDG_SESSION_ID", "1", "HOME", "/a");
+        Map<String, String> launcher =
+                Map.of("HOSTNAME", "a", "SSH_TTY", "/dev/pts/1", "XDG_SESSION_ID", "1", "HOME", "/a");
         Map<String, String> host = Map.of("XDG_SESSION_ID", "2", "HOME", "/b");
         assertThat(ofHost(launcher, host, "b", /* srun= */ false))
                 .isEqualTo(Map.of("HOSTNAME", "b", "XDG_SESSION_ID", "2", "HOME", "/a"));
