@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.checkerframework.checker.nullness.qual.Nullable;
 import picocli.CommandLine.Mixin;
@@ -24,7 +25,6 @@ import picocli.CommandLine.Option;
 /** The options that say where ranks go. */
 final class PlacementOptions {
     private static final String EVERY_HOST = "";
-    private static final String LOCAL_HOST = "localhost";
 
     @Mixin
     ProgramHosts first = new ProgramHosts();
@@ -32,20 +32,24 @@ final class PlacementOptions {
     @Option(
             names = "--topology",
             paramLabel = "[HOST=]XML",
-            description = "The hardware of those hosts, or of all others, from lstopo. Default: this machine's.")
+            description = "The hardware of those hosts, or of all others, from lstopo. Default: each host's own, and for map this machine's.")
     List<String> topologies = new ArrayList<>();
 
     @Option(
             names = "--map-by",
             paramLabel = "M",
             description =
-                    "slot, node, hwthread, core, socket, numa or ppr:N:LEVEL. Default: core up to -n 2, else numa.")
+                    "slot, node, hwthread, core, socket, numa or ppr:N:LEVEL, and after it :PE=N or :OVERSUBSCRIBE. Default: core up to 2 ranks, else numa.")
     @Nullable
     String mapBy;
 
     @Option(names = "--bind-to", paramLabel = "B", description = "none, or a level. Default: what is mapped by.")
     @Nullable
     String bindTo;
+
+    @Option(names = "--rank-by", paramLabel = "R", description = "slot, node, fill, span, or a level. Default: as placed.")
+    @Nullable
+    String rankBy;
 
     @Option(names = "--layout", paramLabel = "L", description = "Or LAMA's levels, the fastest first, such as scbnh.")
     @Nullable
@@ -66,10 +70,23 @@ final class PlacementOptions {
     @Option(names = "--oversubscribe", description = "Go past slots, CPUs and limits if the ranks do not fit.")
     boolean oversubscribe;
 
+    /** Where a batch system describes its allocation. */
+    private final Map<String, String> environment;
+
+    PlacementOptions() {
+        this(System.getenv());
+    }
+
+    PlacementOptions(Map<String, String> environment) {
+        this.environment = environment;
+    }
+
+    /** Places the ranks of {@code map}, which has only this machine's hardware to go by if none is given. */
     Placement place(Consumer<String> notes) throws IOException {
         Policy policy = Inputs.parse(this::policy);
-        List<Host> hosts = withTopologies(Inputs.parse(this::hosts), notes);
-        Placement placement = place(policy, hosts);
+        JobHosts job = job(List.of());
+        List<Host> hosts = topologies.isEmpty() ? likeThisMachine(job.hosts(), notes) : withTopologies(job.hosts());
+        Placement placement = Inputs.parse(() -> policy.place(hosts, job.programs()));
         List<String> unknown = hosts.stream()
                 .filter(host -> host.topology().isEmpty())
                 .map(Host::name)
@@ -80,63 +97,18 @@ final class PlacementOptions {
         return placement;
     }
 
-    /** A binding by default would rest on a guess at other hosts' hardware. Without one, only missing slots need that. */
-    Placement placeUnboundByDefault() throws IOException {
-        Consumer<String> notes = unused -> {};
-        if (mapBy != null || bindTo != null || isLama()) {
-            return place(notes);
-        }
-        List<Host> hosts = Inputs.parse(this::hosts);
-        boolean counted = topologies.isEmpty()
-                && hosts.stream().allMatch(host -> host.slots().isPresent());
-        Policy policy = Policy.mapBy("slot").bindTo("none");
-        return place(oversubscribe ? policy.oversubscribe() : policy, counted ? hosts : withTopologies(hosts, notes));
-    }
-
     /** Checks the options, and returns what places the ranks of {@code run}. */
     Placer placer(List<ProgramHosts> laterPrograms) {
-        if (!laterPrograms.isEmpty() || first.ranksPerHost != null) {
-            throw new BadInputException("several programs and --ppn cannot be placed yet");
-        }
-        boolean unbound = mapBy == null && bindTo == null && !isLama();
-        Policy bySlot = Policy.mapBy("slot").bindTo("none");
-        Policy policy = !unbound ? Inputs.parse(this::policy) : oversubscribe ? bySlot.oversubscribe() : bySlot;
-        List<Host> named = Inputs.parse(this::hosts);
-        List<Host> hosts;
-        try {
-            hosts = topologies.isEmpty() ? named : withTopologies(named, unused -> {});
-        } catch (IOException e) {
-            throw new java.io.UncheckedIOException(e);
-        }
-        return new Placer() {
-            @Override
-            public List<Host> hosts() {
-                return hosts;
-            }
-
-            @Override
-            public boolean needsHardware() {
-                return hosts.stream()
-                        .anyMatch(host -> host.topology().isEmpty()
-                                && (!unbound || host.slots().isEmpty()));
-            }
-
-            @Override
-            public Result place(Map<String, Topology> hardware) {
-                List<Host> equipped = hosts.stream()
-                        .map(host -> host.topology().isEmpty() && hardware.containsKey(host.name())
-                                ? host.withTopology(hardware.get(host.name()))
-                                : host)
-                        .toList();
-                Placement placement = PlacementOptions.this.place(policy, equipped);
-                return new Result(placement, List.of(placement.size()), List.of());
-            }
-        };
+        Policy policy = Inputs.parse(() -> saysHowToBind() ? policy() : policy().bindTo("none"));
+        JobHosts job = job(laterPrograms);
+        List<Host> hosts = withTopologies(job.hosts());
+        return new RequestPlacer(Inputs.parse(() -> policy.request(hosts, job.programs())));
     }
 
-    private Placement place(Policy policy, List<Host> hosts) {
-        Integer count = first.ranks;
-        return Inputs.parse(() -> count == null ? policy.place(hosts) : policy.place(hosts, count));
+    /** A binding that nobody wants harms threaded ranks and jobs that share a host, so it takes one of these. */
+    private boolean saysHowToBind() {
+        boolean saysHowToMap = mapBy != null && !mapBy.matches("(?i)[:,](no)?oversubscribe");
+        return saysHowToMap || bindTo != null || isLama();
     }
 
     private boolean isLama() {
@@ -145,35 +117,39 @@ final class PlacementOptions {
 
     private Policy policy() {
         boolean lama = isLama();
-        if (lama && (mapBy != null || bindTo != null)) {
-            throw new BadInputException("--map-by and --bind-to do not go with --layout, --bind, --mppr or --order");
+        if (lama && (mapBy != null || bindTo != null || rankBy != null)) {
+            throw new BadInputException(
+                    "--map-by, --bind-to and --rank-by do not go with --layout, --bind, --mppr or --order");
         }
         Policy policy = lama
                 ? Policy.layout(
                         Objects.requireNonNullElse(layout, "cL1L2L3sNbnh"), Objects.requireNonNullElse(bind, "1n"))
-                : Policy.mapBy(
-                        Objects.requireNonNullElse(mapBy, first.ranks != null && first.ranks <= 2 ? "core" : "numa"));
+                : mapBy == null ? Policy.byDefault() : Policy.mapBy(mapBy);
         policy = bindTo == null ? policy : policy.bindTo(bindTo);
+        policy = rankBy == null ? policy : policy.rankBy(rankBy);
         policy = limits == null ? policy : policy.limits(limits);
         policy = order == null ? policy : policy.order(order);
         return oversubscribe ? policy.oversubscribe() : policy;
     }
 
-    private List<Host> hosts() {
-        Path hostfile = first.hostfile;
-        List<String> lists = first.lists;
-        if (hostfile != null && !lists.isEmpty()) {
-            throw new BadInputException("give -H or --hostfile, not both");
-        } else if (hostfile != null) {
-            return Inputs.read(hostfile, Hosts::read);
-        }
-        return lists.isEmpty()
-                ? Hosts.ofSlurm(System.getenv()).orElse(List.of(Host.named(LOCAL_HOST)))
-                : Hosts.parse(String.join(",", lists));
+    private JobHosts job(List<ProgramHosts> laterPrograms) {
+        List<ProgramHosts> programs = new ArrayList<>(List.of(first));
+        programs.addAll(laterPrograms);
+        return Inputs.parse(() -> JobHosts.of(programs, environment));
     }
 
-    private List<Host> withTopologies(List<Host> hosts, Consumer<String> notes) throws IOException {
+    private static List<Host> likeThisMachine(List<Host> hosts, Consumer<String> notes) throws IOException {
+        if (!hosts.stream().allMatch(host -> Hosts.isThisHost(host.name()))) {
+            notes.accept("With no --topology, every host is taken to be like this machine.");
+        }
+        Topology own = Topology.discover();
+        return hosts.stream().<Host>map(host -> host.withTopology(own)).toList();
+    }
+
+    private List<Host> withTopologies(List<Host> hosts) {
+        HostIndex index = new HostIndex(hosts, "");
         Map<String, Topology> given = new HashMap<>();
+        List<String> strangers = new ArrayList<>();
         for (String option : topologies) {
             // A file's own name may have an equals sign.
             int split = Files.exists(Path.of(option)) ? -1 : option.indexOf('=');
@@ -181,27 +157,23 @@ final class PlacementOptions {
             for (String name : split <= 0
                     ? List.<String>of(EVERY_HOST)
                     : Inputs.parse(() -> HostList.expand(option.substring(0, split)))) {
-                if (given.put(name, topology) != null) {
+                Optional<String> known =
+                        split <= 0 ? Optional.of(name) : index.find(name).map(Host::name);
+                if (known.isEmpty()) {
+                    strangers.add(name);
+                } else if (given.put(known.orElseThrow(), topology) != null) {
                     throw new BadInputException("two topologies are given for " + (split <= 0 ? "all hosts" : name));
                 }
             }
         }
-        if (topologies.isEmpty()) {
-            given.put(EVERY_HOST, Topology.discover());
-            if (!hosts.stream().allMatch(host -> host.name().equals(LOCAL_HOST))) {
-                notes.accept("With no --topology, every host is taken to be like this machine.");
-            }
+        if (!strangers.isEmpty()) {
+            throw new BadInputException(
+                    "--topology names hosts that the job does not have: " + HostList.fold(HostList.sorted(strangers)));
         }
-        Topology usual = given.remove(EVERY_HOST);
         List<Host> equipped = new ArrayList<>();
         for (Host host : hosts) {
-            Topology own = given.remove(host.name());
-            Topology topology = own != null ? own : usual;
+            Topology topology = given.get(given.containsKey(host.name()) ? host.name() : EVERY_HOST);
             equipped.add(topology == null ? host : host.withTopology(topology));
-        }
-        if (!given.isEmpty()) {
-            throw new BadInputException("--topology names hosts that the job does not have: "
-                    + HostList.fold(HostList.sorted(List.<String>copyOf(given.keySet()))));
         }
         return equipped;
     }

@@ -4,8 +4,10 @@ import io.espalier.core.HostList;
 import io.espalier.core.NodeMap;
 import io.espalier.core.ProcessMap;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
@@ -31,6 +33,13 @@ record Cluster(List<Host> hosts) {
 
     int size() {
         return hosts.size();
+    }
+
+    List<Host> hosts(IntPredicate chosen) {
+        return IntStream.range(0, size())
+                .filter(chosen)
+                .<Host>mapToObj(host -> hosts.get(host))
+                .toList();
     }
 
     Topology topology(int host) {
@@ -73,22 +82,25 @@ record Cluster(List<Host> hosts) {
         return Arrays.stream(counts).asLongStream().sum();
     }
 
-    /** Checks a number of ranks that the hosts have led to. */
-    int ranks(long count) {
-        if (count > ProcessMap.MOST_RANKS) {
-            throw new IllegalArgumentException("a job has at most " + ProcessMap.MOST_RANKS + " ranks, not " + count);
-        } else if (count == 0) {
-            throw new PlacementException(PlacementException.NOT_ENOUGH_SLOTS, "there is no slot on " + names());
+    static int requireFewEnough(long ranks) {
+        if (ranks > ProcessMap.MOST_RANKS) {
+            throw new IllegalArgumentException("a job has at most " + ProcessMap.MOST_RANKS + " ranks, not " + ranks);
         }
-        return (int) count;
+        return (int) ranks;
     }
 
     /** With {@code oversubscribed}, {@code slots} are all that max_slots allows. */
-    PlacementException notEnoughSlots(int ranks, long slots, boolean oversubscribed) {
+    static PlacementException notEnoughSlots(int ranks, long slots, String hosts, boolean oversubscribed) {
         return new PlacementException(
                 PlacementException.NOT_ENOUGH_SLOTS,
-                "not enough slots: " + ranks + " ranks, but only " + slots + " on " + names()
+                "not enough slots: " + ranks + " ranks, but only " + slots + " on " + hosts
                         + (oversubscribed ? ", even with oversubscription" : ", and no oversubscription"));
+    }
+
+    Map<String, Integer> indices() {
+        Map<String, Integer> indices = new HashMap<>();
+        hosts.forEach(host -> indices.put(host.name(), indices.size()));
+        return indices;
     }
 
     String names() {
@@ -97,10 +109,7 @@ record Cluster(List<Host> hosts) {
 
     /** Returns their folded names, cut short if they do not fold well. */
     String names(IntPredicate chosen) {
-        List<String> names = IntStream.range(0, size())
-                .filter(chosen)
-                .<String>mapToObj(host -> hosts.get(host).name())
-                .toList();
+        List<String> names = hosts(chosen).stream().<String>map(Host::name).toList();
         String folded = HostList.fold(names);
         return folded.length() <= NAMED_CHARACTERS
                 ? folded

@@ -72,7 +72,7 @@ public final class Host {
         return user;
     }
 
-    /** Returns the stated slots. A host with none stated has one for each core. */
+    /** Returns the stated slots. A host with none stated has one for each core, or each thread if ranks are bound to those. */
     public OptionalInt slots() {
         return slots;
     }

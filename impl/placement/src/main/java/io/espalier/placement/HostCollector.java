@@ -1,15 +1,24 @@
 package io.espalier.placement;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.espalier.core.HostList;
 import io.espalier.core.NodeMap;
+import java.io.IOException;
+import java.io.InputStream;
 import java.net.URI;
 import java.net.URISyntaxException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
 
 /** Adds up the mentions of hosts, in the syntax of docs/placement.md. */
@@ -19,6 +28,7 @@ final class HostCollector {
     /** Real hostfiles name a host once for each slot. Short lines with ranges must not add up to endless work. */
     private static final int MOST_MENTIONS = 4 * NodeMap.MOST_NODES;
 
+    private static final int MOST_BYTES = 64 << 20;
     private static final int LONGEST_NAME = 255;
     private static final int LONGEST_LINE = 1 << 20;
     private static final int QUOTED_CHARACTERS = 60;
@@ -50,40 +60,113 @@ final class HostCollector {
 
     private static final Pattern LOGIN = Pattern.compile("[\\p{L}\\p{N}_][\\p{L}\\p{M}\\p{N}_.@$-]*");
     private static final Pattern COMMENT = Pattern.compile("#|//");
-    private static final Pattern SPACE = Pattern.compile("\\h+");
+    private static final Pattern SPACE = Pattern.compile("[\\h\\v]+");
+    private static final Pattern NUMBER = Pattern.compile("[0-9]+(\\.[0-9]*)?");
 
     private final Map<String, Host> hosts = new LinkedHashMap<>();
     private final Set<String> withSlotsKey = new HashSet<>();
     private long mentions;
 
-    void addLine(String line) {
+    /** Reads a file in UTF-8, and gives {@code add} the words of each line that has any. */
+    static List<Host> read(Path file, BiConsumer<HostCollector, List<String>> add) throws IOException {
+        byte[] bytes;
+        try (InputStream in = Files.newInputStream(file)) {
+            bytes = in.readNBytes(MOST_BYTES + 1);
+        }
+        require(bytes.length <= MOST_BYTES, file + ": a hostfile has at most " + MOST_BYTES + " bytes");
+        HostCollector hosts = new HostCollector();
+        Iterator<String> lines = new String(bytes, UTF_8).lines().iterator();
+        for (int number = 1; lines.hasNext(); number++) {
+            try {
+                List<String> words = words(content(lines.next()));
+                if (!words.isEmpty()) {
+                    add.accept(hosts, words);
+                }
+            } catch (IllegalArgumentException e) {
+                throw new IllegalArgumentException(file + ":" + number + ": " + e.getMessage());
+            }
+        }
+        return hosts.finish(file.toString());
+    }
+
+    private static String content(String line) {
         require(line.length() <= LONGEST_LINE, "a line has at most " + LONGEST_LINE + " characters");
         String content = COMMENT.split(line, 2)[0].replace('\uFEFF', ' ');
         require(line.indexOf(0) < 0 && content.indexOf('\uFFFD') < 0, "this is not UTF-8 text");
-        String[] words = SPACE.matcher(content)
-                .replaceAll(" ")
-                .strip()
+        return content;
+    }
+
+    static List<String> words(String text) {
+        return SPACE.splitAsStream(text).filter(word -> !word.isEmpty()).toList();
+    }
+
+    void addLine(List<String> line) {
+        List<String> words = words(String.join(" ", line)
                 .replace(" =", "=")
                 .replace("= ", "=")
-                .split(" ", -1);
+                .replace(", ", ","));
+        List<String> entries = entries(words.get(0));
+        require(!entries.isEmpty(), quoted(words.get(0)) + " names no host");
         Map<String, String> options = new HashMap<>();
-        for (int index = 1; index < words.length; index++) {
-            String[] sides = words[index].split("=", 2);
+        for (String word : words.subList(1, words.size())) {
+            String[] sides = word.split("=", 2);
             String key = KEYS.getOrDefault(sides[0], "");
-            require(!key.isEmpty() && sides.length == 2, quoted(words[index]) + " is not slots=, max_slots= or user=");
+            if (key.isEmpty() || sides.length < 2) {
+                String hint = isNumber(word) ? countHint(words.get(0), word) : "";
+                throw new IllegalArgumentException(quoted(word) + " is not slots=, max_slots= or user=" + hint);
+            }
             require(options.put(key, sides[1]) == null, key + " is given twice");
         }
-        add(words[0], options);
+        // Several entries on one line are a list as -H takes it, where a name stands for one slot.
+        boolean isList = entries.size() > 1 && !options.containsKey(SLOTS) && !options.containsKey(MAX_SLOTS);
+        addAll(entries, options, isList ? 1 : UNSTATED);
     }
 
-    void addEntry(String entry) {
-        add(entry, new HashMap<>());
+    void addList(String list) {
+        addAll(entries(list), Map.of(), UNSTATED);
     }
 
-    private void add(String entry, Map<String, String> options) {
-        if (entry.isEmpty()) {
-            return;
+    /** Splits at commas outside brackets, and at the line breaks that {@code "$(cat FILE)"} leaves. */
+    private static List<String> entries(String list) {
+        List<String> entries = new ArrayList<>();
+        int start = 0;
+        boolean inBrackets = false;
+        for (int at = 0; at <= list.length(); at++) {
+            if (at == list.length() || (!inBrackets && (list.charAt(at) == ',' || list.charAt(at) == '\n'))) {
+                entries.add(list.substring(start, at).strip());
+                start = at + 1;
+            } else {
+                inBrackets = list.charAt(at) == '[' || (inBrackets && list.charAt(at) != ']');
+            }
         }
+        entries.removeIf(String::isEmpty);
+        return entries;
+    }
+
+    private void addAll(List<String> entries, Map<String, String> options, int usualCount) {
+        String previous = "HOST";
+        for (String entry : entries) {
+            if (isNumber(entry)) {
+                throw new IllegalArgumentException(
+                        quoted(entry) + " is a number, and not a host name" + countHint(previous, entry));
+            }
+            add(entry, new HashMap<>(options), usualCount);
+            previous = entry;
+        }
+    }
+
+    /** A resolver would take 4 or 4.0 for a short form of an IPv4 address, which nobody means. */
+    private static boolean isNumber(String word) {
+        return NUMBER.matcher(word).matches();
+    }
+
+    private static String countHint(String host, String count) {
+        return "; give a host its slots as " + quoted(host + ":" + count);
+    }
+
+    private void add(String entry, Map<String, String> options, int usualCount) {
+        // In a host list a backslash would vanish, and join two lines that echo failed to break.
+        require(entry.indexOf('\\') < 0, quoted(entry) + " has a backslash; put each host on a line of its own");
         int at = entry.lastIndexOf('@');
         if (at >= 0) {
             String other = options.put(USER, entry.substring(0, at));
@@ -94,7 +177,7 @@ final class HostCollector {
         // Two colons make an address, whose own count needs brackets.
         boolean hasCount = colon >= 0 && (place.indexOf(':') == colon || place.startsWith("]", colon - 1));
         require(!hasCount || !options.containsKey(SLOTS), "the slots are given twice");
-        int count = hasCount ? number(place.substring(colon + 1)) : UNSTATED;
+        int count = hasCount ? number(place.substring(colon + 1)) : usualCount;
         List<String> names = names(hasCount ? place.substring(0, colon) : place);
         require(!names.isEmpty(), quoted(entry) + " names no host");
         mentions += names.size();
@@ -103,6 +186,7 @@ final class HostCollector {
     }
 
     private static List<String> names(String place) {
+        require(!SPACE.matcher(place).find(), quoted(place) + " is not a host name");
         if (place.contains(":")) {
             boolean inBrackets = place.startsWith("[") && place.endsWith("]");
             List<String> addresses =
@@ -112,9 +196,13 @@ final class HostCollector {
                     quoted(place) + " is neither HOST:COUNT, an IPv6 address, nor a range");
             return addresses;
         }
-        require(!place.contains(" "), quoted(place) + " is not a host name");
         List<String> names = HostList.expand(place);
-        names.forEach(HostCollector::requireName);
+        for (String name : names) {
+            requireName(name);
+            if (isNumber(name)) {
+                throw new IllegalArgumentException(quoted(name) + " is a number, and not a host name");
+            }
+        }
         return names;
     }
 
@@ -135,8 +223,11 @@ final class HostCollector {
         }
     }
 
-    /** The name must have passed {@link #requireName}. */
+    /** Takes a name as a batch system gives it, with no range, user or count. */
     void addName(String name, int count) {
+        if (!name.contains(":") || !isAddress(name)) {
+            requireName(name);
+        }
         mention(name, count, Map.of());
     }
 
@@ -171,7 +262,7 @@ final class HostCollector {
         return List.copyOf(hosts.values());
     }
 
-    private static int number(String text) {
+    static int number(String text) {
         if (!text.matches("[0-9]{1,9}") || Integer.parseInt(text) > Host.MOST_SLOTS) {
             throw new IllegalArgumentException(quoted(text) + " is not a number of slots from 0 to " + Host.MOST_SLOTS);
         }

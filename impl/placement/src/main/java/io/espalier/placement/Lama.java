@@ -68,10 +68,10 @@ final class Lama {
         boolean fill = asked == Cluster.ALL_THAT_FIT;
         long free = Cluster.sum(slots);
         if (free == 0 || (asked > free && !oversubscribe)) {
-            throw cluster.notEnoughSlots(Math.max(asked, 1), free, oversubscribe);
+            throw Cluster.notEnoughSlots(Math.max(asked, 1), free, cluster.names(), oversubscribe);
         }
         sweep(fill ? ProcessMap.MOST_RANKS + 1 : asked, host -> slots[host], true);
-        int wanted = fill ? cluster.ranks(Math.max(1, draft.size())) : asked;
+        int wanted = fill ? Cluster.requireFewEnough(Math.max(1, draft.size())) : asked;
         if (oversubscribe) {
             // Slots give way first, so that no limit is passed while there is room within it.
             sweep(wanted, host -> cluster.maxSlots(host), true);
@@ -84,7 +84,9 @@ final class Lama {
         if (draft.size() < wanted) {
             throw refusal(wanted, oversubscribe);
         }
-        return draft.finish(cluster, rules.sequential(), () -> maxTree);
+        draft.endProgram();
+        int[] ranksOn = draft.ranksOnEach(cluster);
+        return draft.finish(cluster, rules.sequential(), host -> ranksOn[host] > slots[host], () -> maxTree);
     }
 
     /** If {@code limited}, the limits hold and no seat is taken twice. */
@@ -113,7 +115,7 @@ final class Lama {
                     : "passes a limit by itself, since a rank counts once for each " + rules.bound() + " that it takes";
             return new PlacementException(PlacementException.FAILED_TO_MAP, "the binding " + binding + " " + why);
         } else if (oversubscribe) {
-            return cluster.notEnoughSlots(wanted, draft.size(), true);
+            return Cluster.notEnoughSlots(wanted, draft.size(), cluster.names(), true);
         }
         return new PlacementException(
                 PlacementException.OVERLOAD,

@@ -74,8 +74,17 @@ record LamaRules(List<Level> layout, Level bound, int width, Map<Level, Integer>
     }
 
     @Override
-    public Placement place(Cluster cluster, int ranks, boolean oversubscribe) {
+    public void check(List<Program> programs) {
+        if (programs.size() > 1 || programs.get(0).hosts.isPresent()) {
+            throw new IllegalArgumentException("a layout places one program, on all of the job's hosts");
+        } else if (programs.get(0).ranksPerHost > 0) {
+            throw new IllegalArgumentException("a layout takes the ranks per host as a limit, such as 2:n");
+        }
+    }
+
+    @Override
+    public Placement place(Cluster cluster, List<Program> programs, boolean oversubscribe) {
         cluster.requireTopology(cluster::isOpen, "map by");
-        return new Lama(this, cluster).place(ranks, oversubscribe);
+        return new Lama(this, cluster).place(programs.get(0).ranks, oversubscribe);
     }
 }

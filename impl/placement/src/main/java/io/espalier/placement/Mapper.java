@@ -1,7 +1,11 @@
 package io.espalier.placement;
 
+import java.util.List;
+
 /** What a {@link Policy} has been told. */
 interface Mapper {
-    /** {@code ranks} may be {@link Cluster#ALL_THAT_FIT}. */
-    Placement place(Cluster cluster, int ranks, boolean oversubscribe);
+    /** Throws {@link IllegalArgumentException} if these programs cannot be placed this way on any hosts. */
+    void check(List<Program> programs);
+
+    Placement place(Cluster cluster, List<Program> programs, boolean oversubscribe);
 }

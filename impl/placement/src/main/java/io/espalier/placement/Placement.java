@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.IntPredicate;
 import java.util.function.Supplier;
 import org.checkerframework.checker.nullness.qual.Nullable;
 
@@ -19,12 +20,16 @@ public final class Placement {
     private final List<Host> hosts;
     private final ProcessMap map;
     private final List<Ranks> cpus;
+    private final List<Integer> programSizes;
+    private final List<Host> oversubscribed;
     private final Supplier<MaxTree> maxTree;
 
     /** Collects ranks in the order in which they are placed. */
     static final class Draft {
         private final List<Ranks> cpus = new ArrayList<>();
+        private final List<Integer> programSizes = new ArrayList<>();
         private int[] hostOf = new int[16];
+        private int firstOfProgram;
 
         void add(int host, @Nullable Ranks bound) {
             if (size() == hostOf.length) {
@@ -38,14 +43,26 @@ public final class Placement {
             return cpus.size();
         }
 
+        /** Makes one program of the ranks that were added since the last call. */
+        void endProgram() {
+            programSizes.add(size() - firstOfProgram);
+            firstOfProgram = size();
+        }
+
+        int[] ranksOnEach(Cluster cluster) {
+            int[] counts = new int[cluster.size()];
+            Arrays.stream(hostOf, 0, size()).forEach(host -> counts[host]++);
+            return counts;
+        }
+
         /** If {@code byHost}, ranks are renumbered host by host, in the order in which those were first used. */
-        Placement finish(Cluster cluster, boolean byHost, Supplier<MaxTree> maxTree) {
+        Placement finish(Cluster cluster, boolean byHost, IntPredicate isOversubscribed, Supplier<MaxTree> maxTree) {
             int[] placed = Arrays.copyOf(hostOf, size());
+            List<Host> over = cluster.hosts(isOversubscribed);
             if (!byHost) {
-                return new Placement(cluster.hosts(), ProcessMap.of(placed), cpus, maxTree);
+                return new Placement(cluster.hosts(), ProcessMap.of(placed), cpus, programSizes, over, maxTree);
             }
-            int[] shares = new int[cluster.size()];
-            Arrays.stream(placed).forEach(host -> shares[host]++);
+            int[] shares = ranksOnEach(cluster);
             int[] next = new int[cluster.size()];
             int[] renumbered = new int[placed.length];
             List<Ranks> moved = new ArrayList<>(cpus);
@@ -60,20 +77,32 @@ public final class Placement {
                 renumbered[next[host]] = host;
                 moved.set(next[host]++, cpus.get(old));
             }
-            return new Placement(cluster.hosts(), ProcessMap.of(renumbered), moved, maxTree);
+            return new Placement(cluster.hosts(), ProcessMap.of(renumbered), moved, programSizes, over, maxTree);
         }
     }
 
-    private Placement(List<Host> hosts, ProcessMap map, List<Ranks> cpus, Supplier<MaxTree> maxTree) {
+    private Placement(List<Host> hosts, ProcessMap map, List<Ranks> cpus, List<Integer> programSizes, List<Host> oversubscribed, Supplier<MaxTree> maxTree) {
         this.hosts = hosts;
         this.map = map;
         this.cpus = cpus;
+        this.programSizes = List.copyOf(programSizes);
+        this.oversubscribed = oversubscribed;
         this.maxTree = maxTree;
     }
 
     /** Returns the number of ranks. */
     public int size() {
         return map.size();
+    }
+
+    /** Returns how many ranks each program has. A program's ranks follow those of the program before it. */
+    public List<Integer> programSizes() {
+        return programSizes;
+    }
+
+    /** Returns the hosts that have more ranks than slots, or with {@code PE=n} than they have CPUs for. */
+    public List<Host> oversubscribed() {
+        return oversubscribed;
     }
 
     /** Returns the host that the rank runs on. */

@@ -1,7 +1,7 @@
 package io.espalier.placement;
 
-import io.espalier.core.ProcessMap;
 import java.util.List;
+import java.util.Map;
 
 /**
  * How ranks are to be placed, in the words of Open MPI's command line or of LAMA. Immutable: each setter returns a
@@ -21,9 +21,19 @@ public final class Policy {
         this.oversubscribe = oversubscribe;
     }
 
-    /** Starts from {@code slot}, {@code node}, a {@linkplain Level level's} name, or {@code ppr:N:LEVEL}. */
+    /** Starts from Open MPI 4's default, which maps a job of up to two ranks by core, and a larger one by NUMA node. */
+    public static Policy byDefault() {
+        return new Policy(new MapBy(Mapping.UNSTATED), false);
+    }
+
+    /**
+     * Starts from {@code slot}, {@code node}, a {@linkplain Level level's} name, or {@code ppr:N:LEVEL}. The modifiers
+     * {@code :PE=N}, {@code :OVERSUBSCRIBE} and {@code :NOOVERSUBSCRIBE} may follow. On their own they modify the
+     * {@linkplain #byDefault default}.
+     */
     public static Policy mapBy(String mapping) {
-        return new Policy(MapBy.parse(mapping), false);
+        Mapping parsed = Mapping.parse(mapping);
+        return new Policy(new MapBy(parsed), parsed.oversubscribe().orElse(false));
     }
 
     /** Starts from LAMA's layout, whose first level varies fastest, and a binding such as {@code 2c}. */
@@ -37,6 +47,17 @@ public final class Policy {
             return new Policy(rules.withBinding(level), oversubscribe);
         }
         throw new IllegalArgumentException("a layout has its own binding");
+    }
+
+    /**
+     * After {@link #mapBy}: numbers each program's ranks by {@code slot}, {@code node}, {@code fill}, {@code span}, or a
+     * level's name that {@code :fill} or {@code :span} may follow. It changes no host's ranks or bindings.
+     */
+    public Policy rankBy(String ranking) {
+        if (mapper instanceof MapBy rules) {
+            return new Policy(rules.withRanking(ranking), oversubscribe);
+        }
+        throw new IllegalArgumentException("a layout has its own order");
     }
 
     /** After {@link #layout}: sets the most ranks per resource, as in {@code 1:c,4:s}. */
@@ -58,19 +79,51 @@ public final class Policy {
 
     /** Lets ranks that fit nowhere else go past the slots, the CPUs and the limits, but never past max_slots. */
     public Policy oversubscribe() {
+        if (mapper instanceof MapBy rules && !rules.mapping().oversubscribe().orElse(true)) {
+            throw new IllegalArgumentException("oversubscription does not go with the modifier NOOVERSUBSCRIBE");
+        }
         return new Policy(mapper, true);
     }
 
     /** Places this many ranks, or throws {@link PlacementException}. */
     public Placement place(List<Host> hosts, int ranks) {
-        if (ranks < 1 || ranks > ProcessMap.MOST_RANKS) {
-            throw new IllegalArgumentException("a job has 1 to " + ProcessMap.MOST_RANKS + " ranks, not " + ranks);
-        }
-        return mapper.place(new Cluster(List.copyOf(hosts)), ranks, oversubscribe);
+        return place(hosts, List.of(Program.anywhere().withRanks(ranks)));
     }
 
     /** Places as many ranks as the slots, the pattern or the limits provide for, or throws {@link PlacementException}. */
     public Placement place(List<Host> hosts) {
-        return mapper.place(new Cluster(List.copyOf(hosts)), Cluster.ALL_THAT_FIT, oversubscribe);
+        return place(hosts, List.of(Program.anywhere()));
+    }
+
+    /**
+     * Places these programs as one job, or throws {@link PlacementException}. Each takes of the slots and CPUs that the
+     * programs before it have left. A {@linkplain #layout layout} takes only one program.
+     */
+    public Placement place(List<Host> hosts, List<Program> programs) {
+        return mapper.place(checked(hosts, programs), List.copyOf(programs), oversubscribe);
+    }
+
+    /** Checks a job as {@link #place(List, List)} does, for a caller that has yet to learn the hosts' topologies. */
+    public Request request(List<Host> hosts, List<Program> programs) {
+        return new Request(mapper, checked(hosts, programs), List.copyOf(programs), oversubscribe);
+    }
+
+    private Cluster checked(List<Host> hosts, List<Program> programs) {
+        if (programs.isEmpty()) {
+            throw new IllegalArgumentException("a job needs a program");
+        }
+        mapper.check(programs);
+        Cluster.requireFewEnough(
+                programs.stream().mapToLong(program -> program.ranks).sum());
+        Cluster cluster = new Cluster(List.copyOf(hosts));
+        Map<String, Integer> known = cluster.indices();
+        for (Program program : programs) {
+            for (Host host : program.hosts.orElse(List.of())) {
+                if (!known.containsKey(host.name())) {
+                    throw new IllegalArgumentException("a program's host " + host + " is not one of the job's");
+                }
+            }
+        }
+        return cluster;
     }
 }
