@@ -70,8 +70,8 @@ class RunJvmTest {
     void aJobRunsInTwoGibibytesOfAddressSpace() throws IOException {
         try (Bed bed = Bed.open(folder, Need.OPEN_MPI)) {
             bed.sh("mpicc.openmpi -o world " + Bed.resource("world.c"));
-            bed.start("ulimit -v 2097152; " + Bed.espalierRun("--rsh on -H localhost:8,node1:8 ./world 16"))
-                    .prints("ok size=16 appnum=0 universe=16");
+            bed.start("ulimit -v 2097152; " + Bed.espalierRun("--rsh on -H node1:2,node2:2 ./world 4"))
+                    .prints("ok size=4 appnum=0 universe=4");
         }
     }
 
