@@ -98,6 +98,8 @@ class RunHostsTest {
                 "--nodes=2 --ntasks=4 --gpus-per-task=1",
                 "--nodes=2 --ntasks=3 --gpus-per-task=2",
                 "--nodes=1 --ntasks=2 --gpus-per-task=2",
+                "--nodes=2 --ntasks=4 --gpus=4",
+                "--nodes=2 --ntasks=4 --gpus=8",
                 "--nodes=2 --gpus=2 --ntasks-per-gpu=2"
             })
     @OnlyInCi

@@ -31,8 +31,8 @@ final class DaemonCommand {
         return new File(rsh).isFile() ? List.of(rsh) : List.of("/bin/sh", "-c", "exec " + rsh + " \"$@\"", "rsh");
     }
 
-    static List<String> underSrun(Route route, List<Target> targets, int gpusPerHost) {
-        List<String> command = new ArrayList<>(Srun.command(targets, gpusPerHost));
+    static List<String> underSrun(Route route, Srun.Step step) {
+        List<String> command = new ArrayList<>(step.command());
         // Slurm signals every process of the step, and so reaches the ranks by itself.
         String spared = "trap '' USR1 USR2; ";
         // srun itself would say nothing until the other tasks had ended too.

@@ -13,14 +13,9 @@ public final class SlurmGpus {
 
     private SlurmGpus() {}
 
-    /** Returns 0 if the job did not ask so. */
-    static int perTask(Map<String, String> environment) {
-        return count(environment.getOrDefault("SLURM_GPUS_PER_TASK", ""));
-    }
-
     /** Returns the lists of devices, cut down to this rank's. With more ranks than tasks they are dealt again. */
     public static Map<String, String> ofRank(Map<String, String> host, int localRank) {
-        int gpusPerRank = perTask(host);
+        int gpusPerRank = count(host.getOrDefault("SLURM_GPUS_PER_TASK", ""));
         int ranksPerGpu = count(host.getOrDefault("SLURM_NTASKS_PER_GPU", ""));
         Map<String, String> variables = new LinkedHashMap<>();
         for (String name : DEVICE_LISTS) {

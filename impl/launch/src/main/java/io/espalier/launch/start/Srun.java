@@ -3,9 +3,8 @@ package io.espalier.launch.start;
 import io.espalier.launch.control.Briefing.Target;
 import io.espalier.launch.os.SearchPath;
 import io.espalier.launch.os.SystemException;
-import io.espalier.placement.Hosts;
+import java.io.IOException;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,9 +12,12 @@ import java.util.stream.Collectors;
 
 /** The Slurm steps that have a daemon on each host, with all that the allocation has there. */
 public final class Srun {
+    /** Requests for GPUs that say nothing of a host's share. */
+    private static final List<String> GPU_REQUESTS =
+            List.of("SLURM_GPUS", "SLURM_GPUS_PER_TASK", "SLURM_NTASKS_PER_GPU");
+
     /** srun would apply these to the daemon as to one task, and leave it one task's GPUs. */
-    private static final List<String> OF_TASKS = List.of(
-            "SLURM_GPUS_PER_TASK", "SLURM_NTASKS_PER_GPU", "SLURM_GPU_BIND", "SLURM_TRES_PER_TASK", "SLURM_TRES_BIND");
+    private static final List<String> OF_TASKS = List.of("SLURM_GPU_BIND", "SLURM_TRES_PER_TASK", "SLURM_TRES_BIND");
 
     private Srun() {}
 
@@ -41,21 +43,30 @@ public final class Srun {
         }
     }
 
-    /** Returns the hosts of each step, by the GPUs that each must get. A step can only ask for as many on all its hosts. */
-    static Map<Integer, List<Target>> steps(List<Target> targets, Map<String, String> environment) {
-        int perTask = SlurmGpus.perTask(environment);
-        Map<String, Integer> tasks = new HashMap<>();
-        if (perTask > 0) {
-            Hosts.ofSlurm(environment)
-                    .orElse(List.of())
-                    .forEach(host -> tasks.put(host.name(), host.slots().orElse(1)));
+    /** One call of srun, with its words before the tasks' program. */
+    record Step(List<Target> targets, List<String> command) {}
+
+    /** The step of a job that asked for its GPUs by the host has them all. Any other must ask for them. */
+    static List<Step> steps(List<Target> targets, Map<String, String> environment) throws IOException {
+        if (GPU_REQUESTS.stream().noneMatch(environment::containsKey)) {
+            return List.of(step(targets));
         }
-        return targets.stream()
-                .collect(Collectors.groupingBy(target -> perTask * tasks.getOrDefault(target.host(), 1)));
+        Map<String, Integer> gpus = AllocatedGpus.ofJob(environment.getOrDefault("SLURM_JOB_ID", ""));
+        List<Integer> counts = gpus.values().stream().distinct().toList();
+        if (counts.size() == 1) {
+            return List.of(step(targets, "--gpus-per-node=" + counts.get(0), "--gpu-bind=none"));
+        }
+        // Slurm refuses a count by the node that another of the job's nodes lacks, and spreads a total unevenly.
+        List<Step> steps = new ArrayList<>();
+        for (Target target : targets) {
+            int count = gpus.getOrDefault(target.host(), 0);
+            steps.add(step(List.of(target), count == 0 ? "--gres=none" : "--gpus=" + count, "--gpu-bind=none"));
+        }
+        return steps;
     }
 
-    /** Returns the words before the tasks' program. Standard input goes to every task. */
-    static List<String> command(List<Target> targets, int gpusPerHost) {
+    /** Standard input goes to every task. */
+    private static Step step(List<Target> targets, String... gpuOptions) {
         List<String> command = new ArrayList<>(List.of(
                 "srun",
                 "--mpi=none",
@@ -71,19 +82,13 @@ public final class Srun {
                 "--kill-on-bad-exit=0",
                 "--wait=0",
                 "--export=ALL"));
-        if (gpusPerHost > 0) {
-            command.addAll(List.of("--gpus-per-node=" + gpusPerHost, "--gpu-bind=none"));
-        }
-        return command;
+        command.addAll(List.of(gpuOptions));
+        return new Step(targets, command);
     }
 
     static Map<String, String> environment(Map<String, String> users) {
         Map<String, String> variables = new LinkedHashMap<>(users);
-        if (SlurmGpus.perTask(users) > 0) {
-            // The job's total is too many for a step on some of its hosts.
-            variables.remove("SLURM_GPUS");
-        }
-        OF_TASKS.forEach(name -> variables.remove(name));
+        variables.keySet().removeIf(name -> GPU_REQUESTS.contains(name) || OF_TASKS.contains(name));
         return variables;
     }
 }

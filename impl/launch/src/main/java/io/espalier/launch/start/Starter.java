@@ -92,12 +92,14 @@ public final class Starter {
             own.forEach(target -> calls.add(new Call(
                     DaemonCommand.of(briefing.route(), target), users, List.of(target), partFor(target, briefing))));
         } else if (!own.isEmpty()) {
-            Srun.steps(own, users)
-                    .forEach((gpus, step) -> calls.add(new Call(
-                            DaemonCommand.underSrun(briefing.route(), step, gpus),
-                            Srun.environment(users),
-                            step,
-                            briefing)));
+            try {
+                for (Srun.Step step : Srun.steps(own, users)) {
+                    List<String> command = DaemonCommand.underSrun(briefing.route(), step);
+                    calls.add(new Call(command, Srun.environment(users), step.targets(), briefing));
+                }
+            } catch (IOException e) {
+                reports.accept(new Report.Lost(own.get(0).id(), String.valueOf(e.getMessage())));
+            }
         }
         List<Starter> starters = new ArrayList<>();
         for (Call call : calls) {
