@@ -48,7 +48,7 @@ public final class Srun {
 
     /** The step of a job that asked for its GPUs by the host has them all. Any other must ask for them. */
     static List<Step> steps(List<Target> targets, Map<String, String> environment) throws IOException {
-        if (GPU_REQUESTS.stream().noneMatch(environment::containsKey)) {
+        if (GPU_REQUESTS.stream().noneMatch(name -> environment.containsKey(name))) {
             return List.of(step(targets));
         }
         Map<String, Integer> gpus = AllocatedGpus.ofJob(environment.getOrDefault("SLURM_JOB_ID", ""));
