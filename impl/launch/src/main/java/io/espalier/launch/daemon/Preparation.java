@@ -24,17 +24,17 @@ record Preparation(List<Program> programs, Map<String, String> environment, Opti
         if (order.libpmix().equals(Order.Prepare.NO_LIBPMIX)) {
             return new Preparation(order.programs(), environment, Optional.empty());
         }
-        List<String> files = new ArrayList<>();
+        List<List<String>> commands = new ArrayList<>();
         for (Program program : order.programs()) {
             try {
                 ThisProcess.enter(program.directory());
-                files.add(fileOf(program, with(environment, program)));
+                commands.add(filesOf(program, with(environment, program)));
             } catch (SystemException notOnThisHost) {
                 // It matters only if one of its ranks comes here.
             }
         }
         Map<String, String> first = with(environment, order.programs().get(0));
-        return new Preparation(order.programs(), environment, Libpmix.find(order.libpmix(), files, first));
+        return new Preparation(order.programs(), environment, Libpmix.find(order.libpmix(), commands, first));
     }
 
     private static Map<String, String> with(Map<String, String> environment, Program program) {
@@ -43,9 +43,11 @@ record Preparation(List<Program> programs, Map<String, String> environment, Opti
         return variables;
     }
 
-    /** Returns an absolute path. The process must be in the program's directory. */
-    private static String fileOf(Program program, Map<String, String> environment) throws SystemException {
-        String file = RankProcess.find(program.command(), environment);
-        return file.startsWith("/") ? file : program.directory() + "/" + file;
+    /** Returns the program's file, and each argument as if it were one. The process must be in their directory. */
+    private static List<String> filesOf(Program program, Map<String, String> environment) throws SystemException {
+        List<String> files = new ArrayList<>(program.command());
+        files.set(0, RankProcess.find(program.command(), environment));
+        files.replaceAll(file -> file.startsWith("/") ? file : program.directory() + "/" + file);
+        return files;
     }
 }

@@ -60,8 +60,9 @@ final class RankEnvironment {
         });
     }
 
+    /** Settings are the user's, and so is the place of a libpmix that has been moved. */
     private static boolean isOfPmixServer(String name) {
-        return name.startsWith("PMIX_") && !name.startsWith("PMIX_MCA_");
+        return name.startsWith("PMIX_") && !name.matches("PMIX_(MCA_.*|(INSTALL_)?PREFIX)");
     }
 
     /** Returns the variables that tell a rank who it is, under the names of each launcher that scripts know. */

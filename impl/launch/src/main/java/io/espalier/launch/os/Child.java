@@ -144,7 +144,7 @@ public final class Child {
         Libc.kill(target, signal);
     }
 
-    void reap() throws SystemException {
+    public void reap() throws SystemException {
         Libc.checked(() -> Libc.waitid(P_PID, id, new int[32], WEXITED | WNOHANG));
     }
 }

@@ -2,13 +2,9 @@ package io.espalier.launch.pmi;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.espalier.launch.os.Background;
-import io.espalier.launch.os.ThisProcess;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.Socket;
 import java.security.SecureRandom;
 import java.util.Map;
@@ -17,27 +13,32 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * Serves PMI-1 to one host's ranks on a loopback port. Unlike an inherited descriptor, a port survives wrappers that
- * close what they do not know. A client must be this user's, and bring an id that is not in use.
+ * close what they do not know. A client must be this user's, and bring an id that no other process is using.
  */
 public final class Pmi1Server {
-    private static final int BACKLOG = 4096;
-
-    private final ServerSocket server;
-    private final Pmi1Session.Job job;
-    private final Map<String, Integer> ranksById = new ConcurrentHashMap<>();
+    private final int port;
+    private final Admissions admissions;
     private final SecureRandom random = new SecureRandom();
 
-    private Pmi1Server(ServerSocket server, Pmi1Session.Job job) {
-        this.server = server;
-        this.job = job;
+    /** @param portsByRank from where each rank that has joined, and not yet finalized, is connected */
+    private record Admissions(Map<String, Integer> ranksById, Map<Integer, Integer> portsByRank) {
+        /** MPICH 5 connects anew for a second session, and leaves its first connection open. */
+        boolean enter(int rank, Socket client) throws IOException {
+            Integer earlier = portsByRank.putIfAbsent(rank, client.getPort());
+            return earlier == null || SocketOwner.areOfOneProcess(earlier, client.getPort(), client.getLocalPort());
+        }
+    }
+
+    private Pmi1Server(int port, Admissions admissions) {
+        this.port = port;
+        this.admissions = admissions;
     }
 
     public static Pmi1Server start(JobLayout layout, RankServices daemon) throws IOException {
-        Pmi1Server started = new Pmi1Server(
-                new ServerSocket(0, BACKLOG, InetAddress.getByAddress(new byte[] {127, 0, 0, 1})),
-                Pmi1Session.Job.of(layout.name(), layout.map(), daemon));
-        Background.start("pmi", () -> started.accept());
-        return started;
+        Pmi1Session.Job job = Pmi1Session.Job.of(layout, daemon);
+        Admissions admissions = new Admissions(new ConcurrentHashMap<>(), new ConcurrentHashMap<>());
+        return new Pmi1Server(
+                OwnUserListener.start("pmi", client -> serve(client.socket(), job, admissions)), admissions);
     }
 
     /** Returns the variables by which this rank gets in. */
@@ -45,38 +46,25 @@ public final class Pmi1Server {
         String id;
         do {
             id = "" + (1 + random.nextInt(Integer.MAX_VALUE));
-        } while (ranksById.putIfAbsent(id, rank) != null);
+        } while (admissions.ranksById().putIfAbsent(id, rank) != null);
         // MPICH 5 would prefer the PMIx that is offered too, which it may have been built without.
-        return Map.of("PMI_PORT", "127.0.0.1:" + server.getLocalPort(), "PMI_ID", id, "MPIR_CVAR_PMI_VERSION", "1");
+        return Map.of("PMI_PORT", "127.0.0.1:" + port, "PMI_ID", id, "MPIR_CVAR_PMI_VERSION", "1");
     }
 
-    private void accept() throws IOException {
-        while (true) {
-            Socket client = server.accept();
-            if (SocketOwner.is(ThisProcess.user(), client)) {
-                Background.start("pmi-client", () -> serve(client));
-            } else {
-                client.close();
+    private static void serve(Socket client, Pmi1Session.Job job, Admissions admissions) throws IOException {
+        BufferedReader lines = new BufferedReader(new InputStreamReader(client.getInputStream(), ISO_8859_1));
+        String id = new Request(Objects.requireNonNullElse(lines.readLine(), "")).get("pmiid");
+        Integer rank = admissions.ranksById().get(id);
+        if (rank != null && admissions.enter(rank, client)) {
+            Pmi1Session session = new Pmi1Session(
+                    rank,
+                    job,
+                    reply -> write(client, reply),
+                    () -> admissions.portsByRank().remove(rank));
+            session.greet();
+            for (String line = lines.readLine(); line != null; line = lines.readLine()) {
+                session.serve(line);
             }
-        }
-    }
-
-    private void serve(Socket client) {
-        try (client) {
-            client.setTcpNoDelay(true);
-            BufferedReader lines = new BufferedReader(new InputStreamReader(client.getInputStream(), ISO_8859_1));
-            String id = new Request(Objects.requireNonNullElse(lines.readLine(), "")).get("pmiid");
-            Integer rank = ranksById.remove(id);
-            if (rank != null) {
-                Pmi1Session session =
-                        new Pmi1Session(rank, job, reply -> write(client, reply), () -> ranksById.put(id, rank));
-                session.greet();
-                for (String line = lines.readLine(); line != null; line = lines.readLine()) {
-                    session.serve(line);
-                }
-            }
-        } catch (IOException rankIsGone) {
-            // Its exit is reported.
         }
     }
 

@@ -2,7 +2,6 @@ package io.espalier.launch.pmi;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.espalier.core.ProcessMap;
 import io.espalier.launch.os.Raw;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -20,9 +19,13 @@ final class Pmi1Session {
     private final StringBuilder puts = new StringBuilder();
 
     /** What the sessions of one host share. */
-    record Job(String name, int size, Optional<String> mapping, KeyStore keys, RankServices daemon) {
-        static Job of(String name, ProcessMap map, RankServices daemon) {
-            return new Job(name, map.size(), ProcessMapping.of(map), new KeyStore(), daemon);
+    record Job(JobLayout layout, Optional<String> mapping, KeyStore keys, RankServices daemon) {
+        static Job of(JobLayout layout, RankServices daemon) {
+            return new Job(layout, ProcessMapping.of(layout.map()), new KeyStore(), daemon);
+        }
+
+        int size() {
+            return layout.map().size();
         }
     }
 
@@ -47,8 +50,9 @@ final class Pmi1Session {
                         + (request.get("pmi_version").equals("1") ? 0 : -1));
             case "get_maxes" ->
                 reply("maxes rc=0 kvsname_max=256 keylen_max=" + KEY_BYTES + " vallen_max=" + VALUE_BYTES);
-            case "get_appnum" -> reply("appnum rc=0 appnum=0");
-            case "get_my_kvsname" -> reply("my_kvsname rc=0 kvsname=" + job.name());
+            case "get_appnum" -> reply("appnum rc=0 appnum=" + job.layout().programOf(rank));
+            case "get_my_kvsname" ->
+                reply("my_kvsname rc=0 kvsname=" + job.layout().name());
             case "get_universe_size" -> reply("universe_size rc=0 size=" + job.size());
             case "put" -> put(request.get("key"), request.get("value"));
             case "get" -> get(request.get("key"));

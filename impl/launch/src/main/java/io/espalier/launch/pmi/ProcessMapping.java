@@ -1,6 +1,8 @@
 package io.espalier.launch.pmi;
 
 import io.espalier.core.ProcessMap;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -15,7 +17,18 @@ final class ProcessMapping {
 
     /** Returns nothing if it does not fit: a mapping that was cut short would be repeated, and so be wrong. */
     static Optional<String> of(ProcessMap map) {
-        return blocks(map, map.size()).or(() -> blocks(map, period(map)));
+        ProcessMap dense = withoutGaps(map);
+        return blocks(dense, dense.size()).or(() -> blocks(dense, period(dense)));
+    }
+
+    /** MPICH counts the nodes by the highest number, and expects ranks on each. */
+    private static ProcessMap withoutGaps(ProcessMap map) {
+        Map<Integer, Integer> numbers = new HashMap<>();
+        int[] nodes = new int[map.size()];
+        for (int rank = 0; rank < nodes.length; rank++) {
+            nodes[rank] = numbers.computeIfAbsent(map.node(rank), unused -> numbers.size());
+        }
+        return ProcessMap.of(nodes);
     }
 
     private static Optional<String> blocks(ProcessMap map, int end) {

@@ -11,6 +11,7 @@ import io.espalier.launch.control.Records;
 import io.espalier.launch.os.Background;
 import io.espalier.node.Delivery;
 import io.espalier.node.Node;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
@@ -66,7 +67,7 @@ final class DirectModex {
         send(Jobs.process(rank), new Message.Question(number));
     }
 
-    private void receive(Delivery delivery) {
+    private void receive(Delivery delivery) throws IOException {
         Message message = Records.decode(Message.class, delivery.view());
         if (message instanceof Message.Answer answer) {
             asked.getOrDefault(answer.number(), new CompletableFuture<>()).complete(answer);

@@ -3,7 +3,10 @@ package io.espalier.launch.pmix;
 import com.sun.jna.Memory;
 import com.sun.jna.Pointer;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** The structures and constants of {@code pmix_common.h}, which are the same in libpmix 4 to 6 on 64-bit hosts. */
 final class Layouts {
@@ -19,7 +22,9 @@ final class Layouts {
     static final short BOOL = 1;
     static final short STRING = 3;
     static final short UINT32 = 14;
-    static final short REGEX = 49;
+    static final short INFO = 24;
+    static final short ARRAY = 39;
+    static final short RANK = 40;
 
     static final int EVERY_RANK = -2;
 
@@ -30,8 +35,14 @@ final class Layouts {
     static final int ARRAY_COUNT = 8;
     static final int ARRAY_ITEMS = 16;
 
-    private static final int INFO_BYTES = 552;
-    private static final int INFO_VALUE = 528;
+    static final int CPUSET_BYTES = 16;
+
+    static final int INFO_BYTES = 552;
+
+    /** Where the {@code pmix_value_t} starts, with its type. */
+    static final int INFO_TYPE = 520;
+
+    static final int INFO_VALUE = 528;
 
     private Layouts() {}
 
@@ -59,6 +70,19 @@ final class Layouts {
             }
         }
         return Optional.empty();
+    }
+
+    /** Returns the strings that have one of these keys. */
+    static List<String> texts(Pointer infos, long count, Set<String> keys) {
+        List<String> texts = new ArrayList<>();
+        for (long at = 0; at < count * INFO_BYTES; at += INFO_BYTES) {
+            if (keys.contains(infos.getString(at))
+                    && infos.getShort(at + INFO_TYPE) == STRING
+                    && infos.getLong(at + INFO_VALUE) != 0) {
+                texts.add(infos.getPointer(at + INFO_VALUE).getString(0, "UTF-8"));
+            }
+        }
+        return texts;
     }
 
     /** The pointer may be null if the length is 0. */

@@ -1,12 +1,11 @@
 package io.espalier.launch.pmix;
 
 import com.sun.jna.Function;
-import com.sun.jna.Memory;
 import com.sun.jna.Native;
 import com.sun.jna.NativeLibrary;
 import com.sun.jna.Pointer;
-import com.sun.jna.ptr.IntByReference;
-import com.sun.jna.ptr.PointerByReference;
+import io.espalier.launch.os.Raw;
+import io.espalier.launch.os.ThisProcess;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -20,33 +19,67 @@ public final class Libpmix {
 
     private static final Function FREE = NativeLibrary.getProcess().getFunction("free");
 
-    private final NativeLibrary library;
+    /** A libpmix that has been moved since it was built finds its plug-ins by these. */
+    private static final List<String> PLACES =
+            List.of("PMIX_INSTALL_PREFIX", "PMIX_PREFIX", "PMIX_MCA_mca_base_component_path");
+
+    private final SharedLibrary library;
     private final String version;
 
-    private Libpmix(NativeLibrary library, String version) {
+    private Libpmix(SharedLibrary library, String version) {
         this.library = library;
         this.version = version;
     }
 
-    /** Loads the library that was asked for, or if that is empty the system's, if it has one. */
-    public static Optional<Libpmix> find(String asked, List<String> programs, Map<String, String> environment)
+    /**
+     * Loads the library that was asked for. By default it is the one that the programs would load, or else the
+     * system's, or else none.
+     *
+     * @param asked empty for the default
+     * @param commands for each program its file, and then those of its arguments that may be files, as raw paths
+     * @param environment the ranks' raw variables
+     * @throws IOException if the one that was asked for cannot serve
+     */
+    public static Optional<Libpmix> find(String asked, List<List<String>> commands, Map<String, String> environment)
             throws IOException {
-        if (asked.isEmpty()) {
-            return load("libpmix.so.2");
+        for (String name : PLACES) {
+            if (environment.containsKey(name)) {
+                ThisProcess.setVariable(name, Raw.toText(environment.getOrDefault(name, "")));
+            }
         }
-        return Optional.of(
-                load(asked).orElseThrow(() -> new IOException(asked + " is no libpmix of version 4 or later")));
+        Linker linker = new Linker(environment);
+        if (!asked.isEmpty()) {
+            String file = Raw.of(asked);
+            Optional<String> named = file.contains("/") ? Optional.empty() : linker.onLibraryPath(file);
+            try {
+                return Optional.of(load(named.orElse(file), linker));
+            } catch (IOException e) {
+                throw new IOException("cannot use --libpmix " + asked + ": " + e.getMessage(), e);
+            }
+        }
+        for (String file : LibpmixCandidates.of(commands, environment)) {
+            try {
+                return Optional.of(load(file, linker));
+            } catch (IOException unfit) {
+                // A newer server can serve the clients of a library that is too old.
+            }
+        }
+        return Optional.empty();
     }
 
-    /** Returns nothing if the library is missing or too old. */
-    private static Optional<Libpmix> load(String file) {
+    private static Libpmix load(String file, Linker linker) throws IOException {
+        SharedLibrary library = SharedLibrary.load(file, linker);
         try {
-            NativeLibrary library = NativeLibrary.getInstance(file);
-            String version =
-                    PmixVersion.of(library.getFunction("PMIx_Get_version").invokeString(new Object[0], false));
-            return version.isEmpty() ? Optional.empty() : Optional.of(new Libpmix(library, version));
-        } catch (UnsatisfiedLinkError missing) {
-            return Optional.empty();
+            String says = library.function("PMIx_Get_version").invokeString(new Object[0], false);
+            String version = PmixVersion.of(says);
+            if (version.isEmpty()) {
+                throw new IOException("it is " + says + ", and version 4 or later is needed");
+            }
+            library.export();
+            return new Libpmix(library, version);
+        } catch (IOException e) {
+            library.unload();
+            throw e;
         }
     }
 
@@ -54,23 +87,16 @@ public final class Libpmix {
         return version;
     }
 
-    int status(String function, Object... arguments) {
-        return library.getFunction(function).invokeInt(arguments);
+    int status(String function, Object... arguments) throws IOException {
+        return library.function(function).invokeInt(arguments);
     }
 
     void call(String function, Object... arguments) throws IOException {
         int status = status(function, arguments);
         if (status != Layouts.SUCCESS && status != Layouts.DONE) {
             throw new IOException(function + " failed with "
-                    + library.getFunction("PMIx_Error_string").invokeString(new Object[] {status}, false));
+                    + library.function("PMIx_Error_string").invokeString(new Object[] {status}, false));
         }
-    }
-
-    /** Calls one of the two functions that compress a list of nodes or ranks. */
-    Pointer regex(String function, String list) throws IOException {
-        PointerByReference regex = new PointerByReference();
-        call(function, list, regex);
-        return regex.getValue();
     }
 
     /** Completes a fence or a direct modex, from any thread. The library frees the data when it has read it. */
@@ -88,43 +114,4 @@ public final class Libpmix {
         }
         Function.getFunction(callback).invokeVoid(new Object[] {status, data, length, context, FREE, data});
     }
-
-    Infos infos() {
-        return new Infos(library.getFunction("PMIx_Info_list_start").invokePointer(new Object[0]));
-    }
-
-    /** Builds an array of {@code pmix_info_t}. The two that a daemon needs are never freed. */
-    final class Infos {
-        private final Pointer list;
-
-        private Infos(Pointer list) {
-            this.list = list;
-        }
-
-        Infos text(String key, String value) throws IOException {
-            return add(key, value, Layouts.STRING);
-        }
-
-        Infos number(String key, int value) throws IOException {
-            return add(key, new IntByReference(value), Layouts.UINT32);
-        }
-
-        Infos flag(String key) throws IOException {
-            return add(key, new byte[] {1}, Layouts.BOOL);
-        }
-
-        Infos add(String key, Object value, short type) throws IOException {
-            call("PMIx_Info_list_add", list, key, value, type);
-            return this;
-        }
-
-        Array toArray() throws IOException {
-            try (Memory array = new Memory(Layouts.ARRAY_BYTES)) {
-                call("PMIx_Info_list_convert", list, array);
-                return new Array(array.getLong(Layouts.ARRAY_ITEMS), array.getLong(Layouts.ARRAY_COUNT));
-            }
-        }
-    }
-
-    record Array(long address, long count) {}
 }

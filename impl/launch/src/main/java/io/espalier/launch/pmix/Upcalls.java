@@ -3,6 +3,7 @@ package io.espalier.launch.pmix;
 import com.sun.jna.Callback;
 import com.sun.jna.CallbackReference;
 import com.sun.jna.CallbackThreadInitializer;
+import com.sun.jna.Function;
 import com.sun.jna.Memory;
 import com.sun.jna.Native;
 import com.sun.jna.Pointer;
@@ -16,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * What libpmix asks of its host: the table {@code pmix_server_module_t}. All calls come on the library's one progress
@@ -60,6 +62,17 @@ final class Upcalls {
         int invoke(Pointer proc, Pointer infos, long infoCount, Pointer callback, Pointer context);
     }
 
+    public interface OfLog extends Callback {
+        void invoke(
+                Pointer proc,
+                Pointer infos,
+                long infoCount,
+                Pointer directives,
+                long directiveCount,
+                Pointer callback,
+                Pointer context);
+    }
+
     Upcalls(String namespace, int size, RankServices daemon, DirectModex modex) {
         this.namespace = namespace;
         this.everyone = Ranks.range(0, size);
@@ -75,6 +88,9 @@ final class Upcalls {
                 2, (OfAbort) (proc, unused, code, message) -> abort(proc, code, message),
                 3, (OfFence) this::fence,
                 4, (OfModex) this::directModex,
+                17,
+                        (OfLog) (proc, infos, count, directives, directiveCount, callback, context) ->
+                                log(Layouts.rank(proc), infos, count, callback, context),
                 // Job control. Only if it exists does the library remove the files that clients register with it.
                 19, (OfClient) unused -> Layouts.NOT_SUPPORTED);
         Memory table = new Memory((long) SLOTS * Long.BYTES);
@@ -101,6 +117,22 @@ final class Upcalls {
     private int abort(Pointer proc, int code, String message) {
         daemon.aborted(Layouts.rank(proc), code, message == null || message.equals("N/A") ? "" : message);
         return Layouts.SUCCESS;
+    }
+
+    /** Open MPI 5 prints no error itself, but has its launcher do so. Blank lines and rules are left out. */
+    private void log(int rank, Pointer infos, long count, Pointer callback, Pointer context) {
+        List<String> texts = Layouts.texts(infos, count, Set.of("pmix.log.stderr", "pmix.log.stdout"));
+        texts.stream()
+                .flatMap(String::lines)
+                .filter(line -> !line.matches("[-\\s]*"))
+                .forEach(line -> daemon.note("rank " + rank + ": " + line));
+        int status = texts.isEmpty() ? Layouts.NOT_SUPPORTED : Layouts.SUCCESS;
+        // The library holds a lock that the callback takes.
+        Background.start("pmix-logged", () -> {
+            if (Pointer.nativeValue(callback) != 0) {
+                Function.getFunction(callback).invokeVoid(new Object[] {status, Pointer.nativeValue(context)});
+            }
+        });
     }
 
     private int fence(

@@ -18,6 +18,12 @@ class RankEnvironmentTest {
     }
 
     @Test
+    void thePlaceOfAMovedLibpmixIsKept() {
+        Map<String, String> launcher = Map.of("PMIX_INSTALL_PREFIX", "/opt", "PMIX_PREFIX", "/opt");
+        assertThat(ofHost(launcher, Map.of(), "b", /* srun= */ false)).isEqualTo(launcher);
+    }
+
+    @Test
     void underSrunTheHostsWin() {
         assertThat(ofHost(LAUNCHER, HOST, "b", /* srun= */ true))
                 .isEqualTo(Map.of("GPUS", "host", "A.B", "1", "LOGIN", "2", "PMIX_MCA_gds", "hash"));

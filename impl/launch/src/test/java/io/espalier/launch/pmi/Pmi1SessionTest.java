@@ -63,7 +63,8 @@ class Pmi1SessionTest {
                 throw new AssertionError("PMI-1 has no subsets");
             }
         };
-        return new Pmi1Session(0, Pmi1Session.Job.of("job", map, daemon), replies::add, () -> {});
+        JobLayout layout = new JobLayout("job", List.of(), map, 0, List.of(map.size()), List.of(), false);
+        return new Pmi1Session(0, Pmi1Session.Job.of(layout, daemon), replies::add, () -> {});
     }
 
     private String call(Pmi1Session session, String line) throws InterruptedException {

@@ -45,6 +45,11 @@ class ProcessMappingTest {
     }
 
     @Test
+    void hostsWithoutRanksAreNotCounted() {
+        assertThat(mapping(1, 1, 3, 3)).contains("(vector,(0,2,2))");
+    }
+
+    @Test
     void sixHundredCyclicRanksFitByRepetition() {
         assertThat(mapping(IntStream.range(0, 600).map(rank -> rank % 3).toArray()))
                 .contains("(vector,(0,3,1))");
@@ -68,7 +73,9 @@ class ProcessMappingTest {
             assertThat(Math.min(size, pattern.size())).isGreaterThan(ProcessMapping.LONGEST / 8 - 2);
         } else {
             assertThat(mapping.orElseThrow()).hasSizeLessThanOrEqualTo(ProcessMapping.LONGEST);
-            assertThat(decode(mapping.orElseThrow(), size)).isEqualTo(nodes);
+            List<Integer> used = IntStream.of(nodes).distinct().boxed().toList();
+            assertThat(decode(mapping.orElseThrow(), size))
+                    .isEqualTo(IntStream.of(nodes).map(used::indexOf).toArray());
         }
     }
 }
