@@ -23,6 +23,11 @@ enum Need {
             "openmpi-bin and libopenmpi-dev",
             "gcc mpicc.openmpi",
             "mpicc.openmpi -include mpi.h -fsyntax-only -xc /dev/null"),
+    OPEN_MPI_5(
+            "conda-forge's openmpi 5 and mpi4py, in the environment that -Despalier.conda names",
+            "gcc",
+            conda("bin/ompi_info") + " --version | grep 'v5[.]' && " + conda("bin/python") + " -c 'import mpi4py'"),
+    TWO_CPUS("two CPUs in the first socket", "lscpu", "[ $(lscpu --parse=socket | grep -cx 0) -ge 2 ]"),
     PMIX("gcc, pkgconf and libpmix-dev", "gcc pkg-config", "pkg-config --exists pmix"),
     CMAKE("cmake and make", "cmake ctest make", "true"),
     PYTHON("Debian's python3", "sh", "/usr/bin/python3 -V"),
@@ -42,7 +47,18 @@ enum Need {
         this.probe = probe;
     }
 
+    /** Returns a path in the conda environment, quoted for a shell. */
+    static String conda(String path) {
+        return Bed.quote(List.of(condaPrefix() + "/" + path));
+    }
+
+    private static String condaPrefix() {
+        return System.getProperty("espalier.conda", "");
+    }
+
     void check() {
+        // CI provides it only where micromamba is installed.
+        assumeTrue(this != OPEN_MPI_5 || !condaPrefix().isEmpty(), "this needs " + what);
         boolean installed = Stream.of(programs.split(" ", -1)).allMatch(Need::isInstalled);
         require(installed && Project.run(List.of("sh", "-c", probe)).status() == 0, what);
     }

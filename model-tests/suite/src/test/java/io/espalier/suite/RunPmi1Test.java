@@ -74,13 +74,21 @@ class RunPmi1Test {
                     setpriv --reuid=65534 --regid=65534 --clear-groups bash -c "knock 'other user' $PMI_ID" 2>/dev/null
                     pmi_join
                     (knock 'second use' $PMI_ID)
+                    # MPICH 5 does this for a second session.
+                    exec 4<&3
+                    knock 'same process' $PMI_ID
+                    exec 3<&4
                     pmi barrier_in
                     pmi finalize
                     echo "rank $rank is served"
                     """);
             assertThat(bed.launch("-H node1:1 -- ./rank").endsWith(0).out().lines())
                     .containsExactly(
-                            "wrong id refused", "other user refused", "second use refused", "rank 0 is served");
+                            "wrong id refused",
+                            "other user refused",
+                            "second use refused",
+                            "same process admitted",
+                            "rank 0 is served");
         }
     }
 }

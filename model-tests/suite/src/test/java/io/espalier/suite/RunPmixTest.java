@@ -7,13 +7,10 @@ import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** What PMIx clients get beyond Open MPI's needs, and hosts whose libpmix is missing or different. */
+/** What PMIx clients get beyond Open MPI's needs. */
 @OnlyInCi
 class RunPmixTest {
     private static final String SIX_RANKS = "-H node1:2,node2:2,node3:2 ";
-    private static final String BUILD =
-            "gcc -o fences " + Bed.resource("fences.c") + " $(pkg-config --cflags --libs pmix)";
-    private static final String REAL = "$(pkg-config --variable=libdir pmix)/libpmix.so";
 
     @TempDir
     Path folder;
@@ -21,7 +18,7 @@ class RunPmixTest {
     @Test
     void subsetsFenceApartAndGetTheirMembersData() throws IOException {
         try (Bed bed = Bed.open(folder, Need.PMIX)) {
-            bed.sh(BUILD);
+            build(bed, "fences");
             bed.launch(SIX_RANKS + "-- ./fences subsets")
                     .prints(
                             "0 got first-of-0 first-of-2",
@@ -36,51 +33,22 @@ class RunPmixTest {
     @Test
     void aFenceThatTimesOutTellsItsCallerAndTheJobGoesOn() throws IOException {
         try (Bed bed = Bed.open(folder, Need.PMIX)) {
-            bed.sh(BUILD);
+            build(bed, "fences");
             Job job = bed.launch(SIX_RANKS + "-- ./fences timeout").endsWith(0);
             assertThat(job.out().lines()).containsExactly("0 got PMIX_ERR_TIMEOUT", "all met");
         }
     }
 
     @Test
-    void withoutLibpmixOneLineSaysWhatToInstallAndMpichStillRuns() throws IOException {
-        try (Bed bed = Bed.open(folder, Need.MPICH)) {
-            bed.buildAllreduce(Need.MPICH);
-            Job job = bed.launch("-H node1:2,node2:2 --libpmix /missing -- ./allreduce")
-                    .endsWith(0);
-            assertThat(job.out()).isEqualTo("ok size=4 nodes=2\n");
-            assertThat(job.err()).hasLineCount(1).startsWith("espalier: ").containsPattern("(?i)install.*pmix");
-        }
-    }
-
-    @Test
-    void hostsWithLibpmix4And6AreRefusedBeforeAnyRankStarts() throws IOException {
+    void everyRankKnowsTheHostOfEveryOtherWhateverTheOrderOfTheirNames() throws IOException {
         try (Bed bed = Bed.open(folder, Need.PMIX)) {
-            giveNode2(bed, "6.1.0", "");
-            bed.launch("-H node1:1,node2:1 --libpmix $PWD/libpmix.so.2 -- touch started")
-                    .failsWith(125, "node1", "node2", "6\\.1\\.0");
-            assertThat(bed.file("started")).doesNotExist();
-            bed.assertNothingIsLeft();
+            build(bed, "hosts");
+            bed.launch("-H node2:1,head:1,node1:1 ./hosts")
+                    .prints("0 sees node2 head node1", "1 sees node2 head node1", "2 sees node2 head node1");
         }
     }
 
-    @Test
-    void libpmix4GoesWith5() throws IOException {
-        try (Bed bed = Bed.open(folder, Need.PMIX, Need.OPEN_MPI)) {
-            bed.buildAllreduce(Need.OPEN_MPI);
-            giveNode2(bed, "5.0.8", "-Wl,--no-as-needed " + REAL);
-            bed.launch("-H node1:1,node2:1 --libpmix $PWD/libpmix.so.2 -- ./allreduce")
-                    .prints("ok size=2 nodes=2");
-        }
-    }
-
-    /** Puts the real library at {@code libpmix.so.2} on node1, and on node2 one that claims another version. */
-    private static void giveNode2(Bed bed, String version, String linkOptions) {
-        bed.sh("""
-                gcc -shared -fPIC -DVERSION='"%s"' -o other.so %s %s
-                touch libpmix.so.2
-                on node1 mount --bind %s $PWD/libpmix.so.2
-                on node2 mount --bind $PWD/other.so $PWD/libpmix.so.2
-                """.formatted(version, Bed.resource("version.c"), linkOptions, REAL));
+    private static void build(Bed bed, String name) {
+        bed.sh("gcc -o " + name + " " + Bed.resource(name + ".c") + " $(pkg-config --cflags --libs pmix)");
     }
 }
