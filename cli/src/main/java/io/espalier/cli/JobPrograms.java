@@ -2,6 +2,8 @@ package io.espalier.cli;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -13,6 +15,10 @@ import picocli.CommandLine.ParameterException;
  * @param laterHosts the placement options of all programs but the first
  */
 record JobPrograms(List<ProgramOptions> programs, List<ProgramHosts> laterHosts) {
+    /** Without {@code -c} and {@code -f}, which common tools take after a colon. */
+    private static final Pattern RANKS_OR_HOSTS = Pattern.compile(
+            "(^| )--?((n|np|N|ppn|npernode)[ =]?[0-9]+ |(H|hosts?|hostfile|machinefile)[ =])");
+
     @Command(name = "run")
     private static final class Later {
         @Mixin
@@ -54,26 +60,22 @@ record JobPrograms(List<ProgramOptions> programs, List<ProgramHosts> laterHosts)
         }
     }
 
-    /** After {@code --} the words are the program's own, as in {@code cut -d : -f 1}, unless a count of ranks follows. */
+    /** After {@code --} the words are the program's own, as in {@code cut -d : -f 1}, unless ranks or hosts follow. */
     private static int nextColon(List<String> command, boolean afterDashes) {
         for (int index = 0; index < command.size(); index++) {
             if (command.get(index).equals(":")
-                    && (!afterDashes || hasCount(command.subList(index + 1, command.size())))) {
+                    && (!afterDashes || asksForRanks(command.subList(index + 1, command.size())))) {
                 return index;
             }
         }
         return -1;
     }
 
-    private static boolean hasCount(List<String> words) {
-        try {
-            return parse(words).hosts.ranks != null;
-        } catch (ParameterException noProgram) {
-            // A mistake after the count must be reported, and not be passed to the program before it.
-            return words.size() > 2
-                    && words.get(0).matches("--?np?")
-                    && words.get(1).matches("[0-9]+");
-        }
+    /** It does not parse them, because a mistake among them must be reported, and not passed to the program before. */
+    private static boolean asksForRanks(List<String> words) {
+        String upToColon =
+                words.stream().takeWhile(word -> !word.equals(":")).map(word -> word.replace(' ', '_')).collect(Collectors.joining(" "));
+        return upToColon.startsWith("-") && RANKS_OR_HOSTS.matcher(upToColon).find();
     }
 
     private static Later parse(List<String> words) {

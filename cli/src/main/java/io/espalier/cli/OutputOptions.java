@@ -36,6 +36,10 @@ final class OutputOptions {
         String name = given.replaceFirst("(?i):(nocopy|nojobid)([,:](nocopy|nojobid))?$", "");
         if (name.isEmpty()) {
             throw new BadInputException("--output-filename needs the name of a folder");
+        } else if (name.contains("\uFFFD")) {
+            // The JDK would write to a folder with question marks in its name.
+            throw new BadInputException(
+                    "the name after --output-filename has bytes that the locale cannot read; set LC_ALL=C.UTF-8, or choose another");
         }
         List<String> flags =
                 List.of(given.substring(name.length()).toLowerCase(Locale.ROOT).split("[,:]", -1));

@@ -84,7 +84,6 @@ final class RunCommand implements Callable<Integer> {
     @Option(
             names = "--timeout",
             paramLabel = "T",
-            defaultValue = "${env:MPIEXEC_TIMEOUT}",
             converter = Seconds.class,
             description = "End the job after this long. A number alone is seconds. Default: MPIEXEC_TIMEOUT.")
     @Nullable
@@ -164,12 +163,22 @@ final class RunCommand implements Callable<Integer> {
                 anchored(libpmix),
                 output.toSettings(),
                 // As for mpirun, 0 is no limit.
-                Optional.ofNullable(timeout).filter(limit -> !limit.isZero()),
+                Optional.ofNullable(timeout).or(() -> inheritedTimeout()).filter(limit -> !limit.isZero()),
                 Optional.ofNullable(fenceTimeout),
                 fenceWarning,
                 startTimeout,
                 lossTimeout,
                 Optional.ofNullable(trace));
+    }
+
+    private static Optional<Duration> inheritedTimeout() {
+        String seconds = System.getenv().getOrDefault("MPIEXEC_TIMEOUT", "").strip();
+        if (seconds.isEmpty() || seconds.equals("-1")) {
+            return Optional.empty();
+        } else if (!seconds.matches("[0-9]{1,9}")) {
+            throw new BadInputException("MPIEXEC_TIMEOUT must be a number of seconds, not '" + seconds + "'");
+        }
+        return Optional.of(Duration.ofSeconds(Long.parseLong(seconds)));
     }
 
     /** Reads the command line again as bytes, because the JDK has decoded it by the locale, and lost what is outside it. */

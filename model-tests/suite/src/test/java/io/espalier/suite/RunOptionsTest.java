@@ -72,6 +72,8 @@ class RunOptionsTest {
             run -n 1 true :                             | a colon must stand between two programs
             run -n 1 true : -n 1 -genv A 1 true         | Unknown option: '-genv'
             run -n 1 -- true : -n 1 --nonsense true     | Unknown option: '--nonsense'
+            run -n 1 -- true : -x A -n 1 -l true        | Unknown option: '-l'
+            run --output-filename r\uFFFDs true         | bytes that the locale cannot read
             run -genv A                                 | --genv needs a name and a value
             run --mca rmaps_base_oversubscribe 1 true   | use --map-by, --rank-by or --oversubscribe
             run --timeout soon true                     | 'soon' is not a duration
@@ -88,10 +90,11 @@ class RunOptionsTest {
     }
 
     @Test
-    void afterTwoDashesAColonIsTheProgramsOwnUnlessACountFollows() throws IOException {
+    void afterTwoDashesAColonIsTheProgramsOwnUnlessRanksOrHostsFollow() throws IOException {
         try (Bed bed = Bed.open(folder)) {
             bed.launch("-H localhost:2 -n1 -- echo -d : -f 1 x : -np 1 -- echo b : c")
                     .prints("-d : -f 1 x", "b : c");
+            bed.launch("--oversubscribe -n 1 -- echo a : -N 1 -- echo b : -H node1 echo c").prints("a", "b", "c");
         }
     }
 
@@ -143,6 +146,8 @@ class RunOptionsTest {
             bed.rank("linger");
             bed.launch("-H node1:1 --timeout 3 ./rank").failsWith(124, "3 s", "timeout");
             bed.start("MPIEXEC_TIMEOUT=1 " + Bed.espalierRun("-n 1 ./rank")).failsWith(124, "1 s");
+            bed.start("for t in '' -1 0; do MPIEXEC_TIMEOUT=$t " + Bed.espalierRun("-n 1 echo ran; done")).prints("ran", "ran", "ran");
+            bed.start("MPIEXEC_TIMEOUT=soon " + Bed.espalierRun("-n 1 true")).failsWith(2, "MPIEXEC_TIMEOUT");
             bed.assertNothingIsLeft();
         }
     }

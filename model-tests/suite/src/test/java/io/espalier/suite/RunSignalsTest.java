@@ -77,6 +77,45 @@ class RunSignalsTest {
 
     @Test
     @OnlyInCi
+    void suspensionsThatAreEndedAtOnceLeaveNoDaemonStopped() throws IOException {
+        try (Bed bed = Bed.open(folder)) {
+            bed.rank("report; await go; echo done");
+            Job job = bed.launch("--shape radix:1 -H node1,node2,node3 ./rank").awaitRanks(3);
+            bed.sh("""
+                    launcher=$(<script1.pid)
+                    for turn in {1..20}; do
+                      until [[ $(ps -o state= $launcher) == T ]]; do kill -s TSTP $launcher; done
+                      kill -s CONT $launcher
+                    done
+                    : >go
+                    while kill -s CONT $launcher 2>/dev/null; do sleep 0.1; done
+                    """);
+            job.prints("done", "done", "done");
+        }
+    }
+
+    @Test
+    @OnlyInCi
+    void aSignalThatComesBeforeTheRanksIsKeptForThem() throws IOException {
+        try (Bed bed = Bed.open(folder)) {
+            bed.write("bin/late", "#!/bin/sh\nkill -s USR1 $PPID\nexec on \"$@\"\n");
+            bed.start(Bed.espalierRun("--rsh bin/late -H node1 sleep 600")).failsWith(138, "rank 0", "SIGUSR1");
+        }
+    }
+
+    @Test
+    @OnlyInCi
+    void noDaemonDiesOfTheUsersSignals() throws IOException {
+        try (Bed bed = Bed.open(folder)) {
+            bed.rank("report; await go; echo done");
+            Job job = bed.launch("-H localhost,node1 ./rank").awaitRanks(2);
+            bed.sh("for signal in USR1 USR2; do kill -s $signal $(cat daemon.*); done; : >go");
+            job.prints("done", "done");
+        }
+    }
+
+    @Test
+    @OnlyInCi
     void sigusr2ReachesEveryRank() throws IOException {
         try (Bed bed = Bed.open(folder)) {
             bed.rank("trap 'hostname; kill $!; exit 0' USR2; linger");

@@ -102,8 +102,11 @@ public final class HostDaemon {
         end(0);
     }
 
-    /** The daemons stop too, or they would take the launcher's silence for its loss. */
-    private void suspend(LocalJob job) {
+    /**
+     * The daemons stop too, or they would take the launcher's silence for its loss. Synchronized, so that the children
+     * hear of one suspension's end before the next begins.
+     */
+    private synchronized void suspend(LocalJob job) {
         children.forEach(child -> child.suspend(true));
         job.whileSuspended(() -> ThisProcess.suspend());
         children.forEach(child -> child.suspend(false));

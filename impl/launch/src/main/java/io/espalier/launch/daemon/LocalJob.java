@@ -48,6 +48,7 @@ final class LocalJob {
     private final Map<Integer, RankProcess> processes = new ConcurrentHashMap<>();
     private final BlockingQueue<ByteBuffer> input = new LinkedBlockingQueue<>();
     private final CompletableFuture<Preparation> preparation = new CompletableFuture<>();
+    private final CompletableFuture<Boolean> started = new CompletableFuture<>();
 
     private volatile Optional<PmixServer> pmix = Optional.empty();
     private volatile boolean stopped;
@@ -93,6 +94,7 @@ final class LocalJob {
         } catch (IOException e) {
             refuse(e);
         }
+        started.complete(true);
         running.forEach(rank -> rank.join());
         uplink.send(new Report.Drained());
     }
@@ -143,7 +145,7 @@ final class LocalJob {
             bind(rank, job.cpus().get(rank), allowed);
             startRank(rank, program, environment)
                     .ifPresent(process -> running.add(process.watch(
-                            job.prompts() && rank == 0, ending -> supervisor.exited(rank, ending), () -> stopped)));
+                            job.prompts() && rank == 0, ending -> supervisor.exited(rank, ending), () -> stopped && warden.hasStoppedRanks())));
         }
     }
 
@@ -211,8 +213,9 @@ final class LocalJob {
         return pipe.reading();
     }
 
+    /** A signal that comes while the ranks are starting waits for the last of them. */
     void signal(int number) {
-        processes.values().forEach(process -> process.signal(number));
+        var unused = started.thenRun(() -> processes.values().forEach(process -> process.signal(number)));
     }
 
     synchronized void whileSuspended(Runnable wait) {

@@ -22,7 +22,7 @@ final class RankProcess {
     private static final int READ_BYTES = 16 << 10;
     private static final int IDLE_MILLIS = 200;
 
-    /** Once the job is stopped, a process that has escaped it gets this long, and this much, to end its output. */
+    /** Once the warden has ended the ranks, a process that has escaped it gets this long, and this much, to end its output. */
     private static final long LINGER_NANOS = 2_000_000_000;
 
     private static final int LINGER_BYTES = 4 << 20;

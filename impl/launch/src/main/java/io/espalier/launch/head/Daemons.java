@@ -122,11 +122,9 @@ final class Daemons {
         });
     }
 
-    /** Stops the ranks, the daemons and this process, and returns when this process is continued. */
-    void suspend() {
-        starters.forEach(starter -> starter.suspend(true));
-        ThisProcess.suspend();
-        starters.forEach(starter -> starter.suspend(false));
+    /** Stops the ranks and the daemons, or lets them go on, without waiting. */
+    void suspend(boolean suspended) {
+        starters.forEach(starter -> starter.suspend(suspended));
     }
 
     /** Ends the daemons, and returns once they are gone and the trace is written. */

@@ -2,14 +2,20 @@ package io.espalier.launch.head;
 
 import io.espalier.launch.control.Order;
 import io.espalier.launch.os.Signals;
+import io.espalier.launch.os.ThisProcess;
+import java.time.Duration;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Holds the signals that are meant for the job until the launcher can pass them on. */
 final class SignalRelay {
+    /** Each handler has a thread of its own, so the order of two signals that are this close is not known. */
+    private static final Duration CLOSE = Duration.ofMillis(50);
+
     private final Queue<Integer> forRanks = new ConcurrentLinkedQueue<>();
     private final AtomicBoolean suspend = new AtomicBoolean();
+    private volatile long continuedNanos = System.nanoTime() - CLOSE.toNanos();
 
     private SignalRelay() {}
 
@@ -19,9 +25,13 @@ final class SignalRelay {
         on("USR1", () -> relay.forRanks.add(Signals.USR1), wake);
         on("USR2", () -> relay.forRanks.add(Signals.USR2), wake);
         on("TSTP", () -> relay.suspend.set(true), wake);
-        // Nobody would continue a launcher that stopped after this.
-        on("CONT", () -> relay.suspend.set(false), wake);
+        on("CONT", () -> relay.continued(), wake);
         return relay;
+    }
+
+    private void continued() {
+        continuedNanos = System.nanoTime();
+        suspend.set(false);
     }
 
     private static void on(String name, Runnable note, Runnable wake) {
@@ -32,12 +42,19 @@ final class SignalRelay {
     }
 
     /** The daemons must all have joined. After SIGTSTP it returns when the launcher is continued. */
-    void passOn(Daemons daemons) {
+    void passOn(Daemons daemons) throws InterruptedException {
         for (Integer signal = forRanks.poll(); signal != null; signal = forRanks.poll()) {
             daemons.broadcast(new Order.Signal(signal));
         }
         if (suspend.getAndSet(false)) {
-            daemons.suspend();
+            long since = System.nanoTime() - CLOSE.toNanos();
+            daemons.suspend(true);
+            Thread.sleep(CLOSE.toMillis());
+            // Nobody would continue a launcher that stopped after its SIGCONT.
+            if (continuedNanos - since < 0) {
+                ThisProcess.suspend();
+            }
+            daemons.suspend(false);
         }
     }
 }

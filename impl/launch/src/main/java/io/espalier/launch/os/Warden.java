@@ -111,6 +111,11 @@ public final class Warden {
         tell("stop");
     }
 
+    /** Returns whether {@link #stopRanks} has done all that it can. */
+    public boolean hasStoppedRanks() {
+        return Files.exists(folder.resolve("stopped"));
+    }
+
     /** Stops all processes of the ranks, or lets them go on, without waiting. */
     public void suspendRanks(boolean suspended) {
         tell(suspended ? "suspend" : "resume");

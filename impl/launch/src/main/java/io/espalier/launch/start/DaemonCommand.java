@@ -10,6 +10,9 @@ import java.util.stream.Collectors;
 
 /** The command lines that start daemons. Nothing of the job is in them. */
 final class DaemonCommand {
+    /** Slurm signals every process of a step, and so reaches the ranks by itself. */
+    private static final String SPARE = "trap '' USR1 USR2";
+
     private DaemonCommand() {}
 
     static List<String> of(Route route, Target target) {
@@ -33,12 +36,10 @@ final class DaemonCommand {
 
     static List<String> underSrun(Route route, Srun.Step step) {
         List<String> command = new ArrayList<>(step.command());
-        // Slurm signals every process of the step, and so reaches the ranks by itself.
-        String spared = "trap '' USR1 USR2; ";
         // srun itself would say nothing until the other tasks had ended too.
         String reported = "exec 2>/dev/null; (" + script(route) + ") 2>&1 || echo \"" + Starter.MARK
                 + " ended $SLURMD_NODENAME\"";
-        command.addAll(List.of("/bin/sh", "-c", spared + reported));
+        command.addAll(List.of("/bin/sh", "-c", SPARE + "; " + reported));
         return command;
     }
 
@@ -52,6 +53,7 @@ final class DaemonCommand {
         String archive = "" + DaemonJvm.archive(classPath);
         return String.join(
                 "; ",
+                SPARE,
                 JvmVariables.script(),
                 // In a subshell, or a variable of the user's with the same name would change.
                 "set -- \"$(" + choice + "; command -v \"$java\")\"",

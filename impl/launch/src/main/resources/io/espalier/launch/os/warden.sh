@@ -78,7 +78,10 @@ while read -r order session; do
   case $order in
     rank) ranks="$ranks|$session" ;;
     starter) starters="$starters|$session" ;;
-    stop) stop_ranks ;;
+    stop)
+      stop_ranks
+      touch "$folder/stopped"
+      ;;
     suspend)
       signal_ranks STOP
       # Again, for what was forked meanwhile.
