@@ -54,7 +54,9 @@ final class HostIndex {
                 : hosts.stream().filter(host -> Hosts.isThisHost(host.name())).findFirst();
     }
 
+    /** An address has no domain to leave out. */
     private static String shortName(String name) {
-        return name.split("\\.", 2)[0].toLowerCase(Locale.ROOT);
+        String first = name.split("\\.", 2)[0];
+        return (first.chars().allMatch(Character::isDigit) ? name : first).toLowerCase(Locale.ROOT);
     }
 }

@@ -32,7 +32,8 @@ final class JobHosts {
         for (ProgramHosts own : options) {
             // In mpirun and Hydra, the number per host holds for all programs.
             Integer perHost = own.ranksPerHost != null ? own.ranksPerHost : options.get(0).ranksPerHost;
-            Program counted = perHost == null ? Program.anywhere() : Program.anywhere().withRanksPerHost(perHost);
+            Program counted =
+                    perHost == null ? Program.anywhere() : Program.anywhere().withRanksPerHost(perHost);
             counted = own.ranks == null ? counted : counted.withRanks(own.ranks);
             List<Host> usable = job.add(own, perHost == null ? OptionalInt.empty() : OptionalInt.of(perHost));
             job.programs.add(options.size() == 1 ? counted : counted.withHosts(usable));

@@ -32,7 +32,8 @@ final class PlacementOptions {
     @Option(
             names = "--topology",
             paramLabel = "[HOST=]XML",
-            description = "The hardware of those hosts, or of all others, from lstopo. Default: each host's own, and for map this machine's.")
+            description =
+                    "The hardware of those hosts, or of all others, from lstopo. Default: each host's own, and for map this machine's.")
     List<String> topologies = new ArrayList<>();
 
     @Option(
@@ -47,7 +48,10 @@ final class PlacementOptions {
     @Nullable
     String bindTo;
 
-    @Option(names = "--rank-by", paramLabel = "R", description = "slot, node, fill, span, or a level. Default: as placed.")
+    @Option(
+            names = "--rank-by",
+            paramLabel = "R",
+            description = "slot, node, fill, span, or a level. Default: as placed.")
     @Nullable
     String rankBy;
 

@@ -127,7 +127,8 @@ final class Allocation {
             }
         }
         if (described != nodes) {
-            throw new IllegalArgumentException("it describes " + described + " hosts, but " + SLURM_NODES + " has " + nodes);
+            throw new IllegalArgumentException(
+                    "it describes " + described + " hosts, but " + SLURM_NODES + " has " + nodes);
         }
         return slots;
     }

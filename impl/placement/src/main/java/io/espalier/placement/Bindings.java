@@ -86,7 +86,7 @@ final class Bindings {
 
     /** Returns how many different bindings there are, or 0 if a pattern has an item without any. */
     int size() {
-        return perItem > 0 && byItem.stream().anyMatch(List::isEmpty) ? 0 : inOrder.size();
+        return perItem > 0 && byItem.stream().anyMatch(own -> own.isEmpty()) ? 0 : inOrder.size();
     }
 
     /** Binds this many ranks of each program. Bindings start over when they run out, and a pattern with each program. */

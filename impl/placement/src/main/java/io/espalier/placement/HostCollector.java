@@ -101,10 +101,8 @@ final class HostCollector {
     }
 
     void addLine(List<String> line) {
-        List<String> words = words(String.join(" ", line)
-                .replace(" =", "=")
-                .replace("= ", "=")
-                .replace(", ", ","));
+        List<String> words = words(
+                String.join(" ", line).replace(" =", "=").replace("= ", "=").replace(", ", ","));
         List<String> entries = entries(words.get(0));
         require(!entries.isEmpty(), quoted(words.get(0)) + " names no host");
         Map<String, String> options = new HashMap<>();

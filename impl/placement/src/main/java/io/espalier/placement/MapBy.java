@@ -39,7 +39,7 @@ record MapBy(Mapping mapping, Optional<String> binding, Optional<Ranking> rankin
     }
 
     boolean isUnbound() {
-        return binding.filter(UNBOUND::equals).isPresent();
+        return binding.orElse("").equals(UNBOUND);
     }
 
     /** Returns the level that the caller asked to bind to. {@code PE=n} asks for CPUs. */

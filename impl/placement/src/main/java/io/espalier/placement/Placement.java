@@ -81,7 +81,13 @@ public final class Placement {
         }
     }
 
-    private Placement(List<Host> hosts, ProcessMap map, List<Ranks> cpus, List<Integer> programSizes, List<Host> oversubscribed, Supplier<MaxTree> maxTree) {
+    private Placement(
+            List<Host> hosts,
+            ProcessMap map,
+            List<Ranks> cpus,
+            List<Integer> programSizes,
+            List<Host> oversubscribed,
+            Supplier<MaxTree> maxTree) {
         this.hosts = hosts;
         this.map = map;
         this.cpus = cpus;

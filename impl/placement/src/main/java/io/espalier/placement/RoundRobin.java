@@ -136,12 +136,20 @@ final class RoundRobin {
                 Topology topology = cluster.topology(rank.host());
                 Layer places = topology.layer(mapped);
                 int place = places.itemOf(binding.thread());
-                int earlier = ranksOnPlace.merge(List.of(rank.host(), place), 1, Integer::sum) - 1;
+                int earlier = count(ranksOnPlace, rank.host(), place);
                 item = ranking.itemOf(topology.layer(level), places.span(place), earlier);
             }
-            int turn = ranksOnItem.merge(List.of(rank.host(), item), 1, Integer::sum);
-            sorted.put(new Position(orderOfHost[rank.host()], item, turn - 1), rank);
+            int turn = count(ranksOnItem, rank.host(), item);
+            sorted.put(new Position(orderOfHost[rank.host()], item, turn), rank);
         }
         return new ArrayList<>(sorted.values());
+    }
+
+    /** Counts one more rank on the host's item, and returns how many it had before. */
+    private static int count(Map<List<Integer>, Integer> counts, int host, int item) {
+        List<Integer> key = List.of(host, item);
+        int before = counts.getOrDefault(key, 0);
+        counts.put(key, before + 1);
+        return before;
     }
 }

@@ -19,6 +19,7 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.regex.Pattern;
+import org.checkerframework.checker.nullness.qual.NonNull;
 
 /** Tells which names stand for the host that this process runs on. A name keeps its first answer. */
 final class ThisHost {
@@ -40,7 +41,7 @@ final class ThisHost {
             leftNanos = time.toNanos();
         }
 
-        <T extends Object> Optional<T> spendOn(Callable<T> lookUp) {
+        <T extends @NonNull Object> Optional<T> spendOn(Callable<T> lookUp) {
             if (leftNanos <= 0) {
                 return Optional.empty();
             }

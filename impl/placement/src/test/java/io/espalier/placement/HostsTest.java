@@ -65,6 +65,8 @@ class HostsTest {
             2001:db8::1~[2001:db8::2]:4~ops@[::1]~::1     | 2001:db8::1*-1 2001:db8::2*4 ops@::1*2
             fe80::1%eth0 slots=2~192.0.2.1:3              | fe80::1%eth0*2 192.0.2.1*3
             // two~2001:db8::[1-2]:3                      | 2001:db8::1*3 2001:db8::2*3
+            ash,elm:2                                     | ash*1 elm*2
+            ash:3, ops@elm,n[1,3]~fir,oak slots=2         | ash*3 ops@elm*1 n1*1 n3*1 fir*2 oak*2
             ops@n[1-2]:2 user=ops~n2#no space             | ops@n1*2 ops@n2*3
             """)
     void scenario12NamesAreNeitherShortenedNorMerged(String text, String hosts) throws IOException {
@@ -82,6 +84,12 @@ class HostsTest {
             n slots=             | '' is not a number of slots
             n:                   | '' is not a number of slots
             n 4                  | '4' is not slots=
+            ash,4                | '4' is a number, and not a host name; give a host its slots as 'ash:4'
+            ash, 4.0             | '4.0' is a number
+            4                    | '4' is a number
+            [1-2]                | '1' is a number
+            ash\\nelm            | 'ash\\nelm' has a backslash
+            ash elm              | 'elm' is not slots=
             slots=2              | 'slots=2' is not a host name
             n:2 slots=2          | the slots are given twice
             n slots=1 count=1    | slots is given twice

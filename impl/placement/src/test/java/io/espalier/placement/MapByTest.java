@@ -71,7 +71,7 @@ class MapByTest {
             A:5,B:1 | core         | -      | 0 | false | A A A A A B0-1
             A:0,B:1 | node         | none   | 3 | true  | B B B
             A:1,B:2 | slot         | -      | 6 | true  | A A A B B B
-            A:1,B:2 | node         | none   | 5 | true  | A B A B B
+            A:1,B:2 | node         | none   | 5 | true  | A B A B A
             A:5     | core         | core   | 5 | true  | A0-1 A2-3 A4-5 A6-7 A0-1
             A:5     | socket       | socket | 5 | false | overload
             A:3     | hwthread     | core   | 3 | false | A0-1 A0-1 A2-3
@@ -82,6 +82,12 @@ class MapByTest {
             A:1,B   | ppr:1:socket | core   | 0 | false | not-enough-slots
             A:1     | ppr:1:socket | core   | 0 | true  | A0-1 A4-5
             A       | core         | l2cache | 1 | false | failed-to-map
+            A       | slot         | hwthread | 0 | false | A0 A1 A2 A3 A4 A5 A6 A7
+            A       | socket:PE=2  | -      | 0 | false | A0-3 A4-7
+            A       | socket:PE=3  | -      | 1 | false | failed-to-map
+            A:4     | slot:PE=2    | -      | 3 | false | overload
+            A:4     | slot:PE=2    | -      | 3 | true  | A0-3 A4-7 A0-3
+            A:1     | slot:pe=3,oversubscribe | hwthread | 2 | false | A0-2 A3-5
             A:0     | core         | core   | 0 | false | not-enough-slots
             """)
     void whatTheRecordingsLeaveOut(String list, String mapBy, String bindTo, int ranks, boolean over, String expected) {
@@ -168,5 +174,33 @@ class MapByTest {
     @ValueSource(strings = {"", "cores", "core:span", "ppr:0:core", "ppr:2", "ppr:x:core", "ppr:1:slot"})
     void unknownWordsAreRefused(String mapping) {
         assertThatThrownBy(() -> Policy.mapBy(mapping)).isInstanceOf(IllegalArgumentException.class);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            slot:PE=0            | core   | slot      | the modifier 'PE=0' is none of
+            slot:PE=2:PE=3       | core   | slot      | 'PE=3' repeats or undoes
+            slot:PE=2            | socket | slot      | PE=N binds to core or hwthread
+            slot                 | core   | fill      | needs a mapping by hardware
+            socket               | core   | node:span | takes no modifier
+            socket               | core   | core:all  | 'all' is neither fill nor span
+            slot:NOOVERSUBSCRIBE | core   | slot      | does not go with the modifier
+            """)
+    void wordsThatDoNotGoTogetherAreRefused(String mapBy, String bindTo, String rankBy, String why) {
+        assertThatThrownBy(
+                        () -> Policy.mapBy(mapBy).bindTo(bindTo).rankBy(rankBy).oversubscribe())
+                .isInstanceOf(IllegalArgumentException.class)
+                .hasMessageContaining(why);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            fill | A0 A1 A2 A3 B0 B1 B2 B3
+            span | A0 A2 B0 B2 A1 A3 B1 B3
+            """)
+    void version5sRankingsGoByTheMappedLevel(String rankBy, String expected) {
+        List<Host> hosts = Machines.hosts(Machines.of(1, 2, 2), Machines.of(1, 2, 2));
+        assertThat(show(Policy.mapBy("socket").bindTo("core").rankBy(rankBy).place(hosts)))
+                .isEqualTo(expected);
     }
 }

@@ -121,6 +121,16 @@ class TopologyTest {
     }
 
     @Test
+    void version3GivesTheSameTreeAsVersion2() throws IOException {
+        String second = Files.readString(Recorded.FOLDER.resolve("topologies/2p2n2c2t.v2.xml"));
+        String third = second.replace("<topology version=\"2.0\">", "<topology version=\"3.0\">")
+                .replaceAll("gp_index=\"([0-9]+)\"", "$0 id=\"obj$1\"")
+                .replace("</topology>", "<info name='Backend' value='Synthetic'/></topology>");
+        assertThat(third).contains("version=\"3.0\"");
+        assertThat(read(third)).isEqualTo(Recorded.topology("2p2n2c2t.v2.xml"));
+    }
+
+    @Test
     void neitherTheDoctypeNorAnEntityIsFetched() throws IOException {
         Path broken = Files.writeString(folder.resolve("broken.dtd"), "<!not a dtd");
         Path extra = Files.writeString(folder.resolve("extra.xml"), threads(1));

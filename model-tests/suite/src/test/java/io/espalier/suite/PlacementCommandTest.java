@@ -1,12 +1,13 @@
 package io.espalier.suite;
 
-import static io.espalier.suite.Project.espalier;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.espalier.cli.Main;
 import io.espalier.suite.Project.Ran;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -18,6 +19,13 @@ class PlacementCommandTest {
 
     @TempDir
     Path folder;
+
+    /** The hosts are made up, so no name server should be asked for them. */
+    private static Ran espalier(String... arguments) {
+        List<String> command = Project.javaCommand(Project.CLASS_PATH, Main.class.getName(), arguments);
+        command.add(1, "-Djdk.net.hosts.file=/dev/null");
+        return Project.run(command);
+    }
 
     /** An {@code @} stands for the folder of topologies. */
     private static Ran run(String command) {
@@ -31,7 +39,7 @@ class PlacementCommandTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             hosts expand n[1-2]-ib --json          | {"hosts":["n1-ib","n2-ib"]}
-            map -H a --topology @2p4c.v2.xml -n 3 --bind-to core --json | {"ranks":[{"host":"a","cpus":[0]},{"host":"a","cpus":[4]},{"host":"a","cpus":[1]}]}
+            map -H a:3 --topology @2p4c.v2.xml -n 3 --bind-to core --json | {"ranks":[{"host":"a","cpus":[0]},{"host":"a","cpus":[4]},{"host":"a","cpus":[1]}]}
             hosts fold n3,n1,n2,n2 --json          | {"folded":"n[3,1-2,2]"}
             hosts fold --sort --unique n3 n1,n2,n2 | n[1-3]
             map -H a:1,b:1 --topology @1p4c.v1.xml --bind-to none --json | {"ranks":[{"host":"a","cpus":null},{"host":"b","cpus":null}]}
@@ -45,7 +53,7 @@ class PlacementCommandTest {
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             hosts expand n[1-99999999999]                             | 2 | at position 3
             map -H n[1-3]:2 --topology @1p4c.v2.xml -n 7              | 1 | only 6 on n[1-3]
-            map -H n[1-3] --topology n1=@1p4c.v2.xml                  | 1 | no topology for n[2-3]
+            map -H n[1-3] --topology n1=@1p4c.v2.xml --bind-to core   | 1 | no topology for n[2-3]
             map -H a --topology b=@1p4c.v2.xml                        | 2 | does not have: b
             map -H a --topology @none.xml                             | 2 | none.xml: no such file
             map -H a --map-by core --layout cnh                       | 2 | do not go with
@@ -55,6 +63,36 @@ class PlacementCommandTest {
         Ran ran = run(command);
         assertThat(ran.status()).isEqualTo(status);
         assertThat(ran.err()).contains(why).hasLineCount(1);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            ash,4~elm,2 | hosts:1: '4' is a number, and not a host name; give a host its slots as 'ash:4'
+            ash\\nelm    | hosts:1: 'ash\\nelm' has a backslash
+            """)
+    void aFileThatOnlyLooksLikeAHostfileIsRefused(String text, String why) throws IOException {
+        Ran ran = espalier("hosts", "read", "" + Files.writeString(folder.resolve("hosts"), text.replace('~', '\n')));
+        assertThat(ran.status()).isEqualTo(2);
+        assertThat(ran.err()).contains(why).hasLineCount(1);
+    }
+
+    /** The machine has four cores, and core i has CPUs i and i + 4. */
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            2.0 | -n 8 --bind-to hwthread                | [0] [4] [1] [5] [2] [6] [3] [7]
+            2.0 | -n 2 --map-by slot:PE=2 --bind-to core | [0,1,4,5] [2,3,6,7]
+            3.0 | --bind-to core                         | [0,4] [1,5] [2,6] [3,7]
+            """)
+    void threadsAndRunsOfCoresAreGivenOut(String version, String options, String cpus) throws IOException {
+        StringBuilder xml = new StringBuilder("<topology version='" + version + "'><object type='Machine'>");
+        for (int core = 0; core < 4; core++) {
+            xml.append("<object type='Core'><object type='PU' os_index='%d'/><object type='PU' os_index='%d'/></object>"
+                    .formatted(core, core + 4));
+        }
+        Path file = Files.writeString(folder.resolve("node.xml"), xml + "</object></topology>");
+        Ran ran = run("map --json --topology " + file + " " + options);
+        assertThat(ran.err()).isEmpty();
+        assertThat(ran.json().findValues("cpus")).map(String::valueOf).containsExactly(cpus.split(" ", -1));
     }
 
     @Test
