@@ -77,20 +77,26 @@ class RunSignalsTest {
 
     @Test
     @OnlyInCi
-    void suspensionsThatAreEndedAtOnceLeaveNoDaemonStopped() throws IOException {
+    void suspensionsThatASlowLinkDeliversAtOnceLeaveNoDaemonStopped() throws IOException {
         try (Bed bed = Bed.open(folder)) {
             bed.rank("report; await go; echo done");
-            Job job = bed.launch("--shape radix:1 -H node1,node2,node3 ./rank").awaitRanks(3);
+            bed.write("bin/slow", """
+                    #!/bin/bash
+                    [[ $1 == node1 ]] || exec on "$@"
+                    { read -r briefing; echo "$briefing"; orders=$(head -n 40); echo "$orders"; : >sent; cat; } | on "$@"
+                    """);
+            Job job = bed.start("exec " + Bed.espalierRun("--rsh slow --shape radix:1 -H node1,node2,node3,node4 ./rank"))
+                    .awaitRanks(4);
             bed.sh("""
                     launcher=$(<script1.pid)
-                    for turn in {1..20}; do
-                      until [[ $(ps -o state= $launcher) == T ]]; do kill -s TSTP $launcher; done
+                    until [[ -e sent ]]; do
+                      until [[ $(ps -o state= $launcher) == T ]]; do kill -s TSTP $launcher; sleep 0.1; done
                       kill -s CONT $launcher
+                      sleep 0.1
                     done
                     : >go
-                    while kill -s CONT $launcher 2>/dev/null; do sleep 0.1; done
                     """);
-            job.prints("done", "done", "done");
+            job.prints("done", "done", "done", "done");
         }
     }
 
