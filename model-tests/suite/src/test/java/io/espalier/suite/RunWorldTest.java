@@ -50,11 +50,18 @@ class RunWorldTest {
             String allocation = " --quiet --nodes=1 --ntasks=2 ";
             String run = Bed.espalierRun("./world 2");
             String ok = "ok size=2 appnum=0 universe=2";
-            // A batch script's ranks are in no step of Slurm's, and those under salloc are in the daemon's.
-            bed.write("batch", "#!/bin/sh\n" + mpi.control("./world 2") + " && " + run + "\necho $? >status\n");
+            // With another remote shell the ranks are in no step of Slurm's. Debian's libpmix would offer munge there.
+            bed.write("batch", """
+                    #!/bin/sh
+                    %s && %s && %s
+                    echo $? >status
+                    """.formatted(
+                    mpi.control("./world 2"),
+                    run,
+                    Bed.espalierRun("--rsh on --libpmix libpmix.so.2 sh -c '[ -z $SLURM_STEP_ID ] && ./world 2'")));
             bed.start("sbatch" + allocation + "--output=batch.out batch\n"
                             + "until [[ -s status ]]; do sleep 0.05; done; cat batch.out; exit $(<status)")
-                    .prints(ok, ok);
+                    .prints(ok, ok, ok);
             bed.start("salloc" + allocation + run).prints(ok);
         }
     }
@@ -98,10 +105,10 @@ class RunWorldTest {
             mpi.build(bed, "errmsg");
             int errRank = 6;
             bed.start(mpi.control("-n 2 ./errmsg")).endsWith(errRank);
-            Job job = bed.launch("-H node1:1,node2:1 ./errmsg").endsWith(errRank);
+            Job job = bed.launch("-H localhost:1,node2:1 ./errmsg").endsWith(errRank);
             assertThat(job.err())
-                    .contains("An error occurred in MPI_Send", "MPI_ERR_RANK: invalid rank")
-                    .endsWith("espalier: rank 0 on node1 aborted with code 6\n");
+                    .contains("An error occurred in MPI_Send", "MPI_ERR_RANK: invalid rank", "[head:")
+                    .containsPattern("espalier: rank 0 on \\w+ aborted with code 6\n$");
         }
     }
 

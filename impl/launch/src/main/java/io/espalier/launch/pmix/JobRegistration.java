@@ -25,7 +25,7 @@ final class JobRegistration {
     JobRegistration(Libpmix library, JobLayout layout, String ownName) {
         this.library = library;
         this.layout = layout;
-        // It becomes the processor name of Open MPI 5, so it must not be "localhost" or an address.
+        // Open MPI 5 names the host by it in its messages, where "localhost" would say nothing.
         hostName = layout.hosts().contains(ownName) ? layout.hosts().get(layout.here()) : ownName;
         int first = 0;
         for (int size : layout.programSizes()) {

@@ -12,7 +12,7 @@ final class OpenMpi {
             "OMPI_MCA_schizo", "ompi",
             "OMPI_MCA_ess", "pmi",
             "OMPI_MCA_pmix", "^s1,s2,cray,flux,isolated",
-            // A libpmix that was built with munge warns if none runs.
+            // The server has no other way of checking clients, whatever the user has set.
             "PMIX_MCA_psec", "native");
 
     /** Makes version 4 yield the CPU while it waits. Version 5 asks PMIx. */

@@ -50,7 +50,7 @@ public final class PmixServer {
         ThisProcess.setVariable("HWLOC_PLUGINS_PATH", "");
         // Its stores in shared memory take several MiB, and grow with every fence.
         ThisProcess.setVariable("PMIX_MCA_gds", System.getenv().getOrDefault("PMIX_MCA_gds", "hash"));
-        // The kernel says who a client is, so munge would add nothing.
+        // The kernel says who a client is, so munge would add nothing. Clients that lack it would warn.
         ThisProcess.setVariable("PMIX_MCA_psec", "native");
         if (layout.localRanks().size() > 1) {
             Arrivals.follow(daemon);
