@@ -16,8 +16,8 @@ import picocli.CommandLine.ParameterException;
  */
 record JobPrograms(List<ProgramOptions> programs, List<ProgramHosts> laterHosts) {
     /** Without {@code -c} and {@code -f}, which common tools take after a colon. */
-    private static final Pattern RANKS_OR_HOSTS = Pattern.compile(
-            "(^| )--?((n|np|N|ppn|npernode)[ =]?[0-9]+ |(H|hosts?|hostfile|machinefile)[ =])");
+    private static final Pattern RANKS_OR_HOSTS =
+            Pattern.compile("(^| )--?((n|np|N|ppn|npernode)[ =]?[0-9]+ |(H|hosts?|hostfile|machinefile)[ =])");
 
     @Command(name = "run")
     private static final class Later {
@@ -73,8 +73,10 @@ record JobPrograms(List<ProgramOptions> programs, List<ProgramHosts> laterHosts)
 
     /** It does not parse them, because a mistake among them must be reported, and not passed to the program before. */
     private static boolean asksForRanks(List<String> words) {
-        String upToColon =
-                words.stream().takeWhile(word -> !word.equals(":")).map(word -> word.replace(' ', '_')).collect(Collectors.joining(" "));
+        String upToColon = words.stream()
+                .takeWhile(word -> !word.equals(":"))
+                .map(word -> word.replace(' ', '_'))
+                .collect(Collectors.joining(" "));
         return upToColon.startsWith("-") && RANKS_OR_HOSTS.matcher(upToColon).find();
     }
 

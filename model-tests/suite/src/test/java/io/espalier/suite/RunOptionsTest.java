@@ -94,7 +94,8 @@ class RunOptionsTest {
         try (Bed bed = Bed.open(folder)) {
             bed.launch("-H localhost:2 -n1 -- echo -d : -f 1 x : -np 1 -- echo b : c")
                     .prints("-d : -f 1 x", "b : c");
-            bed.launch("--oversubscribe -n 1 -- echo a : -N 1 -- echo b : -H node1 echo c").prints("a", "b", "c");
+            bed.launch("--oversubscribe -n 1 -- echo a : -N 1 -- echo b : -H node1 echo c")
+                    .prints("a", "b", "c");
         }
     }
 
@@ -146,7 +147,8 @@ class RunOptionsTest {
             bed.rank("linger");
             bed.launch("-H node1:1 --timeout 3 ./rank").failsWith(124, "3 s", "timeout");
             bed.start("MPIEXEC_TIMEOUT=1 " + Bed.espalierRun("-n 1 ./rank")).failsWith(124, "1 s");
-            bed.start("for t in '' -1 0; do MPIEXEC_TIMEOUT=$t " + Bed.espalierRun("-n 1 echo ran; done")).prints("ran", "ran", "ran");
+            bed.start("for t in '' -1 0; do MPIEXEC_TIMEOUT=$t " + Bed.espalierRun("-n 1 echo ran; done"))
+                    .prints("ran", "ran", "ran");
             bed.start("MPIEXEC_TIMEOUT=soon " + Bed.espalierRun("-n 1 true")).failsWith(2, "MPIEXEC_TIMEOUT");
             bed.assertNothingIsLeft();
         }

@@ -85,7 +85,8 @@ class RunSignalsTest {
                     [[ $1 == node1 ]] || exec on "$@"
                     { read -r briefing; echo "$briefing"; orders=$(head -n 40); echo "$orders"; : >sent; cat; } | on "$@"
                     """);
-            Job job = bed.start("exec " + Bed.espalierRun("--rsh slow --shape radix:1 -H node1,node2,node3,node4 ./rank"))
+            Job job = bed.start(
+                            "exec " + Bed.espalierRun("--rsh slow --shape radix:1 -H node1,node2,node3,node4 ./rank"))
                     .awaitRanks(4);
             bed.sh("""
                     launcher=$(<script1.pid)

@@ -145,7 +145,9 @@ final class LocalJob {
             bind(rank, job.cpus().get(rank), allowed);
             startRank(rank, program, environment)
                     .ifPresent(process -> running.add(process.watch(
-                            job.prompts() && rank == 0, ending -> supervisor.exited(rank, ending), () -> stopped && warden.hasStoppedRanks())));
+                            job.prompts() && rank == 0,
+                            ending -> supervisor.exited(rank, ending),
+                            () -> stopped && warden.hasStoppedRanks())));
         }
     }
 
