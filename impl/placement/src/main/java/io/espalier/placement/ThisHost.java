@@ -28,23 +28,26 @@ final class ThisHost {
     }
 
     private static final Duration PATIENCE = Duration.ofSeconds(1);
+    private static final int MOST_NAMES = 256;
     private static final Pattern ADDRESS = Pattern.compile("[0-9]{1,3}(\\.[0-9]{1,3}){3}|.*:.*");
 
     static final ThisHost INSTANCE =
             new ThisHost(systemName(), name -> List.of(InetAddress.getAllByName(name)), PATIENCE);
 
-    /** Time for look-ups, which cannot be interrupted and so run on threads of their own. */
+    /** The time and the number of look-ups, which cannot be interrupted and so run on threads of their own. */
     private static final class Budget {
         private long leftNanos;
+        private int leftNames = MOST_NAMES;
 
         Budget(Duration time) {
             leftNanos = time.toNanos();
         }
 
         <T extends @NonNull Object> Optional<T> spendOn(Callable<T> lookUp) {
-            if (leftNanos <= 0) {
+            if (leftNanos <= 0 || leftNames == 0) {
                 return Optional.empty();
             }
+            leftNames--;
             long start = System.nanoTime();
             FutureTask<T> task = new FutureTask<>(lookUp);
             Thread thread = new Thread(task, "espalier-resolver");
@@ -105,15 +108,18 @@ final class ThisHost {
         // An address needs no name server, and so no share of the time.
         Budget budget =
                 ADDRESS.matcher(name).matches() ? new Budget(PATIENCE) : likely ? forLikelyNames : forOtherNames;
-        return budget.<Boolean>spendOn(() -> resolver.addresses(name).stream().anyMatch(ThisHost::isOwn))
-                .orElse(false);
+        return budget.<Boolean>spendOn(() -> resolvesHere(name)).orElse(false);
     }
 
-    private static boolean isOwn(InetAddress address) {
-        try {
-            return address.isLoopbackAddress() || NetworkInterface.getByInetAddress(address) != null;
-        } catch (SocketException noInterfaces) {
-            return false;
+    /** Debian gives the host's name 127.0.1.1. Other such addresses stay apart, as they do for mpirun. */
+    private boolean resolvesHere(String name) throws UnknownHostException, SocketException {
+        for (InetAddress address : resolver.addresses(name)) {
+            if (NetworkInterface.getByInetAddress(address) != null
+                    || (address.isLoopbackAddress()
+                            && resolver.addresses(ownName).contains(address))) {
+                return true;
+            }
         }
+        return false;
     }
 }

@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class ThisHostTest {
@@ -17,6 +18,8 @@ class ThisHostTest {
         return switch (name) {
             case "ash-ib", "login" -> OWN;
             case "ash.west.example" -> List.of(InetAddress.getByAddress(new byte[] {(byte) 198, 51, 100, 77}));
+            case "ash.east.example", "127.0.1.1" -> List.of(InetAddress.getByName("127.0.1.1"));
+            case "emulated" -> List.of(InetAddress.getByName("127.0.1.2"));
             default -> throw new UnknownHostException(name);
         };
     }
@@ -24,9 +27,17 @@ class ThisHostTest {
     @Test
     void itIsKnownByItsOwnNamesAndByThoseOfItsAddresses() {
         ThisHost host = new ThisHost("Ash.east.example", ThisHostTest::resolve, Duration.ofMinutes(1));
-        assertThat(List.of("localhost", "ash", "ASH.east.example", "ash-ib", "login"))
+        assertThat(List.of("localhost", "ash", "ASH.east.example", "ash-ib", "login", "127.0.1.1"))
                 .allMatch(host::isNamed);
-        assertThat(List.of("ash.west.example", "ash2", "elm", "")).noneMatch(host::isNamed);
+        assertThat(List.of("ash.west.example", "ash2", "elm", "emulated", "")).noneMatch(host::isNamed);
+    }
+
+    @Test
+    void aLongListIsNotAllLookedUp() {
+        ThisHost host = new ThisHost("ash", name -> OWN, Duration.ofMinutes(1));
+        assertThat(IntStream.range(0, 1000).filter(index -> host.isNamed("elm" + index)))
+                .hasSize(256);
+        assertThat(host.isNamed("ash-ib")).isTrue();
     }
 
     @Test
