@@ -2,11 +2,11 @@ package io.espalier.cli;
 
 import io.espalier.core.HostList;
 import io.espalier.kit.BadInputException;
-import io.espalier.launch.head.Placer;
 import io.espalier.placement.Host;
 import io.espalier.placement.Hosts;
 import io.espalier.placement.Placement;
 import io.espalier.placement.Policy;
+import io.espalier.placement.Request;
 import io.espalier.placement.Topology;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -102,11 +102,11 @@ final class PlacementOptions {
     }
 
     /** Checks the options, and returns what places the ranks of {@code run}. */
-    Placer placer(List<ProgramHosts> laterPrograms) {
+    Request request(List<ProgramHosts> laterPrograms) {
         Policy policy = Inputs.parse(() -> saysHowToBind() ? policy() : policy().bindTo("none"));
         JobHosts job = job(laterPrograms);
         List<Host> hosts = withTopologies(job.hosts());
-        return new RequestPlacer(Inputs.parse(() -> policy.request(hosts, job.programs())));
+        return Inputs.parse(() -> policy.request(hosts, job.programs()));
     }
 
     /** A binding that nobody wants harms threaded ranks and jobs that share a host, so it takes one of these. */

@@ -136,7 +136,7 @@ final class RunCommand implements Callable<Integer> {
         JobPrograms job = JobPrograms.split(program, words, spec.commandLine());
         PendingPlacement placement;
         try {
-            placement = new PendingPlacement(options.placer(job.laterHosts()));
+            placement = new PendingPlacement(options.request(job.laterHosts()));
         } catch (PlacementException e) {
             System.err.println(Story.printable("espalier: " + e.getMessage()));
             return Exit.VIOLATED;

@@ -1,9 +1,9 @@
 package io.espalier.cli;
 
 import io.espalier.core.Ranks;
-import io.espalier.launch.head.Placer;
 import io.espalier.placement.Host;
 import io.espalier.placement.Placement;
+import io.espalier.placement.Request;
 import io.espalier.placement.Topology;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -58,14 +58,14 @@ final class Jobs {
         };
     }
 
-    Placer placer(String allocation, String line) {
+    Request request(String allocation, String line) {
         String[] programs = line.split(" : ", -1);
         PlacementOptions options = parse(new PlacementOptions(environment(allocation)), programs[0]);
         List<ProgramHosts> later = new ArrayList<>();
         for (int index = 1; index < programs.length; index++) {
             later.add(parse(new ProgramHosts(), programs[index]));
         }
-        return options.placer(later);
+        return options.request(later);
     }
 
     private <T> T parse(T options, String words) {
@@ -79,13 +79,13 @@ final class Jobs {
 
     /** Returns each rank's host, and its CPUs unless those are all that the host has, as in {@code a0-1 b}. */
     String place(String topology, String allocation, String line) throws IOException {
-        Placer placer = placer(allocation, line);
+        Request request = request(allocation, line);
         Topology each = Topology.read(topologyFile(topology));
         Map<String, Topology> hardware = new HashMap<>();
-        if (placer.needsHardware()) {
-            placer.hosts().forEach(host -> hardware.put(host.name(), each));
+        if (request.needsTopologies()) {
+            request.hosts().forEach(host -> hardware.put(host.name(), each));
         }
-        Placement placement = placer.place(hardware).placement();
+        Placement placement = request.place(hardware);
         Ranks all = each.root().cpus();
         StringJoiner ranks = new StringJoiner(" ");
         for (int rank = 0; rank < placement.size(); rank++) {

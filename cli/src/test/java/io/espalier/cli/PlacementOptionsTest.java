@@ -4,9 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.espalier.kit.BadInputException;
-import io.espalier.launch.head.Placer;
 import io.espalier.placement.Host;
+import io.espalier.placement.Placement;
 import io.espalier.placement.PlacementException;
+import io.espalier.placement.Request;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;
@@ -99,7 +100,7 @@ class PlacementOptionsTest {
             none       | --layout cnh --rank-by slot  | do not go with
             """)
     void badInputIsRefusedBeforeAnyHostIsAsked(String allocation, String line, String why) {
-        assertThatThrownBy(() -> jobs.placer(allocation, line))
+        assertThatThrownBy(() -> jobs.request(allocation, line))
                 .isInstanceOf(BadInputException.class)
                 .hasMessageContaining(why);
     }
@@ -120,18 +121,18 @@ class PlacementOptionsTest {
             -H a:2,b:2 --layout cnh                       | true  | a,b
             """)
     void hostsAreAskedForTheirHardwareOnlyIfItMattersAndIsNotGiven(String line, boolean asked, String hosts) {
-        Placer placer = jobs.placer("none", line);
-        assertThat(placer.needsHardware()).isEqualTo(asked);
-        assertThat(placer.hosts()).map(Host::name).containsExactly(hosts.split(",", -1));
+        Request request = jobs.request("none", line);
+        assertThat(request.needsTopologies()).isEqualTo(asked);
+        assertThat(request.hosts()).map(Host::name).containsExactly(hosts.split(",", -1));
         String given = line + " --topology " + Jobs.topologyFile(TWO_SOCKETS_OF_FOUR);
-        assertThat(jobs.placer("none", given).needsHardware()).isFalse();
+        assertThat(jobs.request("none", given).needsTopologies()).isFalse();
     }
 
     @Test
     void theLauncherLearnsEachProgramsSizeAndWhichHostsAreOversubscribed() {
-        Placer.Result result =
-                jobs.placer("none", "--oversubscribe -H a:2 : -H b -n 3 : -H c").place(Map.of());
+        Placement result = jobs.request("none", "--oversubscribe -H a:2 : -H b -n 3 : -H c")
+                .place(Map.of());
         assertThat(result.programSizes()).containsExactly(2, 3, 1);
-        assertThat(result.oversubscribed()).containsExactly("b");
+        assertThat(result.oversubscribed()).map(Host::name).containsExactly("b");
     }
 }

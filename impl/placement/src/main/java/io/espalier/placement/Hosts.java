@@ -31,7 +31,7 @@ public final class Hosts {
     /**
      * Returns whether this process runs on the host of that name: {@code localhost}, the host's short or full name, one
      * of its addresses, or a name that resolves to one. All calls together wait at most two seconds for name servers,
-     * and a name that is not resolved by then counts as another host's.
+     * and look up a bounded number of names. One that is not resolved counts as another host's.
      */
     public static boolean isThisHost(String name) {
         return ThisHost.INSTANCE.isNamed(name);

@@ -136,7 +136,7 @@ final class LocalJob {
             Program program = prepared.programs().get(layout.programOf(rank));
             // Each layer replaces those before it.
             Map<String, String> environment = new LinkedHashMap<>();
-            pmix.ifPresent(server -> environment.putAll(server.defaults(rank)));
+            pmix.ifPresent(server -> environment.putAll(server.defaults()));
             environment.putAll(prepared.environment());
             environment.putAll(
                     SlurmGpus.ofRank(prepared.environment(), layout.map().localRank(rank)));

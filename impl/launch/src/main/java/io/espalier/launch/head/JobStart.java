@@ -6,6 +6,7 @@ import io.espalier.launch.control.Program;
 import io.espalier.launch.control.Report;
 import io.espalier.launch.os.Descriptor;
 import io.espalier.launch.os.ThisProcess;
+import io.espalier.placement.Host;
 import io.espalier.placement.Placement;
 import java.io.IOException;
 import java.time.Duration;
@@ -44,8 +45,7 @@ final class JobStart {
 
     /** Places the ranks. Every daemon must be ready. */
     Order start(Consumer<String> notes) {
-        Placer.Result result = pending.finish();
-        Placement placement = result.placement();
+        Placement placement = pending.finish();
         List<Ranks> cpus = new ArrayList<>();
         for (int rank : roll.ranks()) {
             Ranks own = placement.cpus(rank).orElse(Ranks.of());
@@ -57,9 +57,10 @@ final class JobStart {
                                 : " is bound to " + (own.size() == 1 ? "CPU " : "CPUs ") + own));
             }
         }
-        Set<String> oversubscribed = Set.copyOf(result.oversubscribed());
+        Set<String> oversubscribed = Set.copyOf(
+                placement.oversubscribed().stream().<String>map(Host::name).toList());
         return new Order.Start(
-                result.programSizes(),
+                placement.programSizes(),
                 cpus,
                 roll.daemons().filter(daemon -> oversubscribed.contains(roll.host(daemon))),
                 settings.fenceTimeout().map(Duration::toMillis).orElse(0L),

@@ -1,5 +1,7 @@
 package io.espalier.launch.head;
 
+import io.espalier.placement.Placement;
+import io.espalier.placement.Request;
 import io.espalier.placement.Topology;
 import java.util.HashMap;
 import java.util.Map;
@@ -9,18 +11,18 @@ import java.util.Optional;
 public final class PendingPlacement {
     final Roll roll;
 
-    private final Placer placer;
-    private final Optional<Placer.Result> early;
+    private final Request request;
+    private final Optional<Placement> early;
     private final Map<String, Topology> hardware = new HashMap<>();
 
     /** Most hosts of a cluster are alike. */
     private final Map<String, Topology> decoded = new HashMap<>();
 
     /** Throws {@link io.espalier.placement.PlacementException} if it is plain already that the ranks do not fit. */
-    public PendingPlacement(Placer placer) {
-        this.placer = placer;
-        early = placer.needsHardware() ? Optional.empty() : Optional.of(placer.place(Map.of()));
-        roll = early.isPresent() ? Roll.of(early.orElseThrow().placement()) : new Roll(placer.hosts());
+    public PendingPlacement(Request request) {
+        this.request = request;
+        early = request.needsTopologies() ? Optional.empty() : Optional.of(request.place(Map.of()));
+        roll = early.isPresent() ? Roll.of(early.orElseThrow()) : new Roll(request.hosts());
     }
 
     /** Returns how many hosts get a daemon. */
@@ -38,10 +40,10 @@ public final class PendingPlacement {
         }
     }
 
-    Placer.Result finish() {
+    Placement finish() {
         return early.orElseGet(() -> {
-            Placer.Result result = placer.place(hardware);
-            roll.assign(result.placement());
+            Placement result = request.place(hardware);
+            roll.assign(result);
             return result;
         });
     }

@@ -23,7 +23,7 @@ public final class Raw {
         return new String(raw.getBytes(ISO_8859_1), UTF_8);
     }
 
-    static byte[] toC(String raw) {
+    public static byte[] toC(String raw) {
         return (raw + '\0').getBytes(ISO_8859_1);
     }
 

@@ -102,8 +102,8 @@ public final class PmixServer {
         return variables;
     }
 
-    /** Returns the raw variables that this rank gets unless the user has set them. */
-    public Map<String, String> defaults(int rank) {
+    /** Returns the raw variables that each rank gets unless the user has set them. */
+    public Map<String, String> defaults() {
         return layout.oversubscribed() ? OpenMpi.OVERSUBSCRIBED : Map.of();
     }
 

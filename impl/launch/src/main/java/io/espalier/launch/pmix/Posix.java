@@ -3,6 +3,7 @@ package io.espalier.launch.pmix;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import com.sun.jna.Native;
+import io.espalier.launch.os.Raw;
 import java.io.IOException;
 import java.util.Optional;
 
@@ -28,14 +29,10 @@ final class Posix {
         return result;
     }
 
-    static byte[] toC(String raw) {
-        return (raw + '\0').getBytes(ISO_8859_1);
-    }
-
     /** Returns the absolute path without links, or nothing if there is no such file. */
     static Optional<String> realPath(String path) {
         byte[] real = new byte[LONGEST_PATH];
-        if (realpath(toC(path), real) == 0) {
+        if (realpath(Raw.toC(path), real) == 0) {
             return Optional.empty();
         }
         String padded = new String(real, ISO_8859_1);
@@ -44,13 +41,13 @@ final class Posix {
 
     /** Returns whether it may be executed, and is no folder. */
     static boolean isProgram(String path) {
-        return access(toC(path), X_OK) == 0 && access(toC(path + "/"), X_OK) != 0;
+        return access(Raw.toC(path), X_OK) == 0 && access(Raw.toC(path + "/"), X_OK) != 0;
     }
 
     /** Returns the first bytes of a file, or none if it cannot be read. The JDK cannot open every raw path. */
     static String startOf(String path, int length) {
         // Opening a named pipe would otherwise wait for a writer.
-        int file = open(toC(path), CLOSE_ON_EXEC | NON_BLOCKING);
+        int file = open(Raw.toC(path), CLOSE_ON_EXEC | NON_BLOCKING);
         if (file < 0) {
             return "";
         }

@@ -64,7 +64,7 @@ final class PrivateListener {
                 .findAny()
                 .orElseThrow(() -> new IOException("libpmix does not listen on " + port));
         // A socket's path has at most 107 bytes, and the folder's may be longer.
-        int opened = Posix.checked("open", Posix.open(Posix.toC(Raw.of("" + folder)), Posix.CLOSE_ON_EXEC));
+        int opened = Posix.checked("open", Posix.open(Raw.toC(Raw.of("" + folder)), Posix.CLOSE_ON_EXEC));
         String path = "/proc/self/fd/" + opened + "/socket";
         // While this copy holds the port, no other socket of this process can be taken for one of libpmix's.
         int old = Posix.checked("dup", Posix.dup(listener));
@@ -78,7 +78,7 @@ final class PrivateListener {
     }
 
     private static void listenInstead(int listener, String path) throws IOException {
-        byte[] name = Posix.toC(path);
+        byte[] name = Raw.toC(path);
         byte[] address = family(AF_UNIX, Short.BYTES + name.length).put(name).array();
         int socket = Posix.checked(
                 "socket", Posix.socket(AF_UNIX, SOCK_STREAM | Posix.NON_BLOCKING | Posix.CLOSE_ON_EXEC, 0));

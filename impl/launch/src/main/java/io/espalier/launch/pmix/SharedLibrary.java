@@ -56,7 +56,7 @@ final class SharedLibrary {
     }
 
     private static long dlopen(String path, int flags) {
-        return dlopen(Posix.toC(path), LAZY | flags);
+        return dlopen(Raw.toC(path), LAZY | flags);
     }
 
     private static IOException lastError() {
