@@ -35,8 +35,15 @@ Outages == Deafness \cup Breaks
 \* These never end. After an "exit" the node's host says that it is gone, and an "absent" node never starts.
 Deaths == {[kind |-> kind, ends |-> {n}, cut |-> Node \X {n}] : kind \in {"crash", "exit", "absent"}, n \in Node}
 
+\* One node never starts, and another dies as soon as it has. So a repair may make the first a parent or a child.
+EarlyDeaths ==
+    {[kind |-> "absent", ends |-> {pair[1], pair[2]}, cut |-> Node \X {pair[1], pair[2]}, died |-> pair[2]]
+        : pair \in {p \in Node \X Node : p[1] # p[2]}}
+
 Cut == IF stage = "on" THEN fault.cut ELSE {}
-Dead == IF stage = "on" /\ fault \in Deaths THEN fault.ends ELSE {}
+Dead == IF stage = "on" /\ fault.kind \in {"crash", "exit", "absent"} THEN fault.ends ELSE {}
+DiedEarly == IF "died" \in DOMAIN fault THEN {fault.died} ELSE {}
+Absent == IF fault.kind = "absent" THEN Dead \ DiedEarly ELSE {}
 
 (*---------------------------- One node's wiring ----------------------------*)
 
@@ -100,7 +107,7 @@ Heartbeat ==
     /\ node' = IF Head(turns) \in Dead THEN node
                ELSE Spread(node, Head(turns),
                            [kind |-> "heartbeat", exited |-> IF fault.kind = "exit" THEN Dead ELSE {},
-                            late |-> IF fault.kind = "absent" THEN Dead ELSE {}], {})
+                            late |-> Absent], {})
     /\ turns' = Append(Tail(turns), Head(turns))
     /\ UNCHANGED <<layout, fault, stage>>
 
@@ -122,12 +129,17 @@ Declared == node[Root].membership.lost
 Ended == {n \in Node : node[n].membership.ended}
 
 \* M2. A fault costs at most one node, which is the deaf or dead one, or an end of the broken link other than the root.
-NoInnocentLost == Root \in Dead \/ (Declared \cup Ended \subseteq fault.ends /\ Cardinality(Declared \cup Ended) <= 1)
+NoInnocentLost ==
+    Root \in Dead \/ (Declared \cup Ended \subseteq fault.ends /\ Cardinality((Declared \cup Ended) \ DiedEarly) <= 1)
+
+\* A node that has not started gets the join timeout, whichever neighbours a repair gives it.
+LateIsAwaited == Declared \cap Absent # {} => node[Root].detector.age = JoinLimit
 
 \* A node that has died or never starts is declared lost. If it is the root, all others end.
 DeadIsLost == <>[](IF Root \in Dead THEN Ended \cup Dead = Node ELSE Dead \subseteq Declared)
 
 \* Witnesses, each meant to be violated.
 NeverLeavesInDoubt == \A n \in Ended : fault.kind = "deaf" => Parent(n, {}) = Root
+NeverAwaitsNewParent == \A n \in Node \ Dead : Parent(n, node[n].membership.lost) \in Absent \ {Root} => Parent(n, {}) \in Absent
 NeverLosesAnEnd == fault.kind = "break" /\ Cardinality(fault.ends) = 2 => Declared = {}
 =============================================================================

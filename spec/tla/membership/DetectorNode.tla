@@ -21,6 +21,8 @@ Unmet == [left |-> JoinLimit, met |-> FALSE]
 NewNode(n, neighbours) ==
     [self      |-> n,
      peers     |-> [p \in neighbours |-> Unmet],
+     first     |-> neighbours,
+     age       |-> 0,  \* heartbeats so far, counted up to JoinLimit
      sinceRoot |-> 2,  \* heartbeats since the root was heard, counted up to 2
      effects   |-> {}]
 
@@ -31,18 +33,22 @@ OnHeard(s, peer) ==
 (* One heartbeat. `watched` is from MembershipNode. `exited` holds peers whose *)
 (* host has said that they are gone, which also shows that this node can hear. *)
 (* `late` holds those of the first nodes that are not known to have started.   *)
-(* A node that was adopted counts as late only during the join timeout.        *)
+(* A neighbour by repair counts as late only during the join timeout. If it is *)
+(* the parent, nobody would tell this node of a lost root, so it is in doubt.  *)
 OnCount(s, watched, exited, late) ==
-    LET Old(p) == IF p \notin DOMAIN s.peers THEN IF p \in late /\ p > s.self THEN Unmet ELSE Fresh
-                  ELSE IF s.peers[p].met \/ p \in late THEN s.peers[p] ELSE Fresh
+    LET IsLate(p) == p \in late /\ (p \in s.first \/ s.age < JoinLimit)
+        Old(p) == IF p \notin DOMAIN s.peers THEN IF IsLate(p) THEN Unmet ELSE Fresh
+                  ELSE IF s.peers[p].met \/ IsLate(p) THEN s.peers[p] ELSE Fresh
+        IsAwaitedParent(p) == ~Old(p).met /\ p < s.self /\ p \notin s.first
         Counts(p) == Old(p).left > Half \/ Root \in {p, s.self} \/ s.sinceRoot < 2
         Left(p) == IF Counts(p) THEN Max(Old(p).left - 1, -1) ELSE Old(p).left
-        doubts == s.self # Root /\ \E p \in watched \ {Root} : Left(p) <= Half
+        doubts == s.self # Root /\ \E p \in watched \ {Root} : Left(p) <= Half \/ IsAwaitedParent(p)
         all == IF doubts THEN watched \cup {Root} ELSE watched
         suspects == {p \in all : Left(p) < 0 \/ (p \in exited /\ Old(p).met /\ Old(p).left < LossLimit)}
         \* The connection may be what died, and half the wait is enough for a new one.
         resets == {p \in all \ suspects : Old(p).met /\ Old(p).left > Half /\ Left(p) = Half}
-    IN Emit([s EXCEPT !.peers = [p \in all |-> [Old(p) EXCEPT !.left = Left(p)]], !.sinceRoot = Least({@ + 1, 2})],
+    IN Emit([s EXCEPT !.peers = [p \in all |-> [Old(p) EXCEPT !.left = Left(p)]],
+                      !.age = Least({@ + 1, JoinLimit}), !.sinceRoot = Least({@ + 1, 2})],
             {[kind |-> "silent", peer |-> p] : p \in suspects} \cup {[kind |-> "reset", peer |-> p] : p \in resets}
                \cup (IF doubts THEN {[kind |-> "doubt"]} ELSE {}))
 

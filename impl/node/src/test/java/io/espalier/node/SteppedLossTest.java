@@ -112,6 +112,37 @@ class SteppedLossTest {
         assertThat(lostAt(first.get(0))).isEqualTo(Ranks.of(1, 2, 4));
     }
 
+    /** Returns nodes 0 and 3 of a chain whose node 1 has not started, and whose node 2 has come and gone. */
+    private List<Node> orphanUnderALateNode() {
+        List<Node> first = IntStream.of(0, 2, 3)
+                .mapToObj(id -> net.start(Node.builder(id, 4).shape(Shape.radix(1))))
+                .toList();
+        net.pass(0);
+        first.get(1).close();
+        return List.of(first.get(0), first.get(2));
+    }
+
+    @Test
+    void aNodeThatARepairMakesAParentStillGetsTheJoinTimeout() {
+        List<Node> first = orphanUnderALateNode();
+        net.pass(590_000);
+        Node late = net.start(Node.builder(1, 4).shape(Shape.radix(1)));
+        net.pass(60_000);
+        assertThat(List.of(first.get(0), late, first.get(1)))
+                .allSatisfy(node -> assertThat(lostAt(node)).isEqualTo(Ranks.of(2)));
+    }
+
+    @Test
+    void anOrphanThatWaitsForItsNewParentNoticesASilentRoot() {
+        Node orphan = orphanUnderALateNode().get(1);
+        net.pass(30_000);
+        var call = orphan.send(0, 1, bytes("a"), Duration.ofHours(1));
+        net.dropped = (from, to) -> from == 0;
+        net.pass(10_500);
+        assertThat(call).isCompletedExceptionally();
+        assertThat(net.logged).anyMatch(line -> line.contains("node 3 has lost the root"));
+    }
+
     @Test
     void aNodeThatStartedAndWasNeverHeardIsLostAfterTheLossTimeout() {
         net.dropped = (from, to) -> from == 2;

@@ -58,11 +58,14 @@ public final class FailureDetector extends Machine {
 
     private final int self;
     private final Map<Integer, Peer> peers = new HashMap<>();
+    private final Ranks first;
+    private long age;
     private int sinceRoot = UNHEARD;
 
     /** Both limits are in heartbeats. */
     public FailureDetector(int self, Ranks neighbours, long lossLimit, long joinLimit) {
         this.self = self;
+        this.first = neighbours;
         this.lossLimit = lossLimit;
         this.joinLimit = joinLimit;
         this.half = lossLimit - lossLimit / 2 - 1;
@@ -101,7 +104,9 @@ public final class FailureDetector extends Machine {
     private void onCount(Ranks watched, Ranks exited, Ranks late) {
         boolean doubts = false;
         for (int id : watched) {
-            doubts |= count(id, exited, late) <= half && id != ROOT && self != ROOT;
+            Peer peer = count(id, exited, late);
+            boolean isAwaitedParent = !peer.met && id < self && !first.contains(id);
+            doubts |= (peer.left <= half || isAwaitedParent) && id != ROOT && self != ROOT;
         }
         Ranks all = doubts ? watched.union(Ranks.of(ROOT)) : watched;
         if (doubts) {
@@ -113,16 +118,19 @@ public final class FailureDetector extends Machine {
         if (peers.size() > all.size()) {
             peers.keySet().removeIf(id -> !all.contains(id));
         }
+        age = Math.min(age + 1, joinLimit);
         sinceRoot = Math.min(sinceRoot + 1, UNHEARD);
     }
 
-    /** Returns how many heartbeats the peer has left. */
-    private long count(int id, Ranks exited, Ranks late) {
+    private boolean isLate(int id, Ranks late) {
+        return late.contains(id) && (first.contains(id) || age < joinLimit);
+    }
+
+    /** Returns what is known of the peer after this heartbeat. */
+    private Peer count(int id, Ranks exited, Ranks late) {
         Peer peer = peers.get(id);
-        if (peer == null || (!peer.met && !late.contains(id))) {
-            peer = peer == null && id > self && late.contains(id)
-                    ? new Peer(joinLimit, false)
-                    : new Peer(lossLimit, true);
+        if (peer == null || (!peer.met && !isLate(id, late))) {
+            peer = isLate(id, late) ? new Peer(joinLimit, false) : new Peer(lossLimit, true);
             peers.put(id, peer);
         }
         long before = peer.left;
@@ -135,6 +143,6 @@ public final class FailureDetector extends Machine {
         } else if (peer.met && before > half && peer.left == half) {
             emit(new Reset(id));
         }
-        return peer.left;
+        return peer;
     }
 }

@@ -37,6 +37,10 @@ public final class Membership extends Machine {
         return epoch;
     }
 
+    public boolean hasEnded() {
+        return ended;
+    }
+
     public Ranks lost() {
         return lost;
     }

@@ -19,13 +19,11 @@ import io.espalier.core.membership.Admission;
 import io.espalier.core.membership.Closing;
 import io.espalier.core.membership.ClosingMessage;
 import io.espalier.core.membership.ClosingMessage.Decided;
-import io.espalier.core.membership.FailureDetector;
 import io.espalier.core.membership.Identity;
 import io.espalier.core.membership.MembershipEffect;
 import io.espalier.core.membership.MembershipMessage;
 import io.espalier.core.node.Output.Level;
 import io.espalier.core.node.Output.Reason;
-import io.espalier.core.routing.Address;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -40,7 +38,6 @@ public final class NodeCore {
     private final NodeConfig config;
     private final int id;
     private final Layout layout;
-    private final LinkStatus links;
     private final Protocols protocols;
     private final List<Output> outputs;
     private final CallTimers calls;
@@ -49,14 +46,12 @@ public final class NodeCore {
     private final Sender sender;
     private final Explanations words;
     private final Admission admission;
-    private final Ranks firstNeighbours;
-    private final FailureDetector detector;
+    private final PeerMonitor monitor;
     private final Closing closing;
-    private final RouteDetector routes = new RouteDetector();
+    private final CloseProgress closeProgress;
 
     private Ranks reportedLost = Ranks.of();
     private boolean warnedOfHoldLimit;
-    private long heartbeats;
     private long roundsCompleted;
     private long roundsAborted;
     private long bytesReceived;
@@ -72,7 +67,6 @@ public final class NodeCore {
         this.config = config;
         this.id = config.id();
         this.layout = config.setup().layout();
-        this.links = links;
         this.protocols = new Protocols(id, config.setup(), config.routes(), config.groupLimit());
         this.outputs = new ArrayList<>();
         this.calls = new CallTimers(outputs);
@@ -81,13 +75,9 @@ public final class NodeCore {
         this.sender = new Sender(protocols, outputs);
         this.words = new Explanations(config, layout, protocols, links, outputs);
         this.admission = new Admission(id, life);
-        this.firstNeighbours = protocols.membership().watched();
-        this.detector = new FailureDetector(
-                id,
-                firstNeighbours,
-                config.heartbeatsIn(config.lossTimeoutNanos()),
-                config.heartbeatsIn(config.joinTimeoutNanos()));
+        this.monitor = new PeerMonitor(config, links, protocols, words, outputs);
         this.closing = new Closing(id);
+        this.closeProgress = new CloseProgress(id, layout.tree(), protocols, monitor, closing);
     }
 
     // Questions
@@ -222,7 +212,7 @@ public final class NodeCore {
         }
         List<Decided> rounds = id == ROOT && ending == null ? protocols.fences().decided() : List.of();
         if (rounds.isEmpty()) {
-            leave("node " + id + " was closed");
+            leaveAsClosed();
         } else {
             toClosing(new Closing.Close(rounds));
         }
@@ -267,10 +257,8 @@ public final class NodeCore {
 
     /** Some bytes have come. A peer that is sending a large message is not silent. */
     public void heard(int peer) {
-        detector.onHeard(peer);
-        if (peer < 0) {
-            routes.heard(peer);
-        } else if (ending != null && layout.tree().isBelow(id, peer)) {
+        monitor.onHeard(peer);
+        if (ending != null && peer >= 0 && layout.tree().isBelow(id, peer)) {
             ticksSinceHeardFromAbove = 0;
         }
     }
@@ -348,56 +336,12 @@ public final class NodeCore {
         protocols.setCongested(inbox.isFull());
         take(protocols.tick());
         if (!config.routes().isEmpty()) {
-            routes.tick(peer -> links.trouble(peer).isPresent(), config.heartbeatsIn(config.lossTimeoutNanos()))
-                    .forEach(peer -> giveUpRoute(peer));
+            monitor.checkRoutes(events -> take(events));
         }
         if (closing.isUnderWay()) {
             toClosing(new Input.Tick());
         }
-        heartbeats++;
-        for (Effect effect : detector.react(count(protocols.membership().watched()))) {
-            if (effect instanceof FailureDetector.Silent silent) {
-                onSilence(silent.peer());
-            } else if (effect instanceof FailureDetector.Reset reset) {
-                outputs.add(new Output.ResetLink(reset.peer()));
-            } else {
-                take(protocols.doubt());
-            }
-        }
-    }
-
-    /** An orphan may start late too, but gets no longer for that than the node that was to be its parent. */
-    private FailureDetector.Count count(Ranks watched) {
-        for (int peer : watched) {
-            if (links.hasExited(peer) || !links.hasStarted(peer)) {
-                boolean isJoining = heartbeats <= config.heartbeatsIn(config.joinTimeoutNanos());
-                Ranks late = watched.filter(other -> !links.hasStarted(other)
-                        && other < config.setup().size()
-                        && (isJoining || firstNeighbours.contains(other)));
-                return new FailureDetector.Count(watched, watched.filter(other -> links.hasExited(other)), late);
-            }
-        }
-        return new FailureDetector.Count(watched, Ranks.of(), Ranks.of());
-    }
-
-    private void onSilence(int peer) {
-        // An earlier suspicion may have ended this node, or changed whom it watches.
-        boolean isWatched = protocols.membership().watched().contains(peer);
-        if (isWatched || (peer == ROOT && ending == null)) {
-            words.logSilence(peer, detector.hasMet(peer));
-            if (closing.isUnderWay() && peer > id) {
-                words.log(Level.WARNING, "gives up on node " + peer + ", which may lack the root's last decisions");
-            }
-            take(isWatched ? protocols.suspect(peer) : protocols.leave());
-        }
-    }
-
-    private void giveUpRoute(int peer) {
-        int family = Address.ofPeer(peer, config.setup().family()).family();
-        words.log(
-                Level.WARNING,
-                "gives up on family " + family + ": " + links.trouble(peer).orElse(""));
-        take(protocols.cut(family));
+        monitor.checkNeighbours(closing.isUnderWay(), events -> take(events));
     }
 
     // What the protocols report
@@ -419,7 +363,7 @@ public final class NodeCore {
         }
         requests.reviewRecalls(protocols.fences(), ending == null ? "" : ending);
         if (closing.isUnderWay() && ending == null) {
-            toClosing(new Closing.Review(awaitedChildren(), awaitsAnyOf(closing.rounds())));
+            toClosing(closeProgress.review());
         }
         List<Output> done = new ArrayList<>(outputs);
         outputs.clear();
@@ -478,7 +422,7 @@ public final class NodeCore {
             } else if (send.to() != id) {
                 sender.send(group, send.to(), send.message());
                 if (send.to() < 0) {
-                    routes.tried(send.to());
+                    monitor.onSentToForeignHead(send.to());
                 }
             }
         }
@@ -522,26 +466,10 @@ public final class NodeCore {
     private void toClosing(Input input) {
         List<Effect> effects = closing.react(input);
         if (!effects.isEmpty() && effects.get(0) instanceof MembershipEffect.End) {
-            leave("node " + id + " was closed");
+            leaveAsClosed();
         } else {
             take(Protocols.WORLD, effects);
         }
-    }
-
-    /** A child that never started has no call. A leaf that is about to be declared lost leaves nobody to adopt. */
-    private Ranks awaitedChildren() {
-        Ranks leaving = id == ROOT ? protocols.membership().suspects() : Ranks.of();
-        return protocols
-                .membership()
-                .children()
-                .filter(child -> detector.hasMet(child)
-                        && !(leaving.contains(child)
-                                && layout.tree().children(child).isEmpty()));
-    }
-
-    private boolean awaitsAnyOf(List<Decided> rounds) {
-        return protocols.fences().isAnyUnderWay()
-                && rounds.stream().anyMatch(last -> protocols.fences().awaits(last.group(), last.round()));
     }
 
     private void giveUpClosing() {
@@ -549,10 +477,14 @@ public final class NodeCore {
             words.log(
                     Level.WARNING,
                     "gives up at its close timeout, though nodes at or below "
-                            + awaitedChildren().filter(child -> !closing.isReady(child))
+                            + closeProgress.unreadyChildren()
                             + " may lack its last decisions");
-            leave("node " + id + " was closed");
+            leaveAsClosed();
         }
+    }
+
+    private void leaveAsClosed() {
+        leave("node " + id + " was closed");
     }
 
     private void leave(String why) {
