@@ -5,6 +5,7 @@ import static io.espalier.node.Nodes.assertRoundCompletes;
 import static io.espalier.node.Nodes.failure;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
 import io.espalier.core.Ranks;
 import io.espalier.node.Nodes.Via;
 import java.time.Duration;
@@ -37,6 +38,22 @@ class ExitTest {
                         .blamed())
                 .isEqualTo(Ranks.of(1));
         assertThat(both.get(0).survivors().size()).isOne();
+    }
+
+    @Test
+    void aProxyThatExitsIsNotTakenForTheRoot() throws IOException {
+        Node root = nodes.start(node("tcp", 0).closeTimeout(Duration.ofMillis(1)));
+        try (Relay proxy = new Relay(nodes.root)) {
+            Node leaf = nodes.start(node("tcp", 1).root(proxy.address()).closeTimeout(Duration.ofMillis(1)));
+            assertRoundCompletes(List.of(root, leaf), "");
+            proxy.exitTowardsDiallers();
+            // Forty heartbeats, where two are enough to act on an exit.
+            assertThat(leaf.send(0, 1, new byte[0], Duration.ofSeconds(1)))
+                    .failsWithin(LONG)
+                    .withThrowableThat()
+                    .withMessageNotContaining("has lost the root");
+            assertThat(leaf.survivors().size()).isEqualTo(2);
+        }
     }
 
     @Test

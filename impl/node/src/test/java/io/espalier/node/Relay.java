@@ -87,6 +87,17 @@ final class Relay implements AutoCloseable {
         }
     }
 
+    /** Does to the diallers what a proxy's exit does. The target is told nothing, so it does not dial them itself. */
+    void exitTowardsDiallers() throws IOException {
+        stall();
+        server.close();
+        for (Socket socket : sockets) {
+            if (socket.getLocalPort() == server.getLocalPort() && !socket.isClosed() && !socket.isOutputShutdown()) {
+                socket.shutdownOutput();
+            }
+        }
+    }
+
     private void accept() {
         try {
             while (true) {
@@ -130,11 +141,15 @@ final class Relay implements AutoCloseable {
                 }
                 to.getOutputStream().write(buffer, 0, count);
             }
-            to.shutdownOutput();
+            if (!server.isClosed()) {
+                to.shutdownOutput();
+            }
         } catch (IOException | InterruptedException cut) {
             // One end has reset its connection, or the test has cut it. The other must notice too.
-            closeQuietly(from);
-            closeQuietly(to);
+            if (!server.isClosed()) {
+                closeQuietly(from);
+                closeQuietly(to);
+            }
         }
         endedStreams.incrementAndGet();
     }

@@ -1,5 +1,6 @@
 package io.espalier.node.net;
 
+import java.net.InetSocketAddress;
 import io.espalier.node.select.Offer;
 import io.espalier.node.select.Rail;
 import java.util.HashSet;
@@ -50,6 +51,22 @@ public record PeerInfo(String host, List<Endpoint> endpoints) {
                 .filter(endpoint ->
                         rail.name().equals(railOf(endpoint)) || rail.name().equals(endpoint.transport()))
                 .toList();
+    }
+
+    /**
+     * Returns whether the far end of a TCP connection is the other node's own, and so no proxy's.
+     *
+     * @param wasDialled whether this node made the connection, and so knows the port that the other listens on
+     */
+    public boolean isDirect(PeerInfo other, InetSocketAddress farEnd, boolean wasDialled) {
+        for (Endpoint endpoint : other.endpoints) {
+            if (endpoint instanceof Endpoint.Tcp tcp
+                    && (wasDialled ? tcp.address().equals(farEnd) : tcp.ip().equals(farEnd.getAddress()))
+                    && !shadows(other, endpoint)) {
+                return true;
+            }
+        }
+        return !wasDialled && host.equals(other.host);
     }
 
     /** Returns whether this endpoint of another node's would lead back to this node's own host. */

@@ -95,6 +95,15 @@ final class AddressBook {
         }
     }
 
+    /** Returns whether a proxy may stand between the two ends. Only an address that the user gave can lead to one. */
+    boolean mayBeProxied(Connection connection) {
+        InetSocketAddress farEnd = connection.remoteAddress();
+        DialPlan plan = plans.get(connection.peer());
+        return farEnd != null
+                && (settings.self() == ROOT || connection.peer() == ROOT)
+                && (plan == null || !own.isDirect(plan.info(), farEnd, connection.wasDialled()));
+    }
+
     Choice choice(int peer) {
         DialPlan plan = planFor(peer);
         return plan == null ? Choice.unknown(settings.describe(peer)) : plan.choice(inUse.get(peer));

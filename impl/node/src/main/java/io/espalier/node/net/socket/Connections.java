@@ -190,7 +190,8 @@ final class Connections {
             // One that served only for lookups is ended in order by a peer that lives.
             if (connection.wasEndedByPeer()
                     && connection.wasIntroduced()
-                    && (isWatch || link.carriesMessages(connection))) {
+                    && (isWatch || link.carriesMessages(connection))
+                    && !book.mayBeProxied(connection)) {
                 links.exits.onEndOfStream(link.peer);
             }
             if (isWatch) {
