@@ -35,7 +35,10 @@
     <errorprone.options/>
     <espalier.mutants>false</espalier.mutants>
     <jqwik.version>1.9.3</jqwik.version>
-    <checkers>org.checkerframework.checker.nullness.NullnessChecker,org.checkerframework.checker.lock.LockChecker</checkers>
+    <nullness.checker>org.checkerframework.checker.nullness.NullnessChecker</nullness.checker>
+    <lock.checker>org.checkerframework.checker.lock.LockChecker</lock.checker>
+    <!-- A module that has no lock leaves the second out, and saves two fifths of the time. LocksTest holds it to that. -->
+    <checkers>${nullness.checker},${lock.checker}</checkers>
     <!-- The launcher script builds elsewhere, so that unchecked classes never pass for checked ones. -->
     <build.folder>target</build.folder>
     <!-- Only the libraries have sources and Javadoc jars, and they set these to false. -->
@@ -302,6 +305,10 @@
                 <id>default-compile</id>
                 <configuration>
                   <annotationProcessors>${checkers}</annotationProcessors>
+                  <compilerArgs combine.children="append">
+                    <!-- With the default of 300, the types in a long class are worked out again and again. -->
+                    <arg>-AatfCacheSize=3000</arg>
+                  </compilerArgs>
                 </configuration>
               </execution>
             </executions>

@@ -12,6 +12,7 @@
   <description>The protocols as state machines: no I/O, thread or clock.</description>
 
   <properties>
+    <checkers>${nullness.checker}</checkers>
     <maven.source.skip>false</maven.source.skip>
     <maven.javadoc.skip>false</maven.javadoc.skip>
   </properties>

@@ -12,6 +12,7 @@
   <description>Model checks, a deterministic simulator, a fuzzer, and pictures of what went wrong.</description>
 
   <properties>
+    <checkers>${nullness.checker}</checkers>
     <maven.source.skip>false</maven.source.skip>
     <maven.javadoc.skip>false</maven.javadoc.skip>
   </properties>
