@@ -23,6 +23,7 @@
     <module>impl/placement</module>
     <module>impl/launch</module>
     <module>model-tests/kit</module>
+    <module>model-tests/proof</module>
     <module>cli</module>
     <module>model-tests/suite</module>
   </modules>

@@ -6,6 +6,9 @@
 (* left out, so a barrier's messages do not grow with the group.             *)
 EXTENDS Integers
 
+PayloadType == [size : Int, id : STRING]
+DataType == SUBSET [member : Int, payload : PayloadType]
+
 Empty == [size |-> 0, id |-> ""]
 
 Entry(member, payload) == IF payload.size = 0 THEN {} ELSE {[member |-> member, payload |-> payload]}

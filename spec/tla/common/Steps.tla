@@ -18,6 +18,7 @@ Fitting(sizes, first, last, bytes) ==
     ELSE Fitting(sizes, first + 1, last, bytes - sizes[first])
 
 \* Functions whose domain changes.
+Partial(Key, Value) == UNION {[keys -> Value] : keys \in SUBSET Key}
 Nothing == <<>>
 Get(f, key, otherwise) == IF key \in DOMAIN f THEN f[key] ELSE otherwise
 Put(f, key, value) == [k \in DOMAIN f \cup {key} |-> IF k = key THEN value ELSE f[k]]

@@ -23,6 +23,56 @@ Hosts(members) == {Home[m] : m \in members}
 \* Nodes with a member at or below them. The others take no part.
 Involved == Hosts(Member) \cup UNION {Ancestors(n) : n \in Hosts(Member)}
 
+(*---------------------------------- Types ---------------------------------*)
+(* Nodes, members and rounds are numbers. FenceProof shows that every step   *)
+(* keeps to these types. The sections below say what the fields mean.        *)
+
+VerdictType ==
+    [cause : STRING, absent : SUBSET Int, cancelled : SUBSET Int,
+     lost : SUBSET Int, silent : SUBSET Int, unheard : SUBSET Int]
+
+ReportType ==
+    [kind : {"report"}, round : Int, decided : Int, whole : BOOLEAN, overdue : BOOLEAN, overflow : BOOLEAN,
+     entered : SUBSET Int, cancelled : SUBSET Int, heard : SUBSET Int]
+
+MessageType ==
+    [kind : {"contribution"}, round : Int, decided : Int, data : DataType]
+    \cup ReportType
+    \cup [kind : {"poll"}, round : Int, overdue : BOOLEAN]
+    \cup [kind : {"decision"}, round : Int, completed : Int, verdict : VerdictType, withData : BOOLEAN, data : DataType]
+
+InputType ==
+    [kind : {"enter"}, member : Int, payload : PayloadType]
+    \cup [kind : {"deadline"}, member : Int, round : Int]
+    \cup [kind : {"expire"}, member : Int, round : Int]
+    \cup [kind : {"cancel"}, member : Int, round : Int]
+    \cup [kind : {"conclude"}, round : Int]
+    \cup [kind : {"tick"}]
+    \cup [kind : {"receive"}, from : Int, message : MessageType]
+    \cup [kind : {"adopt"}, lost : SUBSET Int]
+    \cup [kind : {"end"}]
+
+OutcomeType ==
+    [kind : {"completed"}, data : DataType] \cup [kind : {"aborted"}, verdict : VerdictType] \cup [kind : {"unknown"}]
+
+EffectType ==
+    [kind : {"send"}, to : Int, message : MessageType]
+    \cup [kind : {"tell"}, member : Int, round : Int, outcome : OutcomeType]
+    \cup [kind : {"inquire"}, round : Int]
+    \cup [kind : {"refuse"}, from : Int]
+
+\* Effect is EffectType during a step, and {} between steps.
+StateType(Effect) ==
+    [self    : Int,
+     place   : [lost : SUBSET Int, parent : Int, children : SUBSET Int, audience : SUBSET Int],
+     ended   : BOOLEAN,
+     news    : [decided : Int, completed : Int, data : DataType, verdict : VerdictType],
+     tally   : [round : Int, data : DataType, local : SUBSET Int, got : SUBSET Int, entered : SUBSET Int,
+                cancelled : SUBSET Int, heard : SUBSET Int, overdue : BOOLEAN, overflow : BOOLEAN,
+                polled : BOOLEAN, sent : BOOLEAN, reported : ReportType \cup [kind : {"none"}]],
+     calls   : Partial(Int, [round : Int, phase : STRING, payload : PayloadType, cancelled : SUBSET Int]),
+     effects : SUBSET Effect]
+
 (*---------------------------------- State ---------------------------------*)
 
 \* Why a round was aborted. The first two sets hold members, the others nodes.
