@@ -6,7 +6,10 @@ import static io.espalier.proof.Terms.TRUE;
 import io.espalier.proof.SetValue.Family;
 import io.espalier.proof.Term.Sort;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.BinaryOperator;
 import java.util.function.Function;
 
 /** The operators on sets, and quantifiers. */
@@ -36,7 +39,9 @@ final class Sets {
     }
 
     static SetValue conditional(Term condition, SetValue yes, SetValue no) {
-        return new Conditional(condition, yes, no);
+        return yes instanceof Types.ByPredicate a && no instanceof Types.ByPredicate b && a.equalsGiven(condition, b)
+                ? no
+                : new Conditional(condition, yes, no);
     }
 
     /** Returns {@code UNION {part(x) : x \in set}}. */
@@ -133,19 +138,42 @@ final class Sets {
         }
     }
 
-    private static final class Union extends Derived {
-        private final SetValue a;
-        private final SetValue b;
+    /**
+     * A union of parts, each under a condition. A step adds to a set on some branches and not on others, and listing
+     * each part once keeps the number of families from doubling with each branch.
+     */
+    private abstract static class Assembled extends Derived {
+        private final Map<SetValue, Term> parts;
 
-        Union(SetValue a, SetValue b) {
-            super(value -> Terms.or(a.contains(value), b.contains(value)));
-            this.a = a;
-            this.b = b;
+        Assembled(Function<Value, Term> membership, SetValue a, SetValue b, BinaryOperator<Term> combine) {
+            super(membership);
+            Map<SetValue, Term> combined = new LinkedHashMap<>(partsOf(a));
+            combined.putAll(partsOf(b));
+            combined.replaceAll((part, either) ->
+                    combine.apply(partsOf(a).getOrDefault(part, FALSE), partsOf(b).getOrDefault(part, FALSE)));
+            parts = combined;
+        }
+
+        private static Map<SetValue, Term> partsOf(SetValue set) {
+            return set instanceof Assembled assembled ? assembled.parts : Map.of(set, TRUE);
         }
 
         @Override
         public List<Family> families(Function<Sort, Term> newVariable) {
-            return joined(a.families(newVariable), b.families(newVariable));
+            List<Family> families = new ArrayList<>();
+            parts.forEach((part, condition) -> families.addAll(filter(part, element -> condition).families(newVariable)));
+            return families;
+        }
+    }
+
+    private static final class Union extends Assembled {
+        private final SetValue a;
+        private final SetValue b;
+
+        Union(SetValue a, SetValue b) {
+            super(value -> Terms.or(a.contains(value), b.contains(value)), a, b, (inA, inB) -> Terms.or(inA, inB));
+            this.a = a;
+            this.b = b;
         }
 
         @Override
@@ -193,23 +221,20 @@ final class Sets {
         }
     }
 
-    static final class Conditional extends Derived {
+    static final class Conditional extends Assembled {
         final Term condition;
         final SetValue yes;
         final SetValue no;
 
         private Conditional(Term condition, SetValue yes, SetValue no) {
-            super(value -> Terms.ifThenElse(condition, yes.contains(value), no.contains(value)));
+            super(
+                    value -> Terms.ifThenElse(condition, yes.contains(value), no.contains(value)),
+                    yes,
+                    no,
+                    (inYes, inNo) -> Terms.ifThenElse(condition, inYes, inNo));
             this.condition = condition;
             this.yes = yes;
             this.no = no;
-        }
-
-        @Override
-        public List<Family> families(Function<Sort, Term> newVariable) {
-            return joined(
-                    filter(yes, element -> condition).families(newVariable),
-                    filter(no, element -> Terms.not(condition)).families(newVariable));
         }
     }
 

@@ -2,6 +2,8 @@ package io.espalier.proof;
 
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -42,7 +44,7 @@ final class Term implements Value {
     final List<Term> arguments;
     private final int hash;
     private List<Term> free = List.of();
-    private boolean quantified;
+    private int depth;
 
     private Term(Kind kind, String name, Sort sort, List<Term> arguments) {
         this.kind = kind;
@@ -74,11 +76,11 @@ final class Term implements Value {
         for (Term argument : arguments) {
             variables.removeAll(argument.free);
             variables.addAll(argument.free);
-            quantified |= argument.quantified && kind != Kind.ABBREVIATION;
+            depth = Math.max(depth, argument.depth);
         }
         variables.removeAll(boundVariables());
         free = List.copyOf(variables);
-        quantified |= kind == Kind.QUANTIFIER;
+        depth = kind == Kind.QUANTIFIER ? depth + 1 : kind == Kind.ABBREVIATION ? 0 : depth;
     }
 
     List<Term> freeVariables() {
@@ -89,8 +91,34 @@ final class Term implements Value {
         return kind == Kind.QUANTIFIER ? arguments.subList(0, arguments.size() - 1) : List.of();
     }
 
-    boolean hasQuantifier() {
-        return quantified;
+    /** Returns how deeply quantifiers are nested in this term, outside abbreviations. */
+    int quantifierDepth() {
+        return depth;
+    }
+
+    /** Returns this term with the i-th of these variables named after {@code prefix} and i. */
+    Term renaming(List<Term> variables, String prefix) {
+        Map<Term, Term> renamed = new HashMap<>();
+        for (Term variable : variables) {
+            renamed.put(variable, of(Kind.VARIABLE, prefix + "." + renamed.size(), variable.sort, List.of()));
+        }
+        return rename(variables, renamed);
+    }
+
+    private Term rename(List<Term> variables, Map<Term, Term> renamed) {
+        if (Collections.disjoint(free, variables) && Collections.disjoint(boundVariables(), variables)) {
+            return this;
+        }
+        Term result = renamed.get(this);
+        if (result == null) {
+            List<Term> parts = new ArrayList<>();
+            for (Term argument : arguments) {
+                parts.add(argument.rename(variables, renamed));
+            }
+            result = of(kind, name, sort, parts);
+            renamed.put(this, result);
+        }
+        return result;
     }
 
     boolean isBuiltIn(String operator) {

@@ -55,7 +55,8 @@ final class Terms {
         requireOneSort(a, b);
         if (condition.isTrue() || a.equals(b)) {
             return a;
-        } else if (condition.isFalse()) {
+        } else if (condition.isFalse() || areEqualGiven(condition, a, b)) {
+            // The second case is a field that an EXCEPT has left alone.
             return b;
         } else if (a.sort == Sort.BOOLEAN && a.kind == Kind.LITERAL) {
             return a.isTrue() ? or(condition, b) : and(not(condition), b);
@@ -115,16 +116,37 @@ final class Terms {
 
     /** A condition is copied into every field of a state that it chooses, and z3 would work on each copy. */
     static Term abbreviate(Term condition) {
-        return condition.hasQuantifier() && condition.freeVariables().isEmpty()
+        return condition.quantifierDepth() > 0 && condition.freeVariables().isEmpty()
                 ? Term.of(Kind.ABBREVIATION, "", Sort.BOOLEAN, List.of(condition))
                 : condition;
     }
 
+    /**
+     * Bound variables are named after the depth of their quantifier. So formulas that differ only in those names are
+     * one term, and no quantifier within the body binds the same name.
+     */
     private static Term quantifier(String name, List<Term> variables, Term body) {
-        List<Term> arguments = new ArrayList<>(variables);
-        arguments.retainAll(body.freeVariables());
-        arguments.add(body);
-        return arguments.size() == 1 ? body : Term.of(Kind.QUANTIFIER, name, Sort.BOOLEAN, arguments);
+        List<Term> used = new ArrayList<>(variables);
+        used.retainAll(body.freeVariables());
+        if (used.isEmpty()) {
+            return body;
+        }
+        return Term.of(Kind.QUANTIFIER, name, Sort.BOOLEAN, Sets.joined(used, List.of(body)))
+                .renaming(used, "bound" + body.quantifierDepth());
+    }
+
+    /** Whether {@code a} and {@code b} are {@code f(y)} and {@code f(x)}, and the condition is {@code x = y}. */
+    static boolean areEqualGiven(Term condition, Term a, Term b) {
+        boolean equal = condition.isBuiltIn("=")
+                && a.kind == Kind.UNINTERPRETED
+                && b.kind == Kind.UNINTERPRETED
+                && a.name.equals(b.name)
+                && a.arguments.size() == b.arguments.size();
+        for (int i = 0; equal && i < a.arguments.size(); i++) {
+            List<Term> pair = List.of(a.arguments.get(i), b.arguments.get(i));
+            equal = pair.get(0).equals(pair.get(1)) || condition.arguments.containsAll(pair);
+        }
+        return equal;
     }
 
     private static Term builtIn(String name, Sort sort, Term... arguments) {

@@ -115,7 +115,17 @@ final class Types {
     }
 
     /** An unknown set of flat values that are of the example's type. */
-    private record ByPredicate(Value example, Unknown unknown) implements SetValue {
+    record ByPredicate(Value example, Unknown unknown) implements SetValue {
+        ByPredicate {
+            example = Values.castLike(example, Undefined.VALUE);
+        }
+
+        /** Whether the two are plainly one set where the condition holds. */
+        boolean equalsGiven(Term condition, ByPredicate other) {
+            return example.equals(other.example)
+                    && Terms.areEqualGiven(condition, unknown.scalar(Sort.BOOLEAN), other.unknown.scalar(Sort.BOOLEAN));
+        }
+
         @Override
         public Term contains(Value value) {
             Value cast = Values.castLike(example, value);
