@@ -8,7 +8,7 @@ import java.util.StringJoiner;
 
 /** The root aborted the round, so it completes nowhere. Unless a member was lost, the next round can complete. */
 public final class FenceAbortedException extends FenceException {
-    /** A call's timeout passed before every member had entered. */
+    /** A call's timeout passed before the root had every member's contribution. */
     public static final String DEADLINE = "deadline";
 
     /** A member cancelled its call. */
@@ -32,8 +32,6 @@ public final class FenceAbortedException extends FenceException {
 
     FenceAbortedException(GroupInfo group, long round, AbortReason verdict) {
         super(group, round, "was aborted: " + explain(group, verdict));
-        Ranks members = verdict.absent().union(verdict.cancelled());
-        Ranks nodes = verdict.lost().union(verdict.silent());
         this.reason = switch (verdict.cause()) {
             case DEADLINE -> DEADLINE;
             case CANCEL -> CANCEL;
@@ -41,9 +39,8 @@ public final class FenceAbortedException extends FenceException {
             case LIMIT -> LIMIT;
             case MISSED, NONE -> MISSED;
         };
-        this.blamed = nodes.union(group.roster().hosts(members)).stream().toArray();
-        this.blamedMembers =
-                members.union(group.roster().membersOn(nodes)).stream().toArray();
+        this.blamed = verdict.blamedNodes(group.roster()).stream().toArray();
+        this.blamedMembers = verdict.blamedMembers(group.roster()).stream().toArray();
         this.unheard = verdict.unheard().stream().toArray();
     }
 
@@ -66,11 +63,18 @@ public final class FenceAbortedException extends FenceException {
                     case LIMIT -> "the payloads together exceed the result limit";
                     case MISSED, NONE -> "this node heard of it only after a later round was decided";
                 });
-        mentionMembers(text, group, verdict.absent(), "did not enter");
+        mentionMembers(text, group, verdict.absent(), "did not enter in time");
         mentionMembers(text, group, verdict.cancelled(), "cancelled");
-        mention(text, verdict.lost(), "left or fell silent");
-        mention(text, verdict.silent(), "did not answer");
+        mention(text, verdict.lost(), (verdict.lost().size() == 1 ? "was" : "were") + " declared lost");
+        if (!verdict.silent().isEmpty()) {
+            // The node may be healthy, and the question or its answer still on the way.
+            text.add("the root did not hear from " + named("node", verdict.silent()) + " in time");
+        }
         mention(text, verdict.unheard(), "could not be heard behind that");
+        if (verdict.cause() == AbortReason.Cause.DEADLINE
+                && verdict.blamedNodes(group.roster()).isEmpty()) {
+            text.add("every member entered, but not every contribution reached the root in time");
+        }
         return text.toString();
     }
 
@@ -98,7 +102,11 @@ public final class FenceAbortedException extends FenceException {
         return reason;
     }
 
-    /** Returns the nodes with a member that had not entered or had cancelled, and the topmost that were lost or silent. */
+    /**
+     * Returns the nodes with a member that was late or had cancelled, the lost ones, and the topmost silent ones. If the
+     * network is slower than the {@linkplain NodeBuilder#grace grace period} allows for, a healthy node may count as
+     * silent, or nobody may be blamed.
+     */
     public Ranks blamed() {
         return Ranks.of(blamed);
     }

@@ -111,7 +111,8 @@ class GroupsTest {
         Fence job = all.get(4).launch(7, ProcessMap.of(4, 4), LONG).join();
         FenceAbortedException aborted = failure(job.barrier(0, Duration.ofMillis(50)), FenceAbortedException.class);
         assertThat(aborted)
-                .hasMessage("fence 'job 7' round 1 was aborted: a deadline passed; member 1 on node 4 did not enter");
+                .hasMessage("fence 'job 7' round 1 was aborted: a deadline passed; "
+                        + "member 1 on node 4 did not enter in time");
         assertThat(List.of(aborted.blamed(), aborted.blamedMembers())).containsExactly(Ranks.of(4), Ranks.of(1));
     }
 

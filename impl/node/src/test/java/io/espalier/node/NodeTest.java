@@ -78,7 +78,8 @@ class NodeTest {
             FenceAbortedException aborted = failure(call, FenceAbortedException.class);
             assertThat(aborted)
                     .hasMessage(
-                            "fence 'world' round 1 was aborted: a deadline passed; node " + leaf + " did not answer");
+                            "fence 'world' round 1 was aborted: a deadline passed; the root did not hear from node "
+                                    + leaf + " in time");
             assertThat(aborted.blamed()).isEqualTo(Ranks.of(leaf));
         }
         nodes.network.drop((from, to) -> false);
@@ -177,7 +178,7 @@ class NodeTest {
                 .isEqualTo(Ranks.of(1));
         nodes.network.drop((from, to) -> false);
         assertThat(failure(all.get(1).barrier(LONG), FenceException.class))
-                .hasMessageMatching(".*(node 1 left or fell silent|node 1 was declared lost).*");
+                .hasMessageContaining("node 1 was declared lost");
     }
 
     @ParameterizedTest

@@ -68,13 +68,15 @@ class SteppedFenceTest {
         List<Node> all = chain(3);
         FenceAbortedException absent =
                 failsAfter(1000, gather(all.subList(0, 2), "", SECOND).get(0), FenceAbortedException.class);
-        assertThat(absent).hasMessage("fence 'world' round 1 was aborted: a deadline passed; node 2 did not enter");
+        assertThat(absent)
+                .hasMessage("fence 'world' round 1 was aborted: a deadline passed; node 2 did not enter in time");
         assertThat(List.of(absent.round(), absent.reason(), absent.blamed()))
                 .containsExactly(1L, "deadline", Ranks.of(2));
 
         net.dropped = (from, to) -> from == 1;
         FenceAbortedException silent = failsAfter(2000, all.get(0).barrier(SECOND), FenceAbortedException.class);
-        assertThat(silent).hasMessageEndingWith("node 1 did not answer; node 2 could not be heard behind that");
+        assertThat(silent)
+                .hasMessageEndingWith("the root did not hear from node 1 in time; node 2 could not be heard behind that");
         assertThat(List.of(silent.blamedMembers(), silent.unheard())).containsExactly(Ranks.of(1), Ranks.of(2));
     }
 
@@ -114,7 +116,7 @@ class SteppedFenceTest {
         all.get(1).onLoss(heard::add);
         net.dropped = (from, to) -> true;
         assertThat(failsAfter(10_250, all.get(0).barrier(LONG), FenceAbortedException.class))
-                .hasMessageEndingWith("node 1 left or fell silent");
+                .hasMessageEndingWith("node 1 was declared lost");
         assertThat(net.asked).containsExactly("0 resets 1 at 5250", "1 resets 0 at 5250", "1 closes within 3600");
         assertThat(heard).containsExactly(Ranks.of(0));
         assertThat(failsAfter(1, all.get(1).barrier(LONG), FenceUnknownException.class))
@@ -156,7 +158,7 @@ class SteppedFenceTest {
                 .isThrownBy(() -> net.done(job.barrier(LONG)))
                 .withMessageEndingWith("members 0-2: say which");
         assertThat(failsAfter(1000, job.barrier(0, SECOND), FenceAbortedException.class))
-                .hasMessageEndingWith("members 1-2 on node 1 did not enter");
+                .hasMessageEndingWith("members 1-2 on node 1 did not enter in time");
 
         var waiting = job.allgather(0, bytes(""), LONG);
         assertThatIllegalStateException()

@@ -8,7 +8,7 @@ import io.espalier.core.Ranks;
  * @param absent members whose node said that they had not entered
  * @param cancelled members that cancelled
  * @param lost nodes with members that were declared lost
- * @param silent the topmost nodes that did not answer the root's inquiry
+ * @param silent the topmost nodes whose answer to the root's inquiry had not reached it
  * @param unheard nodes with members behind lost or silent ones; these are not blamed
  */
 public record AbortReason(Cause cause, Ranks absent, Ranks cancelled, Ranks lost, Ranks silent, Ranks unheard) {
@@ -28,5 +28,15 @@ public record AbortReason(Cause cause, Ranks absent, Ranks cancelled, Ranks lost
 
     static AbortReason of(Cause cause, Ranks lost) {
         return new AbortReason(cause, Ranks.of(), Ranks.of(), lost, Ranks.of(), Ranks.of());
+    }
+
+    /** Returns the lost and the silent nodes, and those with a member that was absent or cancelled. */
+    public Ranks blamedNodes(GroupMembers members) {
+        return members.hosts(absent.union(cancelled)).union(lost.union(silent));
+    }
+
+    /** Returns the absent and the cancelling members, and those on lost or silent nodes. Spec: {@code Blamed}. */
+    public Ranks blamedMembers(GroupMembers members) {
+        return absent.union(cancelled).union(members.membersOn(lost.union(silent)));
     }
 }

@@ -4,7 +4,6 @@ import static io.espalier.core.Tree.ROOT;
 
 import io.espalier.core.Ranks;
 import io.espalier.core.fence.AbortReason;
-import io.espalier.core.fence.GroupMembers;
 import io.espalier.core.machine.Layout;
 import io.espalier.core.machine.Terms;
 import io.espalier.core.membership.Admission;
@@ -60,9 +59,7 @@ final class Explanations {
 
     void logAbort(Output.RoundEnded ended) {
         AbortReason verdict = ended.verdict();
-        GroupMembers members = ended.group().roster();
-        Ranks blamed = members.hosts(verdict.absent().union(verdict.cancelled()))
-                .union(verdict.lost().union(verdict.silent()));
+        Ranks blamed = verdict.blamedNodes(ended.group().roster());
         log(
                 Level.INFO,
                 "sees round " + ended.round() + " of '" + ended.group().name() + "' aborted: "
