@@ -22,10 +22,14 @@
       <fileMode>0644</fileMode>
       <includes>
         <include>CHANGELOG.md</include>
+        <include>CONTRIBUTING.md</include>
         <include>LICENSE</include>
         <include>README.md</include>
         <include>docs/**/*.md</include>
         <include>docs/**/*.png</include>
+        <include>model-tests/suite/python/*.py</include>
+        <include>spec/mutants.txt</include>
+        <include>spec/tla/**</include>
         <include>vectors/**</include>
       </includes>
     </fileSet>

@@ -9,6 +9,7 @@ import io.espalier.kit.Models;
 import io.espalier.kit.TextFiles;
 import io.espalier.kit.report.Counterexamples;
 import io.espalier.kit.report.Timeline;
+import io.espalier.kit.tlc.Behaviour;
 import io.espalier.kit.tlc.Tlc;
 import io.espalier.kit.tlc.Verdict;
 import io.espalier.kit.tlc.Verdict.Result;
@@ -49,7 +50,10 @@ final class CheckCommand extends Subcommand {
     @Nullable
     Path config;
 
-    @Option(names = "--tla2tools", paramLabel = "JAR", description = "Use this official TLC, not the bundled one.")
+    @Option(
+            names = "--tla2tools",
+            paramLabel = "JAR",
+            description = "Use this official TLC. The bundled one lacks ALIAS, Json and other newer features.")
     @Nullable
     Path jar;
 
@@ -124,13 +128,17 @@ final class CheckCommand extends Subcommand {
         Verdict verdict =
                 tlc.check(model, Runtime.getRuntime().availableProcessors(), line -> note(model.name() + ": " + line));
         double seconds = secondsSince(start);
-        String outcome = verdict.result().name().toLowerCase(Locale.ROOT);
-        row.put("states", verdict.states()).put("result", outcome).put("seconds", seconds);
+        String outcome = verdict.describe(model);
+        row.put("states", verdict.states())
+                .put("result", verdict.result().name().toLowerCase(Locale.ROOT))
+                .put("seconds", seconds);
         if (verdict.result() == Result.VIOLATED) {
             row.put("property", verdict.violated());
-            outcome = "violates " + verdict.violated() + (verdict.isExpectedOf(model) ? ", as it should" : "");
-        } else if (verdict.result() == Result.HOLDS && !verdict.isExpectedOf(model)) {
-            outcome = "holds, but should not";
+            if (!verdict.isExpectedOf(model)) {
+                addStates(Behaviour.read(verdict.output()), row.putArray("counterexample"));
+            }
+        } else if (verdict.result() == Result.HOLDS) {
+            verdict.unreached(model).forEach(witness -> row.withArray("unreached").add(witness));
         }
         say(String.format(
                 Locale.ROOT, "%-26s %,10d states %6.1f s  %s", model.name(), verdict.states(), seconds, outcome));
@@ -144,6 +152,15 @@ final class CheckCommand extends Subcommand {
             report.failed(model.name(), seconds, outcome, story + "\n\n" + verdict.output());
         }
         return verdict;
+    }
+
+    private static void addStates(Behaviour behaviour, ArrayNode states) {
+        for (int index = 0; index < behaviour.states().size(); index++) {
+            ObjectNode step = states.addObject();
+            behaviour.actions().get(index).ifPresent(action -> step.put("action", action.name()));
+            ObjectNode variables = step.putObject("state");
+            behaviour.states().get(index).forEach((name, value) -> variables.put(name, value));
+        }
     }
 
     /** The page shows the first counterexample that was not expected, or else the last witness. */

@@ -2,6 +2,7 @@ package io.espalier.kit;
 
 import io.espalier.core.machine.Layout;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -16,6 +17,8 @@ import org.checkerframework.checker.nullness.qual.Nullable;
  * @param config the text of the .cfg file
  * @param meantToViolate the invariant that a witness passes by violating
  * @param walks how many random walks to take, or 0 to visit every state
+ * @param witnesses invariants that some state must violate, to show that the model reaches their cases. A model that is
+ *     derived from this one has none.
  */
 public record Model(
         String name,
@@ -23,7 +26,18 @@ public record Model(
         Map<String, String> files,
         String config,
         @Nullable String meantToViolate,
-        int walks) {
+        int walks,
+        List<String> witnesses) {
+
+    public Model(
+            String name,
+            String module,
+            Map<String, String> files,
+            String config,
+            @Nullable String meantToViolate,
+            int walks) {
+        this(name, module, files, config, meantToViolate, walks, List.of());
+    }
 
     /** Returns this model with a constant changed, as in {@code Size=4} or {@code Home<-Uneven}. */
     public Model with(String assignment) {
@@ -69,7 +83,7 @@ public record Model(
         return new Model(name, module, changed, config, meantToViolate, walks);
     }
 
-    private Model withConfig(String changed) {
+    public Model withConfig(String changed) {
         return new Model(name, module, files, changed, meantToViolate, walks);
     }
 

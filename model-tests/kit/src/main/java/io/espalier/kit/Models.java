@@ -42,6 +42,12 @@ public final class Models {
                 row.get(0).equals(name) && !List.of("full", "deep").contains(row.get(1)));
     }
 
+    /** Returns whether a model has this module from Espalier's spec, and not from a user. */
+    public static boolean isBundled(Model model, String module) {
+        String text = SPEC.get(module + ".tla");
+        return text != null && text.equals(model.files().get(module + ".tla"));
+    }
+
     public static Model named(String name) {
         return rows().filter(row -> row.get(0).equals(name))
                 .map(Models::parse)
@@ -105,18 +111,21 @@ public final class Models {
         Model model = of(row.get(0), row.get(2), row.get(3));
         String violates = null;
         int walks = 0;
+        List<String> witnesses = List.of();
         for (String change : row.subList(4, row.size())) {
             String value = change.substring(change.indexOf('=') + 1);
             if (change.startsWith("violates=")) {
                 violates = value;
                 model = model.checking("INVARIANTS", value);
+            } else if (change.startsWith("witnesses=")) {
+                witnesses = List.of(value.split(",", -1));
             } else if (change.startsWith("simulate=")) {
                 walks = Integer.parseInt(value);
             } else {
                 model = model.with(change);
             }
         }
-        return new Model(model.name(), model.module(), SPEC, model.config(), violates, walks);
+        return new Model(model.name(), model.module(), SPEC, model.config(), violates, walks, witnesses);
     }
 
     private static String text(String file) {

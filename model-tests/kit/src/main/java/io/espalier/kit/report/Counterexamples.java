@@ -4,26 +4,29 @@ import static io.espalier.kit.report.Timeline.NONE;
 
 import io.espalier.core.Tree;
 import io.espalier.kit.Model;
+import io.espalier.kit.Models;
 import io.espalier.kit.Term;
 import io.espalier.kit.tlc.Behaviour;
+import io.espalier.kit.tlc.Behaviour.Action;
 import io.espalier.kit.tlc.Tlc;
 import io.espalier.kit.tlc.Verdict;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 
 /** The story of a behaviour that TLC has found to violate a property. */
 public final class Counterexamples {
     private static final String MARK = "espalier-step";
+    private static final List<String> TOLD_AS_STEPS = List.of("layout", "node", "net", "crashed");
 
     private Counterexamples() {}
 
     public static Timeline of(Tlc tlc, Model model, Verdict verdict) {
         Behaviour behaviour = Behaviour.read(verdict.output());
         List<Map<String, String>> states = behaviour.states();
-        boolean hasNodes =
-                !states.isEmpty() && states.get(0).keySet().containsAll(List.of("layout", "node", "net", "crashed"));
+        boolean hasNodes = !states.isEmpty() && states.get(0).keySet().containsAll(TOLD_AS_STEPS);
         try {
             return model.module().equals(SlurmTimelines.MODULE)
                     ? SlurmTimelines.of(model, verdict, behaviour)
@@ -41,15 +44,21 @@ public final class Counterexamples {
         for (int index = 0; index < states.size(); index++) {
             Map<String, String> before = index == 0 ? Map.of() : states.get(index - 1);
             Term step = steps.get(index);
+            Optional<Action> action = behaviour.actions().get(index);
+            // Espalier's own actions are told in the protocol's words, which say more than their names.
+            if (!hasNodes || (action.isPresent() && !Models.isBundled(model, action.get().module()))) {
+                String changes = changes(before, states.get(index), hasNodes ? TOLD_AS_STEPS : List.of());
+                builder.say(
+                        hasNodes ? NONE : Tree.ROOT,
+                        action.isEmpty() ? changes : (changes + "  (by " + action.get().name() + ")").strip());
+            }
             if (step != null) {
                 builder.step(
                         step.get("node").number(),
                         0,
                         step.get("input"),
                         step.get("effects").elements());
-            } else if (!hasNodes) {
-                builder.say(Tree.ROOT, changes(before, states.get(index)));
-            } else if (index > 0) {
+            } else if (hasNodes && index > 0) {
                 tellFault(builder, before, states.get(index));
             }
         }
@@ -62,8 +71,9 @@ public final class Counterexamples {
         return Behaviour.parse(state.getOrDefault(variable, ""), 0);
     }
 
-    private static String changes(Map<String, String> before, Map<String, String> after) {
+    private static String changes(Map<String, String> before, Map<String, String> after, List<String> leftOut) {
         return after.entrySet().stream()
+                .filter(variable -> !leftOut.contains(variable.getKey()))
                 .filter(variable -> !variable.getValue().equals(before.get(variable.getKey())))
                 .map(variable -> variable.getKey() + " = " + variable.getValue().replaceAll("\\s+", " "))
                 .collect(Collectors.joining(", "));

@@ -17,16 +17,22 @@ import java.util.stream.LongStream;
  * A counterexample as TLC prints it. The bundled TLC has no other form of it.
  *
  * @param states each variable's value as TLA+ text
+ * @param actions for each state, the action that led to it, unless it is an initial state
  * @param ending how it goes on for ever, if the property is one of liveness
  */
-public record Behaviour(List<Map<String, String>> states, Optional<String> ending) {
+public record Behaviour(List<Map<String, String>> states, List<Optional<Action>> actions, Optional<String> ending) {
     private static final Pattern STATE =
             Pattern.compile("(?ms)(?:^State \\d+: <[^\n]*|by the initial state:)\n(.*?)\n\n");
-    private static final Pattern LOOP = Pattern.compile("(?m)^(State \\d+: Stuttering|Back to state)");
+    private static final Pattern ACTION = Pattern.compile(": <(.+?) line (\\d+), col .* of module (\\w+)>");
+    private static final Pattern LOOP = Pattern.compile("(?m)^(?:State \\d+: Stuttering|Back to state).*");
     private static final Pattern TOKEN = Pattern.compile("\\G\\s*(<<|>>|\\|->|:>|@@|\\.\\.|\"[^\"]*\"|-?\\w+|\\S)");
+
+    /** A disjunct of the next-state relation, and the module that defines it. */
+    public record Action(String name, String module) {}
 
     public static Behaviour read(String output) {
         List<Map<String, String>> states = new ArrayList<>();
+        List<Optional<Action>> actions = new ArrayList<>();
         for (Matcher state = STATE.matcher(output); state.find(); ) {
             Map<String, String> variables = new TreeMap<>();
             for (String line : output.substring(state.start(1), state.end(1)).split("(?m)^/\\\\ ", -1)) {
@@ -35,17 +41,32 @@ public record Behaviour(List<Map<String, String>> states, Optional<String> endin
                     variables.put(sides[0], sides[1].strip());
                 }
             }
+            actions.add(states.isEmpty() ? Optional.empty() : action(output.substring(state.start(), state.start(1))));
             states.add(variables);
         }
         Matcher loop = LOOP.matcher(output);
-        return new Behaviour(
-                states,
-                !loop.find()
-                        ? Optional.empty()
-                        : Optional.of(
-                                loop.group().startsWith("Back")
-                                        ? "the last steps repeat for ever"
-                                        : "nothing more happens"));
+        return new Behaviour(states, actions, loop.find() ? Optional.of(ending(loop.group())) : Optional.empty());
+    }
+
+    private static Optional<Action> action(String heading) {
+        Matcher action = ACTION.matcher(heading);
+        if (!action.find()) {
+            return Optional.empty();
+        }
+        String name = heading.substring(action.start(1), action.end(1));
+        String line = heading.substring(action.start(2), action.end(2));
+        String module = heading.substring(action.start(3), action.end(3));
+        // That is TLC's word for a formula whose name it does not know.
+        return Optional.of(new Action(name.equals("Action") ? "line " + line + " of " + module : name, module));
+    }
+
+    private static String ending(String heading) {
+        if (!heading.startsWith("Back")) {
+            return "nothing more happens";
+        }
+        Optional<Action> back = action(heading);
+        return "the last steps repeat for ever"
+                + (back.isPresent() ? ", with " + back.get().name() + " leading back to an earlier state" : "");
     }
 
     /** Reads the value that starts at this place in the text, as TLC prints those of Espalier's spec. */

@@ -9,10 +9,12 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URISyntaxException;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.CodeSource;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.checkerframework.checker.nullness.qual.Nullable;
@@ -23,6 +25,8 @@ final class ChildTlc implements Tlc {
 
     private final @Nullable Path officialJar;
 
+    private record Ran(int status, String output) {}
+
     ChildTlc(@Nullable Path officialJar) {
         if (officialJar != null && !officialJar.toFile().isFile()) {
             throw new BadInputException(officialJar + ": no such file");
@@ -32,47 +36,80 @@ final class ChildTlc implements Tlc {
 
     @Override
     public Verdict check(Model model, int workers, Consumer<String> progress) {
-        try (Workspace workspace = Workspace.of(model)) {
-            Process process = new ProcessBuilder(command(model, workers, workspace.folder()))
-                    .directory(workspace.folder().toFile())
-                    .redirectErrorStream(true)
-                    .start();
-            StringBuilder output = new StringBuilder();
-            int reports = 0;
-            try (BufferedReader lines = process.inputReader(StandardCharsets.UTF_8)) {
-                for (String line = lines.readLine(); line != null; line = lines.readLine()) {
-                    output.append(line).append('\n');
-                    // The first comes after three seconds, however short the run; the others once a minute.
-                    if (line.startsWith("Progress") && line.contains("s/min") && reports++ > 0) {
-                        progress.accept(line.substring(line.lastIndexOf(": ") + 2));
-                    }
+        Model watched = Witnesses.watching(model);
+        Model checked = PlusCal.translated(watched, (file, text) -> translate(model, file, text));
+        try (Workspace workspace = Workspace.of(checked)) {
+            Ran ran = run(command(checked, workers, workspace.folder()), workspace.folder(), progress);
+            Verdict verdict = TlcOutput.read(model, ran.status(), ran.output());
+            checked.files().forEach((file, text) -> {
+                String before = watched.files().getOrDefault(file, text);
+                if (!text.equals(before) && PlusCal.differ(text, before)) {
+                    progress.accept("the translation in " + file + " is missing or out of date, so a copy got a new one");
                 }
-                return TlcOutput.read(model, process.onExit().join().exitValue(), output.toString());
-            } finally {
-                process.destroyForcibly();
-            }
+            });
+            return verdict;
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
     }
 
-    private List<String> command(Model model, int workers, Path folder) {
+    /** The translator is the one in TLC's jar. It too keeps static state, and it ends the JVM on an error. */
+    private String translate(Model model, String file, String text) {
+        try (Workspace workspace = Workspace.of(Map.of(file, text))) {
+            List<String> command = java(1, workspace.folder(), "pcal.trans");
+            command.addAll(List.of("-nocfg", file));
+            Ran ran = run(command, workspace.folder(), line -> {});
+            // After some errors its exit status is 0, and the file is as it was.
+            if (ran.status() != 0 || !ran.output().contains("New file " + file + " written")) {
+                throw new BadInputException(model.name() + ": cannot translate the PlusCal in " + file + ": "
+                        + TlcOutput.complaint(ran.output()));
+            }
+            return Files.readString(workspace.folder().resolve(file));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static Ran run(List<String> command, Path folder, Consumer<String> progress) throws IOException {
+        Process process = new ProcessBuilder(command)
+                .directory(folder.toFile())
+                .redirectErrorStream(true)
+                .start();
+        StringBuilder output = new StringBuilder();
+        int reports = 0;
+        try (BufferedReader lines = process.inputReader(StandardCharsets.UTF_8)) {
+            for (String line = lines.readLine(); line != null; line = lines.readLine()) {
+                output.append(line).append('\n');
+                // The first comes after three seconds, however short the run; the others once a minute.
+                if (line.startsWith("Progress") && line.contains("s/min") && reports++ > 0) {
+                    progress.accept(line.substring(line.lastIndexOf(": ") + 2));
+                }
+            }
+            return new Ran(process.onExit().join().exitValue(), output.toString());
+        } finally {
+            process.destroyForcibly();
+        }
+    }
+
+    private List<String> java(int compilerLevel, Path folder, String mainClass) {
         Path tlc = officialJar != null ? officialJar.toAbsolutePath() : locationOf(tlc2.TLC.class);
-        List<String> command = new ArrayList<>(List.of(
+        return new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                // A brief check is over before the optimising compiler has paid for itself.
-                "-XX:TieredStopAtLevel=" + (Models.isBrief(model.name()) ? 1 : 4),
+                "-XX:TieredStopAtLevel=" + compilerLevel,
                 "-Dfile.encoding=UTF-8",
                 // TLC unpacks its standard modules there, where two runs would overwrite each other's.
                 "-Djava.io.tmpdir=" + folder,
                 "-cp",
                 tlc + File.pathSeparator + locationOf(TlcMain.class),
-                TlcMain.class.getName(),
-                "-config",
-                Workspace.CONFIG + ".cfg",
-                "-workers",
-                // Only one worker searches strictly breadth first, and so finds a shortest witness.
-                Integer.toString(model.walks() > 0 || model.meantToViolate() != null ? 1 : workers)));
+                mainClass));
+    }
+
+    private List<String> command(Model model, int workers, Path folder) {
+        // A brief check is over before the optimising compiler has paid for itself.
+        List<String> command = java(Models.isBrief(model.name()) ? 1 : 4, folder, TlcMain.class.getName());
+        // Only one worker searches strictly breadth first, and so finds a shortest witness.
+        int used = model.walks() > 0 || model.meantToViolate() != null ? 1 : workers;
+        command.addAll(List.of("-config", Workspace.CONFIG + ".cfg", "-workers", Integer.toString(used)));
         // A JVM refuses to start with two collectors.
         if (Stream.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")
                 .noneMatch(name -> System.getenv().getOrDefault(name, "").matches("(?s).*-XX:\\+Use\\w+GC\\b.*"))) {

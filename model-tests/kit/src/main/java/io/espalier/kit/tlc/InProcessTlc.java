@@ -19,12 +19,13 @@ final class InProcessTlc implements Tlc {
         }
         TlcMain.listenOnLoopbackOnly();
         TlcStatics.acquire();
-        try (Workspace workspace = Workspace.of(model)) {
+        Model watched = Witnesses.watching(model);
+        try (Workspace workspace = Workspace.of(watched)) {
             // TLC remembers that it found a cycle, and would report that for each later model without a search.
             reset(LiveWorker.class, "errFoundByThread", -1);
             // Closing a file puts its buffer into this pool twice, so two of the next model's files would share it.
             reset(BufferedRandomAccessFile.class, "numAvailBuffs", 0);
-            int status = run(model, model.meantToViolate() != null ? 1 : workers, workspace.folder());
+            int status = run(watched, model.meantToViolate() != null ? 1 : workers, workspace.folder());
             return TlcOutput.read(model, status, String.join("\n", ToolIO.getAllMessages()));
         } finally {
             TlcStatics.release();

@@ -7,7 +7,7 @@ import java.util.function.Consumer;
 /** All that Espalier asks of TLC. Nothing outside this package names a class of TLC's. */
 public interface Tlc {
     /**
-     * Model-checks, in a JVM of its own unless this is {@link #inThisJvm}.
+     * Model-checks, in a JVM of its own unless this is {@link #inThisJvm}. There, PlusCal is first translated anew.
      *
      * @param workers with one, the order of the search and so its counts are repeatable. A witness always gets one.
      * @throws io.espalier.kit.BadInputException if TLC cannot parse the model

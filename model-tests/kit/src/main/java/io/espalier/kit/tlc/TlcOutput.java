@@ -16,16 +16,18 @@ final class TlcOutput {
     private TlcOutput() {}
 
     static Verdict read(Model model, int status, String output) {
-        if (status == SPEC_UNREADABLE || (output.contains("configuration file") && status > SPEC_UNREADABLE)) {
+        boolean isViolation = status >= FIRST_VIOLATION_STATUS && status <= LAST_VIOLATION_STATUS;
+        Optional<String> missing = status == 0 || isViolation ? Optional.empty() : MissingFeatures.explain(model, output);
+        if (missing.isPresent()) {
+            throw new BadInputException(model.name() + ": " + missing.get());
+        } else if (status == SPEC_UNREADABLE || (output.contains("configuration file") && status > SPEC_UNREADABLE)) {
             throw new BadInputException(model.name() + ": " + complaint(output));
         }
         long states =
                 number(model.walks() > 0 ? "([\\d,]+) states checked" : "([\\d,]+) distinct states found", output);
         long transitions = number("([\\d,]+) states generated, ", output) - number("initial states: (\\d+) ", output);
         // An exit status of 0 with no state visited would be a pass that checked nothing.
-        Result result = status == 0 && states > 0
-                ? Result.HOLDS
-                : status >= FIRST_VIOLATION_STATUS && status <= LAST_VIOLATION_STATUS ? Result.VIOLATED : Result.BROKEN;
+        Result result = status == 0 && states > 0 ? Result.HOLDS : isViolation ? Result.VIOLATED : Result.BROKEN;
         return new Verdict(
                 result, result == Result.VIOLATED ? violated(model, output) : "", states, transitions, output);
     }
@@ -41,10 +43,11 @@ final class TlcOutput {
                 .orElse("a property");
     }
 
-    private static String complaint(String output) {
+    static String complaint(String output) {
         return output.lines()
                 .filter(line -> !line.matches(
-                        "\\s*|(TLC2 V|Running |Parsing file|Semantic proc|Starting|Finished|\\tat |tla2sany).*"))
+                        "\\s*|(TLC2 V|pcal.trans V|Running |Parsing (file|completed)|"
+                                + "Semantic proc|Starting|Finished|\\tat |tla2sany).*"))
                 .limit(6)
                 .map(String::strip)
                 .collect(Collectors.joining(" "));
@@ -54,7 +57,7 @@ final class TlcOutput {
         return Long.parseLong(last(pattern, output).orElse("0").replace(",", ""));
     }
 
-    private static Optional<String> last(String pattern, String text) {
+    static Optional<String> last(String pattern, String text) {
         return Pattern.compile(pattern)
                 .matcher(text)
                 .results()

@@ -1,6 +1,7 @@
 package io.espalier.kit.tlc;
 
 import io.espalier.kit.Model;
+import java.util.List;
 
 /**
  * What a model check found.
@@ -17,8 +18,27 @@ public record Verdict(Result result, String violated, long states, long transiti
         BROKEN
     }
 
-    /** A witness passes by violating its invariant, and any other model by holding. */
+    /** A witness passes by violating its invariant, and any other model by holding and reaching its cases. */
     public boolean isExpectedOf(Model model) {
-        return model.meantToViolate() == null ? result == Result.HOLDS : violated.equals(model.meantToViolate());
+        return model.meantToViolate() == null
+                ? result == Result.HOLDS && unreached(model).isEmpty()
+                : violated.equals(model.meantToViolate());
+    }
+
+    /** Returns the model's witnesses that no state violated. */
+    public List<String> unreached(Model model) {
+        return Witnesses.unreached(model, output);
+    }
+
+    /** Returns the verdict in a few words. */
+    public String describe(Model model) {
+        return switch (result) {
+            case BROKEN -> "broken";
+            case VIOLATED -> "violates " + violated + (isExpectedOf(model) ? ", as it should" : "");
+            case HOLDS ->
+                model.meantToViolate() != null
+                        ? "holds, but should not"
+                        : isExpectedOf(model) ? "holds" : "holds, but no state violates " + unreached(model);
+        };
     }
 }

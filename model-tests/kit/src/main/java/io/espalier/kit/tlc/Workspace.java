@@ -15,12 +15,15 @@ record Workspace(Path folder) implements AutoCloseable {
     static final String CONFIG = "Checked";
 
     static Workspace of(Model model) {
+        return of(model.withFile(CONFIG + ".cfg", model.config()).files());
+    }
+
+    static Workspace of(Map<String, String> files) {
         try {
             Path folder = Files.createTempDirectory("espalier-tlc");
-            for (Map.Entry<String, String> file : model.files().entrySet()) {
+            for (Map.Entry<String, String> file : files.entrySet()) {
                 Files.writeString(folder.resolve(file.getKey()), file.getValue());
             }
-            Files.writeString(folder.resolve(CONFIG + ".cfg"), model.config());
             return new Workspace(folder);
         } catch (IOException e) {
             throw new UncheckedIOException(e);

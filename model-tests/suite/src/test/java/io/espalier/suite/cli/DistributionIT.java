@@ -1,6 +1,7 @@
 package io.espalier.suite.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.espalier.suite.support.Checkout;
 import io.espalier.suite.support.Checkout.Ran;
@@ -10,6 +11,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import javax.xml.xpath.XPathExpressionException;
 import org.junit.jupiter.api.BeforeAll;
@@ -47,6 +50,29 @@ class DistributionIT {
                 .noneMatch(file -> file.matches("lib/.*(junit|jqwik|assertj).*"))
                 .isSubsetOf(files(built));
         assertThat(built.resolve("bin/espalier")).isExecutable();
+    }
+
+    @Test
+    void theArchiveHoldsWhatItsDocsLinkTo() throws IOException {
+        for (String page : files(home)) {
+            if (page.endsWith(".md")) {
+                Matcher links = Pattern.compile("]\\(([\\w./-]+)[#)]").matcher(Files.readString(home.resolve(page)));
+                while (links.find()) {
+                    assertThat(home.resolve(page).resolveSibling(links.group(1)))
+                            .as("a link in %s", page)
+                            .exists();
+                }
+            }
+        }
+    }
+
+    @Test
+    void theArchiveHoldsTheWholeSpecAndAPythonRuntimeThatRuns() throws IOException {
+        assertThat(files(home.resolve("spec/tla"))).hasSameElementsAs(files(Checkout.ROOT.resolve("spec/tla")));
+        assumeTrue(Checkout.FULL, "only CI is sure to have python3");
+        Path runtime = home.resolve("model-tests/suite/python/runtime.py");
+        Ran ran = call(JAVA_HOME, link, "fuzz", "--runs", "2", "--", "python3", "-B", runtime.toString());
+        assertThat(ran.status()).as("%s", ran).isZero();
     }
 
     @Test
