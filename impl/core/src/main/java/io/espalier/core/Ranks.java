@@ -188,6 +188,9 @@ public final class Ranks implements Iterable<Integer> {
 
     /** Returns the numbers in ascending order. */
     public IntStream stream() {
+        if (bounds.length == 2) {
+            return IntStream.range(bounds[0], bounds[1]);
+        }
         return IntStream.range(0, bounds.length / 2).flatMap(i -> IntStream.range(bounds[2 * i], bounds[2 * i + 1]));
     }
 

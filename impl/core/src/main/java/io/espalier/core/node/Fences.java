@@ -93,7 +93,12 @@ public final class Fences {
     }
 
     public boolean isAnyUnderWay() {
-        return active.values().stream().anyMatch(known -> known.fence.isUnderWay());
+        for (Open known : active.values()) {
+            if (known.fence.isUnderWay()) {
+                return true;
+            }
+        }
+        return false;
     }
 
     public boolean hasPassedHoldLimit() {

@@ -1,5 +1,6 @@
 package io.espalier.kit.sim;
 
+import java.util.Arrays;
 import io.espalier.core.Ranks;
 import io.espalier.kit.sim.Action.Verb;
 import java.util.ArrayList;
@@ -47,6 +48,10 @@ public final class Network {
     private final Map<Integer, Long> latencies = new HashMap<>();
 
     private final List<Packet> inFlight = new ArrayList<>();
+
+    /** The link of each message in flight. A search reads these, which lie together, and few of the messages. */
+    private int[] links = new int[16];
+
     private Ranks side = Ranks.of();
     private long sent;
     private long bytes;
@@ -80,12 +85,20 @@ public final class Network {
     }
 
     void insert(int index, Packet packet) {
+        if (inFlight.size() == links.length) {
+            links = Arrays.copyOf(links, 2 * links.length);
+        }
+        if (index < inFlight.size()) {
+            System.arraycopy(links, index, links, index + 1, inFlight.size() - index);
+        }
+        links[index] = link(packet.from(), packet.to());
         inFlight.add(index, packet);
         bytes += packet.bytes();
     }
 
     Packet remove(int index) {
         Packet packet = inFlight.remove(index);
+        System.arraycopy(links, index + 1, links, index, inFlight.size() - index);
         bytes -= packet.bytes();
         return packet;
     }
@@ -100,6 +113,7 @@ public final class Network {
                 taken.add(packet);
                 bytes -= packet.bytes();
             } else {
+                links[kept] = links[index];
                 inFlight.set(kept++, packet);
             }
         }
@@ -108,20 +122,29 @@ public final class Network {
     }
 
     boolean carries(int from, int to) {
-        return inFlight.stream().anyMatch(packet -> packet.is(Action.ANY, from, to));
+        return next(0, Action.ANY, from, to) >= 0;
+    }
+
+    /** Returns the index of the first such message from {@code start} on, or -1. */
+    int next(int start, String kind, int from, int to) {
+        int link = link(from, to);
+        for (int index = start; index < inFlight.size(); index++) {
+            if (links[index] == link && inFlight.get(index).is(kind, from, to)) {
+                return index;
+            }
+        }
+        return -1;
     }
 
     /** Returns the index of the message that the step names, or -1. */
     int find(Action action) {
         int from = action.at(0);
         int to = action.at(1);
-        int ahead = action.at(2);
-        for (int index = 0; index < inFlight.size(); index++) {
-            if (inFlight.get(index).is(action.kind(), from, to) && ahead-- == 0) {
-                return index;
-            }
+        int index = next(0, action.kind(), from, to);
+        for (int ahead = action.at(2); ahead > 0 && index >= 0; ahead--) {
+            index = next(index + 1, action.kind(), from, to);
         }
-        return -1;
+        return index;
     }
 
     /** The reverse of {@link #find}. A driven program's kinds need not be words of a schedule. */
@@ -136,7 +159,9 @@ public final class Network {
         Packet packet = inFlight.get(index);
         int ahead = 0;
         for (int older = 0; older < index; older++) {
-            ahead += inFlight.get(older).is(kind, packet.from(), packet.to()) ? 1 : 0;
+            if (links[older] == links[index] && inFlight.get(older).is(kind, packet.from(), packet.to())) {
+                ahead++;
+            }
         }
         return ahead;
     }
