@@ -71,6 +71,9 @@ final class FuzzCommand extends Subcommand {
     String only;
 
     @Mixin
+    ReachOptions reach = new ReachOptions();
+
+    @Mixin
     Driven driven = new Driven();
 
     private final long start = System.nanoTime();
@@ -84,6 +87,8 @@ final class FuzzCommand extends Subcommand {
             throw new BadInputException("the number of runs must be at least 1");
         } else if (command.isEmpty() && (mixed || shape != null || only != null)) {
             throw new BadInputException("--mixed, --shape and --only need a program: -- COMMAND");
+        } else if (command.isEmpty() && reach.isGiven()) {
+            throw new BadInputException("--nodes, --groups, --rounds and --bytes need a program: -- COMMAND");
         }
         int status = Driven.isGiven(spec, command) ? fuzzProgram(runs) : fuzzNodes(runs);
         sayJson(result);
@@ -113,8 +118,8 @@ final class FuzzCommand extends Subcommand {
     }
 
     private int fuzzProgram(long runs) {
-        DrivenTarget.Options options =
-                new DrivenTarget.Options(Optional.ofNullable(shape), askedFaults(Fault.ofDriver()), mixed);
+        DrivenTarget.Options options = new DrivenTarget.Options(
+                Optional.ofNullable(shape), askedFaults(Fault.ofDriver()), mixed, reach.bounds());
         Optional.ofNullable(only).ifPresent(DrivenTarget::requireGuarantee);
         try (DrivenTarget target = driven.target(command, options)) {
             Campaign campaign = run(target, runs);
@@ -178,7 +183,13 @@ final class FuzzCommand extends Subcommand {
         ArrayNode checked = result.putArray("checked");
         target.checked().forEach(name -> checked.add(name));
         sayUnchecked(target.unchecked(), result);
+        result.put("needs", target.needs().toString());
+        target.needs().leavesOut().ifPresent(what -> {
+            result.put("waived", what);
+            say("Not checked, as the program declares \"needs\":\"" + target.needs() + "\": " + what + ".");
+        });
         sayFaults(campaign, Fault.ofDriver());
+        ReachOptions.report(this, target.reach(), result);
         return Exit.OK;
     }
 
@@ -200,6 +211,7 @@ final class FuzzCommand extends Subcommand {
         if (run.breakdown().isPresent()) {
             Breakdown breakdown = run.breakdown().orElseThrow();
             var unused = save(run);
+            result.put("steps", run.script().actions().size());
             return giveUp(breakdown);
         }
         result.put("repeats", campaign.repeats());

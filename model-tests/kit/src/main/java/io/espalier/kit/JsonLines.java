@@ -3,7 +3,9 @@ package io.espalier.kit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JacksonException;
+import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
@@ -21,7 +23,13 @@ import org.checkerframework.checker.nullness.qual.Nullable;
 public final class JsonLines {
     private static final int FILE_LINE_BYTES = 16 << 20;
     private static final int QUOTED_CHARACTERS = 80;
-    private static final JsonMapper JSON = JsonMapper.builder()
+
+    /** The limit on a line bounds its strings. */
+    private static final StreamReadConstraints ANY_STRING =
+            StreamReadConstraints.builder().maxStringLength(Integer.MAX_VALUE).build();
+
+    private static final JsonMapper JSON = JsonMapper.builder(
+                    JsonFactory.builder().streamReadConstraints(ANY_STRING).build())
             .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
             .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
             .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)

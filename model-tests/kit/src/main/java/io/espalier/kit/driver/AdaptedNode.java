@@ -221,7 +221,8 @@ final class AdaptedNode {
         if (self != ROOT) {
             perform(core.receive(ROOT, new Envelope(0, 0, new MembershipMessage.View(lost.size(), lost, size))));
         } else {
-            lost.forEach(node -> perform(core.suspect(node)));
+            // In one message, so that an abort blames all that were lost together.
+            perform(core.receive(ROOT, new Envelope(0, 0, new MembershipMessage.Suspicion(lost))));
         }
     }
 

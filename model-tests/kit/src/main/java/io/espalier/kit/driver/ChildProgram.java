@@ -9,6 +9,7 @@ import io.espalier.kit.BadInputException;
 import io.espalier.kit.Fields;
 import io.espalier.kit.JsonLines;
 import io.espalier.kit.sim.Breakdown;
+import io.espalier.kit.sim.Breakdown.Kind;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
@@ -27,8 +28,8 @@ import java.util.concurrent.atomic.AtomicReference;
 
 /** A program in a process of its own. Whatever that does, an answer comes or fails in bounded time and memory. */
 public final class ChildProgram implements Program {
-    private static final int MOST_EFFECTS = 10_000;
-    private static final int MOST_BYTES = 16 << 20;
+    private static final int MOST_EFFECTS = 100_000;
+    private static final int MOST_BYTES = 4 * MOST_BYTES_IN_LINE;
     private static final int KEPT_ERROR_CHARACTERS = 4_000;
     private static final long EXIT_MILLIS = 500;
     private static final long MILLIS_BETWEEN_LOOKS = 20;
@@ -139,11 +140,11 @@ public final class ChildProgram implements Program {
                 }
             }
         } catch (BadInputException e) {
-            throw new Breakdown("printed what is no effect: " + e.getMessage());
+            throw new Breakdown(Kind.WRONG_OUTPUT, "printed what is no effect: " + e.getMessage());
         } catch (IOException closed) {
-            throw new Breakdown(exit());
+            throw new Breakdown(Kind.EXIT, exit());
         }
-        throw new Breakdown(exit());
+        throw new Breakdown(Kind.EXIT, exit());
     }
 
     /** Parsing and printing would respell a message's numbers and escapes. A frame in hexadecimal has none. */

@@ -6,6 +6,7 @@ import io.espalier.kit.Fields;
 import io.espalier.kit.JsonLines;
 import io.espalier.kit.sim.Fault;
 import io.espalier.node.wire.Wire;
+import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
@@ -15,7 +16,7 @@ import java.util.Set;
  *
  * @param wire the version of the wire format that its messages have, or 0 if they have a form of its own
  */
-public record Declaration(List<String> protocols, Set<Fault> faults, int graceMillis, long wire) {
+public record Declaration(List<String> protocols, Set<Fault> faults, Needs needs, int graceMillis, long wire) {
     static final String FENCE = "fence";
     static final String GROUPS = "groups";
     static final String MESSAGES = "messages";
@@ -48,8 +49,17 @@ public record Declaration(List<String> protocols, Set<Fault> faults, int graceMi
         return new Declaration(
                 protocols,
                 faults,
+                line.has("needs") ? needs(line) : Needs.ROOT_ONLY,
                 line.has("grace") ? line.number("grace", LONGEST_GRACE) : USUAL_GRACE,
                 line.has("wire") ? line.number("wire") : 0);
+    }
+
+    private static Needs needs(Fields line) {
+        List<String> words = new ArrayList<>();
+        for (Needs needs : Needs.values()) {
+            words.add(needs.toString());
+        }
+        return Needs.values()[words.indexOf(line.oneOf("needs", words))];
     }
 
     /** Throws unless the program's messages can be given to Espalier's own nodes. */

@@ -9,7 +9,9 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.espalier.core.Ranks;
 import io.espalier.core.Tree;
 import io.espalier.core.node.Setup;
+import io.espalier.kit.driver.Reach.Quantity;
 import io.espalier.kit.history.ServiceSpecs;
+import io.espalier.kit.report.Timeline;
 import io.espalier.kit.sim.Action;
 import io.espalier.kit.sim.Action.Verb;
 import io.espalier.kit.sim.Caller;
@@ -17,17 +19,21 @@ import io.espalier.kit.sim.Calls;
 import io.espalier.kit.sim.Cluster;
 import io.espalier.kit.sim.Fault;
 import io.espalier.kit.sim.Network.Packet;
+import io.espalier.kit.sim.Rounds;
 import io.espalier.kit.sim.Script;
+import io.espalier.kit.sim.Silence;
 import io.espalier.kit.sim.Simulator;
 import java.util.Optional;
-import java.util.Set;
+import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The programs of one run. It turns steps into the driver protocol's inputs, and stands in for membership. */
 final class DrivenCluster implements Cluster {
     /** So long that it passes only in a run that is stuck. */
-    private static final long PATIENT_MILLIS = 100_000;
+    static final long PATIENT_MILLIS = 100_000;
+
+    private static final String FILLERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
 
     private final Simulator simulator;
     private final Declaration declaration;
@@ -37,10 +43,18 @@ final class DrivenCluster implements Cluster {
     private final DrivenNodes nodes;
     private final Scene scene;
     private final Ranks[] told;
+    private final Reach reach;
+    private final Growth growth;
+    private final int mostRounds;
+    private long patience = PATIENT_MILLIS;
     private int parcels;
     private boolean hasDeadlinePassed;
 
-    DrivenCluster(Simulator simulator, Script steps, ProcessPool pool, ServiceSpecs specs, Set<String> tested) {
+    DrivenCluster(
+            Simulator simulator, Script steps, ProcessPool pool, ServiceSpecs specs, Reach reach, int mostRounds) {
+        this.reach = reach;
+        this.growth = new Growth(reach);
+        this.mostRounds = mostRounds;
         this.simulator = simulator;
         this.declaration = pool.declaration();
         this.size = steps.setup().size();
@@ -49,14 +63,16 @@ final class DrivenCluster implements Cluster {
         for (int id = 0; id < scene.groups().size(); id++) {
             calls.addGroup(id, scene.numbers().get(id), "" + id, scene.groups().get(id));
         }
-        this.checker = new DrivenChecker(simulator, calls, specs, scene.groups(), tested);
-        this.nodes = new DrivenNodes(simulator, pool, scene.builtin(), checker);
+        this.checker = new DrivenChecker(simulator, calls, specs, scene.groups(), declaration.needs(), reach.tested);
+        this.nodes = new DrivenNodes(simulator, pool, scene, checker, reach);
         this.told = Stream.generate(() -> Ranks.of()).limit(size).toArray(Ranks[]::new);
     }
 
     @Override
     public void start() {
         scene.steps().forEach(action -> simulator.begin(action));
+        reach.note(Quantity.NODES, size);
+        reach.note(Quantity.GROUPS, scene.groups().size());
         Setup setup = simulator.topology.setup();
         Tree tree = setup.shape().tree(size);
         for (int node = 0; node < size; node++) {
@@ -88,7 +104,7 @@ final class DrivenCluster implements Cluster {
 
     @Override
     public long patientTimeout() {
-        return PATIENT_MILLIS;
+        return patience;
     }
 
     @Override
@@ -115,24 +131,41 @@ final class DrivenCluster implements Cluster {
 
     @Override
     public void take(Action action) {
-        int node = action.at(0);
-        if (!isResponsive(node)) {
-            return;
+        checker.noteIfQuiet();
+        switch (action.verb()) {
+            case ROUNDS -> runRounds(action);
+            case CLOCK -> moveClock(action);
+            case OUTAGE -> Silence.takeOutage(simulator, action);
+            case PATIENCE -> patience = action.at(0) > 0 && simulator.begin(action) ? action.at(0) : patience;
+            default -> {
+                if (isResponsive(action.at(0))) {
+                    take(action, action.at(0));
+                }
+            }
         }
+    }
+
+    private void take(Action action, int node) {
         switch (action.verb()) {
             case SUSPECT -> suspect(action, node, action.at(1));
             case ENTER, CANCEL ->
                 calls.members(scene.numbers().indexOf(action.at(1))).stream()
-                        .filter(caller -> caller.node == node && mayEnter(caller))
+                        .filter(caller -> caller.node == node)
                         .forEach(caller -> call(action, caller));
             case SEND -> {
                 if (declaration.has(Declaration.MESSAGES) && action.at(1) < size && simulator.begin(action)) {
-                    nodes.call(node, nodes.input("post").put("to", action.at(1)).put("data", "p" + ++parcels));
+                    for (int left = action.at(3); left >= 0; left--) {
+                        String data = payload("p" + ++parcels, action.at(2));
+                        nodes.call(node, nodes.input("post").put("to", action.at(1)).put("data", data));
+                    }
                 }
             }
             case BROADCAST -> {
                 if (declaration.has(Declaration.BROADCASTS) && simulator.begin(action)) {
-                    nodes.call(node, nodes.input("broadcast").put("data", "b" + ++parcels));
+                    for (int left = action.at(2); left >= 0; left--) {
+                        String data = payload("b" + ++parcels, action.at(1));
+                        nodes.call(node, nodes.input("broadcast").put("data", data));
+                    }
                 }
             }
             default -> {} // The others set the scene, or reach into Espalier's own nodes.
@@ -141,7 +174,7 @@ final class DrivenCluster implements Cluster {
 
     private void call(Action action, Caller caller) {
         if (action.verb() == Verb.ENTER) {
-            if (!caller.isWaiting() && simulator.begin(action)) {
+            if (!caller.isWaiting() && mayEnter(caller) && simulator.begin(action)) {
                 enter(caller, action.at(3), simulator.timeout());
             }
         } else if (caller.isWaiting() && action.at(3) == 0 && simulator.begin(action, Fault.CANCEL)) {
@@ -152,17 +185,48 @@ final class DrivenCluster implements Cluster {
 
     @Override
     public boolean mayEnter(Caller caller) {
-        return declaration.has(Declaration.FENCE) && isResponsive(caller.node);
+        return declaration.has(Declaration.FENCE) && isResponsive(caller.node) && caller.round() < mostRounds;
     }
 
     /** No two payloads are alike, or a stale one would pass unnoticed. */
     @Override
     public void enter(Caller caller, int bytes, long timeout) {
         calls.enter(caller, simulator.now(), timeout);
-        checker.entered(caller);
+        reach.note(Quantity.ROUNDS, caller.round());
         String name = "g" + caller.group.id() + "m" + caller.member + "r" + caller.round();
-        String data = bytes == 0 ? "" : name + "x".repeat(Math.max(0, bytes - name.length()));
+        String data = bytes == 0 ? "" : payload(name, bytes);
+        checker.entered(caller, data);
         nodes.call(caller.node, inputFor("enter", caller).put("data", data).put("timeout", timeout));
+    }
+
+    /** The filling does not repeat itself, so pieces that are put together in the wrong order show. */
+    private static String payload(String name, int bytes) {
+        StringBuilder data = new StringBuilder(name);
+        Random random = new Random(name.hashCode());
+        while (data.length() < bytes) {
+            data.append(data.length() == name.length() ? 'x' : FILLERS.charAt(random.nextInt(FILLERS.length())));
+        }
+        return data.toString();
+    }
+
+    /** Only the last of these rounds is told, which is the one that went wrong if any did. */
+    private void runRounds(Action action) {
+        Caller member = calls.members(0).get(0);
+        long[] endedAndBytes = {0, nodes.bytesSent()};
+        nodes.withhold();
+        try {
+            Rounds.take(simulator, action, () -> {
+                growth.roundEnded(member.round(), nodes.bytesSent() - endedAndBytes[1]);
+                endedAndBytes[0] = member.round();
+                endedAndBytes[1] = nodes.bytesSent();
+                nodes.withhold();
+            });
+        } finally {
+            if (endedAndBytes[0] > 0) {
+                simulator.observer.say(Timeline.NONE, "group '0' runs its rounds up to " + endedAndBytes[0]);
+            }
+            nodes.tell();
+        }
     }
 
     private ObjectNode inputFor(String type, Caller caller) {
@@ -231,10 +295,28 @@ final class DrivenCluster implements Cluster {
 
     @Override
     public void fireTimers() {
+        checker.noteIfQuiet();
         for (int node = 0; node < size; node++) {
             if (isResponsive(node) && nodes.wake(node) <= simulator.now()) {
                 nodes.give(node, nodes.input("tick"), "ticks", 0);
             }
+        }
+    }
+
+    /** Ticks cannot be left out, so programs that want one on the way are frozen, and get it at the end. */
+    private void moveClock(Action action) {
+        long time = 1_000L * action.at(0);
+        if (time <= simulator.now() || !calls.waiting().isEmpty() || simulator.network.size() > 0) {
+            return;
+        }
+        boolean freezes = nextTimer() < time;
+        if (freezes ? simulator.begin(action, Fault.FREEZE) : simulator.begin(action)) {
+            if (freezes) {
+                checker.freezeUntil(time);
+            }
+            simulator.advanceTo(time, true);
+        } else {
+            reach.noteTicking();
         }
     }
 
@@ -249,6 +331,7 @@ final class DrivenCluster implements Cluster {
 
     @Override
     public void heal() {
+        checker.noteIfQuiet();
         checker.restartRecovery();
         Ranks crashed = Ranks.range(0, size).filter(node -> simulator.isCrashed(node));
         if (!crashed.isEmpty()) {

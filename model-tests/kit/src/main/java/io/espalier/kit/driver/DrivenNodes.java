@@ -10,6 +10,7 @@ import io.espalier.kit.Fields;
 import io.espalier.kit.JsonLines;
 import io.espalier.kit.check.Violation;
 import io.espalier.kit.history.Operation;
+import io.espalier.kit.sim.Breakdown.Kind;
 import io.espalier.kit.sim.Network;
 import io.espalier.kit.sim.Observer;
 import io.espalier.kit.sim.Simulator;
@@ -22,9 +23,14 @@ final class DrivenNodes {
     static final List<String> EFFECTS =
             List.of("declare send completed aborted unknown received settled delivered lost fatal done".split(" ", -1));
 
-    private static final int MOST_INPUTS = 200_000;
-    private static final int MOST_BYTES_IN_FLIGHT = 64 << 20;
-    private static final int MOST_IN_FLIGHT = 20_000;
+    // These three hold for a small run, and are multiplied for a larger one.
+    private static final long MOST_INPUTS = 200_000;
+    private static final long MOST_BYTES_IN_FLIGHT = 64 << 20;
+    private static final long MOST_IN_FLIGHT = 20_000;
+
+    private static final int NODES_OR_GROUPS_IN_SMALL_RUN = 8;
+    private static final int HIGHEST_SCALE = 16;
+    private static final int COPIES_OF_LARGEST_PAYLOAD = 256;
 
     private final Simulator simulator;
     private final Network network;
@@ -32,21 +38,51 @@ final class DrivenNodes {
     private final Ranks builtin;
     private final DrivenChecker checker;
     private final long[] wakes;
-    private long inputs;
+    private final Reach reach;
+    private final int scale;
 
-    DrivenNodes(Simulator simulator, ProcessPool pool, Ranks builtin, DrivenChecker checker) {
+    /** What the observer has yet to be told, while a round runs that is worth telling only if it goes wrong. */
+    private final List<Runnable> untold = new ArrayList<>();
+
+    private boolean isTelling = true;
+    private long inputsSinceCall;
+    private long bytesSent;
+    private long largestPayload;
+
+    DrivenNodes(Simulator simulator, ProcessPool pool, Scene scene, DrivenChecker checker, Reach reach) {
+        int size = simulator.topology.setup().size();
+        int extent = Math.max(size, scene.groups().size());
+        this.scale = Math.min(HIGHEST_SCALE, 1 + (extent - 1) / NODES_OR_GROUPS_IN_SMALL_RUN);
+        this.reach = reach;
         this.simulator = simulator;
         this.network = simulator.network;
         this.pool = pool;
-        this.builtin = builtin;
+        this.builtin = scene.builtin();
         this.checker = checker;
-        this.wakes = new long[simulator.topology.setup().size()];
+        this.wakes = new long[size];
         Arrays.fill(wakes, NEVER);
     }
 
     /** Returns when the node wants a tick. */
     long wake(int node) {
         return wakes[node];
+    }
+
+    /** Returns the size of all messages so far. */
+    long bytesSent() {
+        return bytesSent;
+    }
+
+    /** Keeps the story from the observer until {@link #tell}. What was kept so far is never told. */
+    void withhold() {
+        isTelling = false;
+        untold.clear();
+    }
+
+    void tell() {
+        isTelling = true;
+        untold.forEach(exchange -> exchange.run());
+        untold.clear();
     }
 
     ObjectNode input(String type) {
@@ -57,17 +93,17 @@ final class DrivenNodes {
     void call(int node, ObjectNode input) {
         Operation operation = checker.read(node, input.path("type").asText(), new Fields(input));
         checker.submit(node, operation);
+        inputsSinceCall = 0;
+        largestPayload = Math.max(largestPayload, input.path("data").asText().length());
+        reach.note(Reach.Quantity.BYTES, largestPayload);
         give(node, input, operation.phrase(), 0);
     }
 
     /** {@code arrived} is the number of the message that the input brings, or else 0. */
     void give(int node, ObjectNode input, String cause, long arrived) {
-        if (++inputs > MOST_INPUTS || network.size() > MOST_IN_FLIGHT || network.bytes() > MOST_BYTES_IN_FLIGHT) {
-            throw pool.breakdown(
-                    node,
-                    "the program floods: one run has taken " + inputs + " inputs, and has " + network.size()
-                            + " messages in flight");
-        }
+        requireNoFlood(node);
+        reach.countInput();
+        reach.note(Reach.Quantity.CLOCK, simulator.now());
         List<String> phrases = new ArrayList<>();
         List<Observer.Sent> sent = new ArrayList<>();
         boolean answered = false;
@@ -77,14 +113,30 @@ final class DrivenNodes {
                     perform(node, new Fields(effect), phrases, sent);
                 } catch (BadInputException e) {
                     String line = JsonLines.shortened(effect.toString());
-                    throw pool.breakdown(node, input, "printed a wrong effect, " + line + ": " + e.getMessage());
+                    throw pool.breakdown(
+                            Kind.WRONG_OUTPUT, node, input, "printed a wrong effect, " + line + ": " + e.getMessage());
                 }
             }
             answered = true;
         } finally {
             if (!answered || !cause.equals("starts") || !sent.isEmpty()) {
-                simulator.observer.exchange(node, cause, arrived, phrases, sent);
+                untold.add(() -> simulator.observer.exchange(node, cause, arrived, phrases, sent));
             }
+            if (isTelling) {
+                tell();
+            }
+        }
+    }
+
+    private void requireNoFlood(int node) {
+        if (++inputsSinceCall > scale * MOST_INPUTS
+                || network.size() > scale * MOST_IN_FLIGHT
+                || network.bytes() > scale * MOST_BYTES_IN_FLIGHT + COPIES_OF_LARGEST_PAYLOAD * largestPayload) {
+            throw pool.breakdown(
+                    Kind.NO_END,
+                    node,
+                    "the program floods: it has taken " + inputsSinceCall + " inputs since the last call, and has "
+                            + network.size() + " messages in flight");
         }
     }
 
@@ -105,7 +157,7 @@ final class DrivenNodes {
                 }
                 Operation operation = checker.read(node, type, effect);
                 phrases.add(operation.phrase());
-                checker.observe(node, operation);
+                checker.observe(node, operation, effect);
             }
         }
     }
@@ -118,6 +170,7 @@ final class DrivenNodes {
         String kind = label.split(" ", 2)[0];
         Network.Packet packet =
                 network.send(node, to, message, kind, label, message.toString().length(), simulator.now());
+        bytesSent += packet.bytes();
         return new Observer.Sent(packet.number(), to, label);
     }
 }

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.espalier.kit.BadInputException;
 import io.espalier.kit.Fields;
 import io.espalier.kit.sim.Breakdown;
+import io.espalier.kit.sim.Breakdown.Kind;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -38,7 +39,7 @@ final class ProcessPool {
             declaration = declared;
             return declared;
         } catch (BadInputException e) {
-            throw breakdown(node, hello, "gave a wrong declaration: " + e.getMessage());
+            throw breakdown(Kind.WRONG_OUTPUT, node, hello, "gave a wrong declaration: " + e.getMessage());
         }
     }
 
@@ -51,6 +52,7 @@ final class ProcessPool {
             } catch (BadInputException e) {
                 int sender = input.path("from").asInt(node);
                 throw breakdown(
+                        Kind.WRONG_OUTPUT,
                         sender,
                         "node " + sender + " sent what Espalier's node " + node + " refuses: " + e.getMessage());
             }
@@ -63,18 +65,19 @@ final class ProcessPool {
         try {
             return program.answer(new Fields(input));
         } catch (Breakdown e) {
-            throw breakdown(node, input, e.what());
+            throw breakdown(e.kind(), node, input, e.what());
         }
     }
 
-    Breakdown breakdown(int node, JsonNode input, String what) {
-        return breakdown(node, "on '" + input.path("type").asText() + "', the program for node " + node + " " + what);
+    Breakdown breakdown(Kind kind, int node, JsonNode input, String what) {
+        String type = input.path("type").asText();
+        return breakdown(kind, node, "on '" + type + "', the program for node " + node + " " + what);
     }
 
     /** Stops the node's program, to have all of its last words. */
-    Breakdown breakdown(int node, String what) {
+    Breakdown breakdown(Kind kind, int node, String what) {
         Program program = foreign.remove(node);
-        return new Breakdown(what, program == null ? "" : program.stop());
+        return new Breakdown(kind, what, program == null ? "" : program.stop());
     }
 
     /** Ends all programs. A later run starts new ones. */

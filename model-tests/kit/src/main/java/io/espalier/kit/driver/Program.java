@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.espalier.kit.BadInputException;
 import io.espalier.kit.Fields;
 import io.espalier.kit.JsonLines;
+import io.espalier.kit.sim.Script;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -17,7 +18,9 @@ import org.checkerframework.checker.lock.qual.GuardSatisfied;
 /** One node of some runtime, as docs/driver.md describes it. */
 public interface Program extends AutoCloseable {
     int VERSION = 1;
-    int MOST_BYTES_IN_LINE = 1 << 20;
+
+    /** Room for the largest payload in hexadecimal, and as much again. */
+    int MOST_BYTES_IN_LINE = 4 * Script.MOST_PAYLOAD_BYTES;
 
     /** Returns the effects of one input, of which the last is {@code done}. */
     List<? extends JsonNode> answer(Fields input);

@@ -4,6 +4,7 @@ import io.espalier.core.Ranks;
 import io.espalier.kit.sim.Action;
 import io.espalier.kit.sim.Script;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,7 +21,8 @@ record Scene(List<List<Integer>> groups, List<Integer> numbers, Ranks builtin, L
     static Scene of(Script script, Declaration declaration) {
         int size = script.setup().size();
         Map<Integer, List<Integer>> groups = new LinkedHashMap<>();
-        groups.put(0, IntStream.range(0, size).boxed().toList());
+        List<Integer> world = IntStream.range(0, size).boxed().toList();
+        groups.put(0, world);
         Ranks builtin = Ranks.of();
         List<Action> steps = new ArrayList<>();
         for (Action action : script.actions()) {
@@ -35,6 +37,17 @@ record Scene(List<List<Integer>> groups, List<Integer> numbers, Ranks builtin, L
                 if (fits && groups.putIfAbsent(action.at(1), homes) == null) {
                     steps.add(action);
                 }
+            }
+        }
+        for (Action action : script.actions()) {
+            if (action.verb() == Action.Verb.GROUPS && declaration.has(Declaration.GROUPS)) {
+                // Each starts at another node, so that neighbouring groups differ in their order.
+                for (int number = 1; groups.size() < action.at(0); number++) {
+                    List<Integer> homes = new ArrayList<>(world);
+                    Collections.rotate(homes, -number);
+                    groups.putIfAbsent(number, homes);
+                }
+                steps.add(action);
             }
         }
         return new Scene(List.copyOf(groups.values()), List.<Integer>copyOf(groups.keySet()), builtin, steps);

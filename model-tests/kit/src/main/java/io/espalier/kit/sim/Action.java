@@ -43,14 +43,19 @@ public record Action(Verb verb, String kind, List<Integer> numbers) {
         LAUNCH("launch", 3, 2 + Script.MOST_NODES),
         OPEN("open", 3, 2 + Script.MOST_NODES),
         RELEASE("release", 2, 2),
-        SEND("send", 2, 2),
-        BROADCAST("broadcast", 1, 1),
+        SEND("send", 2, 4),
+        BROADCAST("broadcast", 1, 3),
         GROW("grow", 1, 1),
         USE_DIRECT_BROADCASTS("hurry", 0, 0),
         WAIT("wait", 1, 1),
         STALL("stall", 1, 1),
         TIMEOUT("timeout", 1, 1),
         BUILTIN("builtin", 1, Script.MOST_NODES),
+        GROUPS("groups", 1, 1),
+        ROUNDS("rounds", 1, 1),
+        CLOCK("clock", 1, 1),
+        PATIENCE("patience", 1, 1),
+        OUTAGE("outage", 2, 2),
         STEP("step", 1, 1),
         CALLBACK("callback", 1, 1),
         FIRE("fire", 1, 1),
@@ -77,6 +82,20 @@ public record Action(Verb verb, String kind, List<Integer> numbers) {
         boolean namesHomes() {
             return this == LAUNCH || this == OPEN;
         }
+
+        /** Returns the highest number for this place if it holds a size, a count or a time, and otherwise 0. */
+        int highestAmount(int index) {
+            return switch (this) {
+                case ENTER -> index == 3 ? Script.MOST_PAYLOAD_BYTES : 0;
+                case SEND, BROADCAST ->
+                    index < least ? 0 : index == least ? Script.MOST_PAYLOAD_BYTES : Script.HIGHEST_NUMBER;
+                case GROUPS -> Script.HIGHEST_NUMBER;
+                case ROUNDS -> Script.MOST_ROUNDS;
+                case WAIT, STALL, TIMEOUT, CLOCK, PATIENCE -> Script.LONGEST_TIME;
+                case OUTAGE -> index == 1 ? Script.LONGEST_TIME : 0;
+                default -> 0;
+            };
+        }
     }
 
     public static Action of(Verb verb, Integer... numbers) {
@@ -93,6 +112,12 @@ public record Action(Verb verb, String kind, List<Integer> numbers) {
     /** Returns one of the numbers, or 0 if it was left out. */
     public int at(int index) {
         return index < numbers.size() ? numbers.get(index) : 0;
+    }
+
+    Action with(int index, int number) {
+        List<Integer> changed = new ArrayList<>(numbers);
+        changed.set(index, number);
+        return new Action(verb, kind, changed);
     }
 
     /** Returns the homes of a step that launches or opens a group. */
@@ -112,18 +137,21 @@ public record Action(Verb verb, String kind, List<Integer> numbers) {
             case DELIVER, DROP, DUPLICATE, DELAY, SUSPECT, SEND, CUT, SLOW -> index < 2;
             case PARTITION, BUILTIN -> true;
             case LAUNCH, OPEN -> index != 1;
-            case CONCLUDE, GROW, WAIT, STALL, TIMEOUT, IDLE -> false;
+            case CONCLUDE, GROW, WAIT, STALL, TIMEOUT, IDLE, GROUPS, ROUNDS, CLOCK, PATIENCE -> false;
             default -> index == 0;
         };
     }
 
     /** Returns the line of a schedule. */
     public String text() {
-        boolean lastIsDefault = numbers.size() == verb.least + 1 && verb.most == verb.least + 1 && at(verb.least) == 0;
+        int count = numbers.size();
+        while (count > verb.least && at(count - 1) == 0 && !isNode(count - 1)) {
+            count--;
+        }
         return verb.word
                 + (kind.isEmpty() ? "" : " " + kind)
                 + numbers.stream()
-                        .limit(lastIsDefault ? verb.least : numbers.size())
+                        .limit(count)
                         .map(number -> " " + number)
                         .collect(Collectors.joining());
     }

@@ -15,8 +15,12 @@ public final class Caller {
             return last;
         }
 
+        public Ranks nodes() {
+            return Ranks.of(members.stream().mapToInt(member -> member.node));
+        }
+
         public boolean hasMemberOn(Ranks nodes) {
-            return members.stream().anyMatch(member -> nodes.contains(member.node));
+            return !nodes.isEmpty() && members.stream().anyMatch(member -> nodes.contains(member.node));
         }
     }
 
@@ -46,6 +50,10 @@ public final class Caller {
 
     public boolean isOverdue() {
         return overdue;
+    }
+
+    public long deadline() {
+        return deadline;
     }
 
     public String describeWait() {

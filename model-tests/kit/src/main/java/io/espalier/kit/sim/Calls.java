@@ -35,7 +35,11 @@ public final class Calls {
         return known == null ? List.of() : known.members();
     }
 
-    List<Caller.Group> groups() {
+    long graceMillis() {
+        return graceMillis;
+    }
+
+    public List<Caller.Group> groups() {
         return List.copyOf(groups.values());
     }
 

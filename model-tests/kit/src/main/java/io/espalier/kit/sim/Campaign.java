@@ -41,15 +41,16 @@ public final class Campaign {
         Recipe recipe = target.recipe(seed, runs++);
         Observer observer = target.isRepeatable() ? Observer.NONE : new Transcript(recipe.scene());
         Run run = Simulator.run(target, recipe, observer);
+        target.ran(run);
         deliveries += run.deliveries();
         run.struck().forEach(fault -> struck.merge(fault, 1L, Long::sum));
         run.reached().forEach(situation -> reached.merge(situation, 1L, Long::sum));
         Optional<Violation> violation = run.violation();
         if (run.breakdown().isPresent()) {
-            failure = Optional.of(run);
+            failure = Optional.of(run.hasNoEnd() ? run : shortest(run, seed));
         } else if (violation.isPresent()) {
             if (only.orElse(violation.get().property()).equals(violation.get().property())) {
-                failure = Optional.of(shortest(run, violation.get(), seed));
+                failure = Optional.of(shortest(run, seed));
             } else {
                 passedOver++;
             }
@@ -58,11 +59,11 @@ public final class Campaign {
     }
 
     /** The result is tried afresh, as a replay will be, in case it rests on what earlier runs left behind. */
-    private Run shortest(Run first, Violation violation, long seed) {
+    private Run shortest(Run first, long seed) {
         Script shrunk = Shrinker.shrink(target, first, seed).script();
         target.reset();
         Run again = Simulator.run(target, shrunk, target.faults(), new Transcript(shrunk));
-        repeats = again.failsLike(violation);
+        repeats = again.failsLike(first);
         return repeats || target.isRepeatable() ? again : first;
     }
 
@@ -74,7 +75,7 @@ public final class Campaign {
         return deliveries;
     }
 
-    /** Returns the run that broke down, or the shrunk one that failed, with its transcript. */
+    /** Returns the run that failed or broke down, with its transcript. It is shrunk, unless it had no end. */
     public Optional<Run> failure() {
         return failure;
     }

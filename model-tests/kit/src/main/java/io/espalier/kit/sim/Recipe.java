@@ -3,13 +3,15 @@ package io.espalier.kit.sim;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
+import java.util.function.Consumer;
 
 /**
  * All that decides a random run. One with few kinds of work and of fault gets deeper into each than one with all.
  *
  * @param scene the topology, and the steps that come first
  * @param groups for each group that the run may launch or open, the node of each member
- * @param length how many steps are tried
+ * @param opening takes the steps that come before the random ones
+ * @param length how many random steps are tried
  */
 public record Recipe(
         Script scene,
@@ -17,8 +19,23 @@ public record Recipe(
         List<List<Integer>> groups,
         Set<Work> work,
         Set<Fault> faults,
+        Consumer<Moves> opening,
         int length,
         long seed) {
+
+    public static final Consumer<Moves> NO_OPENING = moves -> {};
+
+    /** A run whose steps are all random. */
+    public Recipe(
+            Script scene,
+            Callers callers,
+            List<List<Integer>> groups,
+            Set<Work> work,
+            Set<Fault> faults,
+            int length,
+            long seed) {
+        this(scene, callers, groups, work, faults, NO_OPENING, length, seed);
+    }
 
     /** Who makes the calls, which decides the steps that mean something. */
     public enum Callers {

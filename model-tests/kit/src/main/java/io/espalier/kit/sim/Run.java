@@ -23,8 +23,22 @@ public record Run(
         Set<Situation> reached,
         Observer observer) {
 
-    boolean failsLike(Violation other) {
-        return violation.filter(found -> found.isSameAs(other)).isPresent();
+    boolean failsLike(Run other) {
+        if (violation.isPresent() && other.violation.isPresent()) {
+            return violation.get().isSameAs(other.violation.get());
+        }
+        return breakdown.isPresent()
+                && other.breakdown.isPresent()
+                && breakdown.get().kind() == other.breakdown.get().kind();
+    }
+
+    boolean hasNoEnd() {
+        return breakdown.isPresent() && breakdown.get().kind() == Breakdown.Kind.NO_END;
+    }
+
+    /** The other schedule must be known to run alike. */
+    Run with(Script other) {
+        return new Run(other, violation, breakdown, cost, deliveries, struck, reached, observer);
     }
 
     /** Needs a run that a {@link Transcript} has observed. {@code annotated} has the notes that are to be shown. */

@@ -39,6 +39,7 @@ final class ScheduleGenerator {
     /** Messages to this node tend to stay in flight, as copies do, so that they arrive in a later round. */
     private int slowNode;
 
+    private long lastPause = LAST_PAUSE_MILLIS;
     private int paused = -1;
     private int step;
 
@@ -53,6 +54,10 @@ final class ScheduleGenerator {
     }
 
     void run() {
+        if (recipe.callers() == Callers.ON_DRIVEN_PROGRAMS) {
+            recipe.opening().accept(new Moves(simulator, Recipe.random(recipe.seed(), 1)));
+            lastPause += cluster.calls().waiting().isEmpty() ? simulator.now() : 0;
+        }
         slowNode = random.nextInt(2 * nodes);
         for (Work work : recipe.work()) {
             addWork(work);
@@ -239,7 +244,7 @@ final class ScheduleGenerator {
 
     /** Cuts all links to a node, or some, for about as long as it takes to doubt, to suspect or to give up. */
     private void deafen() {
-        if (simulator.now() >= LAST_PAUSE_MILLIS || !mayLose()) {
+        if (simulator.now() >= lastPause || !mayLose()) {
             return;
         }
         int deaf = node();
@@ -262,7 +267,7 @@ final class ScheduleGenerator {
     }
 
     private void pause(Verb verb) {
-        if (simulator.now() < LAST_PAUSE_MILLIS) {
+        if (simulator.now() < lastPause) {
             take(verb, any(PAUSES));
         }
     }

@@ -27,11 +27,17 @@ public record Script(Topology topology, OptionalInt programSeed, List<Action> ac
     public static final int MOST_NODES = 256;
     public static final int MOST_STEPS = 100_000;
     public static final int HIGHEST_SEED = 999_999_999;
+    public static final int MOST_PAYLOAD_BYTES = 16 << 20;
+    public static final int MOST_ROUNDS = 1_000_000;
+
+    /** Of a step's numbers that have no bound of their own. */
+    public static final int HIGHEST_NUMBER = 4095;
+
+    static final int LONGEST_TIME = 999_999_999;
 
     private static final int MOST_FAMILIES = 4;
     private static final String FORMAT = "espalier-schedule";
     private static final int VERSION = 1;
-    private static final int HIGHEST_NUMBER = 4095;
     private static final int MOST_BYTES = 16 << 20;
     private static final List<String> SETTINGS = List.of(
             "nodes",
@@ -228,13 +234,11 @@ public record Script(Topology topology, OptionalInt programSeed, List<Action> ac
             require(
                     first == 1 || KINDS.contains(words.get(1)),
                     "there is no such kind of message; there are " + new TreeSet<>(KINDS));
-            Action action = new Action(
-                    verb,
-                    first == 2 ? words.get(1) : "",
-                    words.stream()
-                            .skip(first)
-                            .map(word -> number(word, 0, HIGHEST_NUMBER))
-                            .toList());
+            List<Integer> numbers = new ArrayList<>();
+            for (int index = 0; index < count; index++) {
+                numbers.add(number(words.get(first + index), 0, Math.max(HIGHEST_NUMBER, verb.highestAmount(index))));
+            }
+            Action action = new Action(verb, first == 2 ? words.get(1) : "", List.copyOf(numbers));
             for (int node : action.nodes()) {
                 require(node < maxSize, "there is no node " + node + " among " + maxSize + "; ids count from 0");
             }

@@ -4,7 +4,6 @@ import io.espalier.core.Release;
 import io.espalier.core.Shape;
 import io.espalier.core.node.Setup;
 import io.espalier.core.routing.Routing;
-import io.espalier.kit.check.Violation;
 import io.espalier.kit.sim.Topology.Limits;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -18,14 +17,18 @@ public final class Shrinker {
     private static final int SHORT_ENOUGH = 12;
     private static final int OTHER_FAILURES = 10;
 
+    /** Above this, the first passes try to remove only the nodes at both ends. */
+    private static final int FEW_NODES = 16;
+
+    /** What a new process costs, in inputs. */
+    private static final int RESTART_COST = 2_000;
+
     private final Target target;
-    private final Violation violation;
     private Run best;
     private long spent;
 
     private Shrinker(Target target, Run failure) {
         this.target = target;
-        this.violation = failure.violation().orElseThrow();
         this.best = failure;
     }
 
@@ -35,7 +38,7 @@ public final class Shrinker {
         Iterator<Recipe> recipes = target.smallRecipes(seed).iterator();
         for (int found = 0; found < OTHER_FAILURES && steps(best) > SHORT_ENOUGH && recipes.hasNext(); ) {
             Run other = Simulator.run(target, recipes.next(), Observer.NONE);
-            if (other.failsLike(failure.violation().orElseThrow())) {
+            if (other.failsLike(failure)) {
                 found++;
                 other = shrink(target, other);
                 best = steps(other) < steps(best) ? other : best;
@@ -50,13 +53,16 @@ public final class Shrinker {
 
     public static Run shrink(Target target, Run failure) {
         Shrinker shrinker = new Shrinker(target, failure);
-        boolean progress = true;
+        shrinker.mergeRounds();
+        boolean progress = failure.cost() <= target.shrinkingBudget();
         while (progress) {
-            progress = shrinker.removeNodes()
+            progress = shrinker.removeNodes(false)
                     || shrinker.removeRuns()
+                    || shrinker.lowerAmounts()
                     || shrinker.simplifySetup()
                     || shrinker.simplifySteps()
-                    || shrinker.removePairs();
+                    || shrinker.removePairs()
+                    || (shrinker.best.script().setup().maxSize() > FEW_NODES && shrinker.removeNodes(true));
         }
         return shrinker.best;
     }
@@ -70,12 +76,14 @@ public final class Shrinker {
             return false;
         }
         Run run = Simulator.run(target, best.script().with(topology, actions), target.faults(), Observer.NONE);
-        // A program that hangs would cost its whole timeout at each try, so a breakdown ends the shrinking.
-        spent += run.breakdown().isPresent() ? target.shrinkingBudget() + 1 : run.cost() + topology.nodes();
-        if (run.failsLike(violation)) {
+        // A program that hangs would cost its whole timeout at each try, so that ends the shrinking.
+        spent += run.hasNoEnd() ? target.shrinkingBudget() + 1 : run.cost() + topology.nodes();
+        spent += run.breakdown().isPresent() ? RESTART_COST : 0;
+        boolean fails = run.failsLike(best);
+        if (fails) {
             best = run;
         }
-        return run.failsLike(violation);
+        return fails;
     }
 
     private boolean attempt(List<Action> actions) {
@@ -86,6 +94,60 @@ public final class Shrinker {
         List<Action> rest = new ArrayList<>(actions);
         rest.subList(from, Math.min(from + count, rest.size())).clear();
         return rest;
+    }
+
+    /** Rounds up to one number and then up to a higher one are the rounds up to the higher, so this needs no try. */
+    private void mergeRounds() {
+        List<Action> merged = new ArrayList<>();
+        for (Action action : actions()) {
+            int last = merged.size() - 1;
+            if (action.verb() == Action.Verb.ROUNDS && last >= 0 && merged.get(last).verb() == Action.Verb.ROUNDS) {
+                merged.remove(last);
+            }
+            merged.add(action);
+        }
+        best = best.with(best.script().with(best.script().topology(), merged));
+    }
+
+    /** Finds the least size, count or time at which the run still fails, which usually names the bug. */
+    private boolean lowerAmounts() {
+        boolean any = false;
+        for (int step = 0; target.shrinksAmounts() && step < actions().size(); step++) {
+            Action action = actions().get(step);
+            for (int index = 0; index < action.numbers().size(); index++) {
+                any |= action.verb().highestAmount(index) > 0 && !isUsual(action, index) && lower(step, index);
+            }
+        }
+        return any;
+    }
+
+    /** A story reads better with a whole payload's name and a round number of seconds than with the least ones. */
+    private static boolean isUsual(Action action, int index) {
+        return switch (action.verb()) {
+            case ENTER -> action.at(index) <= Moves.SMALL_BYTES;
+            case WAIT, STALL -> action.at(index) <= Script.HIGHEST_NUMBER;
+            default -> action.verb() == Action.Verb.TIMEOUT || action.verb() == Action.Verb.PATIENCE;
+        };
+    }
+
+    private boolean lower(int step, int index) {
+        List<Action> steps = new ArrayList<>(actions());
+        if (step >= steps.size() || index >= steps.get(step).numbers().size()) {
+            return false;
+        }
+        Action action = steps.get(step);
+        int passes = -1;
+        int fails = action.at(index);
+        // One below comes first, so that an amount that is already the least costs one try.
+        for (int amount = fails - 1; amount > passes; amount = passes + (fails - passes) / 2) {
+            steps.set(step, action.with(index, amount));
+            if (attempt(steps)) {
+                fails = amount;
+            } else {
+                passes = amount;
+            }
+        }
+        return fails < action.at(index);
     }
 
     private boolean removeRuns() {
@@ -110,9 +172,12 @@ public final class Shrinker {
         return false;
     }
 
-    private boolean removeNodes() {
+    private boolean removeNodes(boolean triesAll) {
         Setup setup = best.script().setup();
         for (int node = setup.maxSize() - 1; node > 0; node--) {
+            if (!triesAll && setup.maxSize() > FEW_NODES && node > 2 && node < setup.maxSize() - 3) {
+                continue;
+            }
             int gone = node;
             Setup smaller = Topology.setup(
                     setup.size() - (gone < setup.size() ? 1 : 0),

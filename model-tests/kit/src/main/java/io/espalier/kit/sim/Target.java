@@ -27,6 +27,14 @@ public interface Target {
         return true;
     }
 
+    /** Returns whether the shrinker is to lower sizes, counts and times too. */
+    default boolean shrinksAmounts() {
+        return false;
+    }
+
+    /** Is told of each run of a campaign, before any shrinking. */
+    default void ran(Run run) {}
+
     /** Returns whether a second run of a schedule is sure to go as the first. If not, every run is transcribed. */
     default boolean isRepeatable() {
         return false;

@@ -40,6 +40,8 @@ public final class Transcript implements Observer {
             case PARTITION -> say(Timeline.NONE, "the network cuts off " + action.nodes());
             case CUT -> say(Timeline.NONE, "the network begins to lose all" + link);
             case SLOW -> say(Timeline.NONE, "messages" + link + " now take " + action.at(2) + " ms");
+            case OUTAGE -> say(Timeline.NONE, "for " + action.at(1) + " ms the network loses all to and from " + node);
+            case CLOCK -> say(Timeline.NONE, "the clock moves on to " + 1000L * action.at(0) + " ms");
             case HEAL -> say(Timeline.NONE, "the links are sound again");
             case CRASH -> setDown(node, true, "crashes");
             case RESTART -> setDown(node, false, "starts again, as a new process");

@@ -48,6 +48,8 @@ class PythonRuntimeTest {
 
     private JsonNode fuzz(int status, String options, String... program) throws IOException {
         List<String> arguments = new ArrayList<>(List.of("fuzz", "--out", "" + folder));
+        // Each node is a process to start, and the longest run takes a minute. ReachTest goes further.
+        arguments.addAll(List.of("--nodes", "10", "--rounds", "300"));
         arguments.addAll(List.of(options.split(" ", -1)));
         Ran ran = drive(arguments, program);
         assertThat(ran.status()).as("%s", ran).isEqualTo(status);
@@ -72,7 +74,12 @@ class PythonRuntimeTest {
     @Test
     @OnlyInCi
     void itPassesAlone() throws IOException {
+        for (int seed = 2; seed <= ReachTest.SEEDS; seed++) {
+            fuzz(0, "--seed " + seed, RUNTIME);
+        }
         JsonNode verdict = fuzz(0, "--seed 1", RUNTIME);
+        assertThat(verdict.get("maxima").get("nodes").asInt()).isEqualTo(10);
+        assertThat(verdict.get("warnings")).isEmpty();
         assertThat(verdict.get("unchecked"))
                 .extracting(JsonNode::asText)
                 .containsExactly("OnceInOrder", "AllOrLost", "OneOrder");
@@ -99,8 +106,14 @@ class PythonRuntimeTest {
     }
 
     private void assertCaught(String variant, String guarantee) throws IOException {
+        for (int seed = 1; seed <= ReachTest.SEEDS; seed++) {
+            assertCaught(variant, guarantee, seed);
+        }
+    }
+
+    private void assertCaught(String variant, String guarantee, int seed) throws IOException {
         // A bug may break other guarantees too, and which comes first depends on the seed.
-        JsonNode verdict = fuzz(1, "--seed 1 --only " + guarantee, BROKEN, variant);
+        JsonNode verdict = fuzz(1, "--runs 200 --seed " + seed + " --only " + guarantee, BROKEN, variant);
         assertThat(verdict.get("property").asText()).as("%s", verdict).isEqualTo(guarantee);
         assertThat(verdict.get("steps").asInt()).as(variant).isLessThanOrEqualTo(10);
         Ran again = drive(List.of("replay", verdict.get("schedule").asText()), BROKEN, variant);

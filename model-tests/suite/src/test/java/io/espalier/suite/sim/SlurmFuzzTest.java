@@ -25,7 +25,8 @@ class SlurmFuzzTest {
 
     private static DrivenTarget target(Optional<Shape> shape, String... faults) {
         return new DrivenTarget(
-                () -> new SlurmProgram(List.of(faults)), new DrivenTarget.Options(shape, Optional.empty(), false));
+                () -> new SlurmProgram(List.of(faults)),
+                new DrivenTarget.Options(shape, Optional.empty(), false, ReachTest.FEW_ROUNDS));
     }
 
     /** A seed stops at its first violation, and several defects break one guarantee. So the story tells which it is. */

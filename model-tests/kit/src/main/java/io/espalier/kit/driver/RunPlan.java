@@ -1,0 +1,260 @@
+package io.espalier.kit.driver;
+
+import io.espalier.core.Release;
+import io.espalier.core.Shape;
+import io.espalier.kit.sim.Action;
+import io.espalier.kit.sim.AimedRound;
+import io.espalier.kit.sim.Boundaries;
+import io.espalier.kit.sim.Fault;
+import io.espalier.kit.sim.Moves;
+import io.espalier.kit.sim.Recipe;
+import io.espalier.kit.sim.Script;
+import io.espalier.kit.sim.Silence;
+import io.espalier.kit.sim.Topology;
+import io.espalier.kit.sim.Work;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+
+/**
+ * Says what each run of a campaign is. After a few small ones, three kinds take turns: random runs, {@link AimedRound}s,
+ * and runs at {@link Boundaries}. Every boundary is met in the first 200 runs of each 1,000, the cheapest first.
+ */
+final class RunPlan {
+    private static final int SMALL_RUNS = 20;
+    private static final int RUNS_PER_CYCLE = 1_000;
+    private static final int FEW_NODES = 7;
+    private static final List<Shape> SHAPES =
+            List.of(Shape.radix(1), Shape.radix(2), Shape.radix(3), Shape.binomial(), Shape.slurm(2), Shape.flat());
+
+    /** Just past what 8 bits can count. */
+    private static final int PAST_A_BYTE = 260;
+
+    /** Larger payloads get a run for each power of two, in case a program's messages hold all earlier rounds. */
+    private static final int SMALL_PAYLOAD_BYTES = 4_096;
+
+    /**
+     * A run before its settings and faults are drawn.
+     *
+     * @param groups how many it has if they are to be many, or else 0
+     * @param steps the most random steps after the opening, for each node
+     */
+    private record Outline(int nodes, Optional<Shape> shape, int groups, Consumer<Moves> opening, int steps) {}
+
+    private final Declaration declaration;
+    private final DrivenTarget.Options options;
+    private final Bounds bounds;
+    private final Set<Fault> faults;
+    private final Reach reach;
+
+    RunPlan(Declaration declaration, DrivenTarget.Options options, Set<Fault> faults, Reach reach) {
+        this.declaration = declaration;
+        this.options = options;
+        this.bounds = options.bounds();
+        this.faults = faults;
+        this.reach = reach;
+    }
+
+    Recipe recipe(long seed, long run) {
+        Random random = Recipe.random(seed, run);
+        return recipe(outline(run, random), run, random);
+    }
+
+    private Outline outline(long run, Random random) {
+        long place = run % RUNS_PER_CYCLE - SMALL_RUNS;
+        if (place >= 0 && place % 3 == 2) {
+            List<Outline> boundaries = boundaries(random, run < RUNS_PER_CYCLE);
+            if (place / 3 < boundaries.size()) {
+                return boundaries.get((int) (place / 3));
+            } else if (place % 2 == 0) {
+                return anyBoundary(random);
+            }
+        }
+        if (place >= 0 && place % 3 != 0 && declaration.has(Declaration.FENCE)) {
+            long turn = place % 3 == 1 ? place / 3 : random.nextInt(Integer.MAX_VALUE);
+            return new Outline(
+                    3 + random.nextInt(3), Optional.empty(), 0, moves -> AimedRound.play(moves, faults, turn), 2);
+        }
+        // The first runs are the smallest, so the first failure usually is small too.
+        int most = (int) Math.min(FEW_NODES, 3 + run / 50);
+        int nodes = run % 50 == 10 && !options.mixed() ? 1 : 2 + random.nextInt(most - 1);
+        return new Outline(nodes, Optional.empty(), 0, Recipe.NO_OPENING, 20);
+    }
+
+    // Boundaries
+
+    /** The longest run has no fault, so it comes once. */
+    private List<Outline> boundaries(Random random, boolean withLongestRun) {
+        List<Outline> runs = new ArrayList<>();
+        addPayloads(runs);
+        for (long wrap : List.of(Reach.CLOCK_WRAP / 2, Reach.CLOCK_WRAP)) {
+            runs.add(at(2, opening -> opening.clock(wrap, false)));
+            runs.add(at(3, opening -> opening.clock(wrap, true)));
+            runs.add(aimedAfter(3, opening -> opening.clockBefore(wrap), random));
+        }
+        List<Silence> silences = Silence.among(faults);
+        for (int index = 0; index < 5 && !silences.isEmpty(); index++) {
+            Silence silence = index < 2 ? silences.get(0) : any(silences, random);
+            boolean afterDecision = index % 2 == 1;
+            runs.add(at(index < 3 ? 2 : 3, opening -> opening.outage(silence, afterDecision, () -> reach.inputs())));
+        }
+        if (declaration.has(Declaration.MESSAGES) || declaration.has(Declaration.BROADCASTS)) {
+            runs.add(at(3, opening -> opening.burst(PAST_A_BYTE)));
+        }
+        if (declaration.has(Declaration.GROUPS)) {
+            for (int groups : List.of(17, bounds.groups())) {
+                runs.add(new Outline(3, Optional.empty(), groups, Recipe.NO_OPENING, 40));
+            }
+        }
+        if (declaration.has(Declaration.FENCE)) {
+            addRounds(runs, random);
+        }
+        addNodes(runs);
+        if (declaration.has(Declaration.FENCE) && withLongestRun) {
+            runs.add(at(2, opening -> opening.rounds(bounds.rounds(), new Pace(bounds, reach))));
+        }
+        return runs;
+    }
+
+    /** A buffer may be one short or one over, so each power of two is tried with its neighbours. */
+    private void addPayloads(List<Outline> runs) {
+        List<Integer> sizes = new ArrayList<>();
+        for (int power = 16; power + 1 < bounds.bytes() && power <= 1 << 16; power *= 2) {
+            sizes.addAll(List.of(power - 1, power, power + 1));
+            if (power >= SMALL_PAYLOAD_BYTES) {
+                List<Integer> ofRun = List.copyOf(sizes);
+                runs.add(at(3, opening -> opening.payloads(ofRun)));
+                sizes.clear();
+            }
+        }
+        sizes.add(bounds.bytes());
+        runs.add(at(2, opening -> opening.payloads(sizes)));
+        runs.add(at(2, opening -> opening.repeatedPayload(bounds.bytes())));
+    }
+
+    private void addRounds(List<Outline> runs, Random random) {
+        runs.add(at(3, opening -> opening.rounds(PAST_A_BYTE, round -> true)));
+        if (faults.contains(Fault.DUPLICATE) && faults.contains(Fault.REORDER)) {
+            runs.add(at(2, opening -> opening.copiesFromBeforeWrap()));
+        }
+        for (int rounds : List.of(127, 255)) {
+            runs.add(aimedAfter(3, opening -> opening.rounds(rounds, round -> true), random));
+        }
+        runs.add(at(2, opening -> {
+            opening.rounds(255, round -> true);
+            opening.repeatedPayload(16);
+        }));
+        if (faults.contains(Fault.TIMEOUT) || faults.contains(Fault.CANCEL)) {
+            // One who cancels need not hear of the abort, so that takes a third node.
+            runs.add(at(faults.contains(Fault.TIMEOUT) ? 2 : 3, opening -> opening.lag(18)));
+        }
+    }
+
+    /** A flat tree fills a table of children too. What fails at one width fails at the greatest, with few exceptions. */
+    private void addNodes(List<Outline> runs) {
+        Optional<Shape> flat = Optional.of(Shape.flat());
+        for (int nodes : List.of(8, 10, 16, 18, 32, 34, 64)) {
+            if (nodes < bounds.nodes()) {
+                runs.add(new Outline(nodes, flat, 0, Recipe.NO_OPENING, 0));
+            }
+        }
+        for (Shape shape : List.of(Shape.flat(), Shape.radix(1), Shape.binomial())) {
+            runs.add(new Outline(bounds.nodes(), Optional.of(shape), 0, Recipe.NO_OPENING, 0));
+        }
+        for (Boundaries.Fate fate : Boundaries.Fate.values()) {
+            if (fate.isPossible(faults) && declaration.has(Declaration.FENCE)) {
+                runs.add(new Outline(bounds.nodes(), flat, 0, open(opening -> opening.lastNode(fate)), 0));
+            }
+        }
+    }
+
+    /** Later runs mix the cheaper boundaries with faults. */
+    private Outline anyBoundary(Random random) {
+        long wrap = random.nextBoolean() ? Reach.CLOCK_WRAP : Reach.CLOCK_WRAP / 2;
+        int bytes = Math.min(bounds.bytes(), 16 + random.nextInt(16 << random.nextInt(10)));
+        int rounds = (4 << random.nextInt(5)) - 1 - random.nextInt(2);
+        int nodes = any(List.of(8, 9, 9, 10, 12, 16, 17), random);
+        return switch (random.nextInt(6)) {
+            case 0 -> aimedAfter(3, opening -> opening.clockBefore(wrap), random);
+            case 1 -> aimedAfter(3, opening -> opening.repeatedPayload(bytes), random);
+            case 2 -> aimedAfter(3, opening -> opening.rounds(rounds, round -> true), random);
+            case 3 -> new Outline(3, Optional.empty(), 3 + random.nextInt(32), Recipe.NO_OPENING, 40);
+            case 4 -> new Outline(nodes, Optional.empty(), 0, Recipe.NO_OPENING, 10);
+            default -> aimedAfter(nodes, opening -> {}, random);
+        };
+    }
+
+    private Consumer<Moves> open(Consumer<Boundaries> opening) {
+        return moves -> opening.accept(new Boundaries(moves, faults));
+    }
+
+    private Outline at(int nodes, Consumer<Boundaries> opening) {
+        return new Outline(nodes, Optional.empty(), 0, open(opening), 0);
+    }
+
+    private Outline aimedAfter(int nodes, Consumer<Boundaries> opening, Random random) {
+        long turn = random.nextInt(Integer.MAX_VALUE);
+        Consumer<Moves> both = open(opening).andThen(moves -> AimedRound.play(moves, faults, turn));
+        return new Outline(nodes, Optional.empty(), 0, both, 0);
+    }
+
+    // What is drawn for every run
+
+    private Recipe recipe(Outline outline, long run, Random random) {
+        int size = Math.min(outline.nodes(), bounds.nodes());
+        Shape shape = options.shape().orElse(outline.shape().orElse(any(SHAPES, random)));
+        Topology topology = Topology.of(size, shape, random.nextInt(3) == 0 ? Release.DIRECT : Release.TREE);
+        int odds = run < 5 ? 0 : any(List.of(0, 15, 30, 30, 50, 50, 100), random);
+        Set<Fault> chosen = Fault.ofDriver();
+        chosen.removeIf(fault -> random.nextInt(100) >= odds || !faults.contains(fault) || outline.steps() == 0);
+
+        Set<Work> work = EnumSet.noneOf(Work.class);
+        for (Work kind : Work.values()) {
+            boolean isWanted = declaration.protocols().size() == 1
+                    || random.nextInt(3) > (kind == Work.FENCE ? 0 : 1)
+                    || (kind == Work.GROUPS && outline.groups() > 0);
+            if (isWanted && declaration.has(kind.toString())) {
+                work.add(kind);
+            }
+        }
+        List<Action> scene = new ArrayList<>();
+        if (options.mixed()) {
+            List<Integer> builtin = someNodes(random, size, 1 + random.nextInt(size - 1));
+            Collections.sort(builtin);
+            builtin.forEach(node -> scene.add(Action.of(Action.Verb.BUILTIN, node)));
+        }
+        if (work.contains(Work.GROUPS) && outline.groups() > 0) {
+            scene.add(Action.of(Action.Verb.GROUPS, Math.min(outline.groups(), bounds.groups())));
+        } else if (work.contains(Work.GROUPS) && outline.steps() > 0) {
+            for (int job = 1; job <= 2 && job < bounds.groups(); job++) {
+                List<Integer> homes = someNodes(random, size, 1 + random.nextInt(size));
+                scene.add(Action.ofGroup(Action.Verb.LAUNCH, 0, job, homes));
+            }
+        }
+        return new Recipe(
+                Script.of(topology, scene),
+                Recipe.Callers.ON_DRIVEN_PROGRAMS,
+                List.of(),
+                work,
+                chosen,
+                outline.opening(),
+                outline.steps() == 0 ? 0 : 5 + random.nextInt(outline.steps() * size),
+                random.nextLong());
+    }
+
+    private static List<Integer> someNodes(Random random, int size, int count) {
+        List<Integer> nodes = new ArrayList<>(IntStream.range(0, size).boxed().toList());
+        Collections.shuffle(nodes, random);
+        return nodes.subList(0, count);
+    }
+
+    private static <T> T any(List<T> choices, Random random) {
+        return choices.get(random.nextInt(choices.size()));
+    }
+}

@@ -1,0 +1,252 @@
+package io.espalier.kit.sim;
+
+import static io.espalier.core.Tree.ROOT;
+
+import io.espalier.kit.sim.Action.Verb;
+import java.util.List;
+import java.util.Set;
+import java.util.function.IntPredicate;
+import java.util.function.LongSupplier;
+
+/**
+ * Openings that take a driven program to where a word, a table or a buffer of real code ends. Each keeps every other
+ * quantity small. A step for a protocol or a fault that the program does not declare is skipped.
+ */
+public final class Boundaries {
+    /** Long enough for a message to be missed and repeated. */
+    private static final int BRIEF_MILLIS = 600;
+
+    private static final int TIMEOUT_MILLIS = 1_000;
+
+    /** Ten hours, so that no deadline ends an outage. */
+    private static final int PATIENCE_MILLIS = 36_000_000;
+
+    private static final List<Integer> OUTAGE_SECONDS = List.of(10, 35, 70, 140, 320, 1_000, 4_000);
+
+    /** An outage grows while it takes no more inputs than this, or ten times as many up to the usual length. */
+    private static final int OUTAGE_INPUTS = 12_000;
+
+    private static final int USUAL_OUTAGE_SECONDS = 140;
+    private static final int MOST_IN_FLIGHT = 4_000;
+    private static final List<Integer> ROUND_STAGES = List.of(260, 1_030, 4_100, 8_200, 16_400, 32_800);
+    private static final int ROUNDS_IN_A_BYTE = 256;
+    private static final int MOST_COPIES = 8;
+
+    /** What befalls the last node, which is the first to fall off the end of a mask or a table. */
+    public enum Fate {
+        LATE(Set.of()),
+        COPIED(Set.of(Fault.DUPLICATE)),
+        SILENCED(Set.of()),
+        ABSENT(Set.of(Fault.TIMEOUT)),
+        CANCELS(Set.of(Fault.CANCEL)),
+        CRASHES(Set.of(Fault.CRASH));
+
+        private final Set<Fault> needs;
+
+        Fate(Set<Fault> needs) {
+            this.needs = needs;
+        }
+
+        public boolean isPossible(Set<Fault> faults) {
+            return faults.containsAll(needs);
+        }
+    }
+
+    private final Moves moves;
+    private final Set<Fault> faults;
+    private final List<Caller> world;
+    private final Caller last;
+
+    public Boundaries(Moves moves, Set<Fault> faults) {
+        this.moves = moves;
+        this.faults = faults;
+        this.world = moves.world();
+        this.last = world.get(world.size() - 1);
+    }
+
+    // Nodes
+
+    public void lastNode(Fate fate) {
+        switch (fate) {
+            case LATE -> enterAllBut(last.node);
+            case COPIED -> {
+                moves.enter(last, Moves.SMALL_BYTES);
+                for (int index = moves.network.size() - 1; index >= 0; index--) {
+                    moves.onMessage(Verb.DUPLICATE, index);
+                }
+                enterAllBut(last.node / 2);
+            }
+            case SILENCED -> silenceBothWays(Moves.SMALL_BYTES);
+            case ABSENT -> {
+                moves.take(Verb.TIMEOUT, TIMEOUT_MILLIS);
+                enterAllBut(last.node);
+                awaitTimeout();
+            }
+            case CANCELS -> {
+                enterAllBut(last.node / 2);
+                moves.cancel(last);
+            }
+            case CRASHES -> {
+                enterAllBut(last.node);
+                moves.take(Verb.CRASH, last.node);
+            }
+        }
+        moves.settle();
+    }
+
+    /** Then delivers what they have sent. */
+    private void enterAllBut(int node) {
+        for (Caller caller : world) {
+            if (caller.node != node) {
+                moves.enter(caller, Moves.SMALL_BYTES);
+            }
+        }
+        moves.settle();
+    }
+
+    private void awaitTimeout() {
+        moves.take(Verb.WAIT, TIMEOUT_MILLIS + (int) moves.cluster.calls().graceMillis());
+    }
+
+    /** Two rounds, in which the last node's data, and then its result, must be sent again. */
+    private void silenceBothWays(int bytes) {
+        List<Silence> silences = Silence.among(faults);
+        for (int round = 0; round < 2 && !silences.isEmpty(); round++) {
+            beginRound(round > 0, bytes);
+            silences.get(0).impose(moves, last.node, BRIEF_MILLIS);
+            moves.take(Verb.WAIT, BRIEF_MILLIS);
+        }
+    }
+
+    /** All enter and the last node posts. What it sends is left in flight, or else what the root then sends. */
+    private void beginRound(boolean upToDecision, int bytes) {
+        for (Caller caller : world.subList(1, world.size())) {
+            moves.enter(caller, caller.node == last.node ? bytes : Moves.SMALL_BYTES);
+        }
+        if (upToDecision) {
+            moves.settle();
+        }
+        moves.enter(world.get(ROOT), world.size() == 1 ? bytes : Moves.SMALL_BYTES);
+        post(upToDecision ? ROOT : last.node, bytes > Moves.SMALL_BYTES ? bytes : 0, 0);
+    }
+
+    private void post(int from, int bytes, int more) {
+        moves.take(Verb.SEND, from, from == ROOT ? last.node : ROOT, bytes, more);
+        moves.take(Verb.BROADCAST, from, bytes, more);
+    }
+
+    // Payloads
+
+    /** A round for each size, in which one member brings that much. */
+    public void payloads(List<Integer> sizes) {
+        for (int bytes : sizes) {
+            int large = moves.any(world).node;
+            for (Caller caller : moves.shuffled(world)) {
+                moves.enter(caller, caller.node == large ? bytes : Moves.SMALL_BYTES);
+            }
+            post(large, bytes, 0);
+            moves.settle();
+        }
+    }
+
+    /** What is kept to be sent again often has a buffer of its own. */
+    public void repeatedPayload(int bytes) {
+        silenceBothWays(bytes);
+    }
+
+    /** So many posts and broadcasts at once, of which the first are lost if they may be. */
+    public void burst(int count) {
+        post(last.node, 0, count - 1);
+        if (moves.network.size() > 0 && moves.oneIn(2)) {
+            moves.onMessage(Verb.DROP, 0);
+        }
+        moves.settle();
+    }
+
+    // Rounds
+
+    /** Goes in stages, and asks before each whether to go on to that round. */
+    public void rounds(int most, IntPredicate mayGoTo) {
+        for (int stage = 0; Rounds.lowestRound(world) < most; stage++) {
+            int round = stage < ROUND_STAGES.size() ? Math.min(most, ROUND_STAGES.get(stage)) : most;
+            if (!mayGoTo.test(round)) {
+                return;
+            }
+            moves.take(Verb.ROUNDS, round);
+            if (Rounds.lowestRound(world) < round) {
+                return;
+            }
+        }
+    }
+
+    /** Copies of the first round's messages arrive in the round that has the same number in 8 bits. */
+    public void copiesFromBeforeWrap() {
+        world.forEach(caller -> moves.enter(caller, Moves.SMALL_BYTES));
+        for (int copies = 0; copies < MOST_COPIES && copies < moves.network.size(); copies++) {
+            // Each copy stays behind, so the first message past them is one that has not been copied.
+            moves.onMessage(Verb.DUPLICATE, copies);
+            moves.onMessage(Verb.DELIVER, copies);
+        }
+        moves.take(Verb.ROUNDS, ROUNDS_IN_A_BYTE);
+        world.forEach(caller -> moves.enter(caller, Moves.SMALL_BYTES));
+        moves.settle();
+    }
+
+    /** The last member misses so many rounds. It catches up when the network heals. */
+    public void lag(int rounds) {
+        moves.take(Verb.TIMEOUT, TIMEOUT_MILLIS);
+        for (int round = 0; round < rounds; round++) {
+            enterAllBut(last.node);
+            if (faults.contains(Fault.TIMEOUT)) {
+                awaitTimeout();
+            } else {
+                moves.cancel(world.get(ROOT));
+                moves.settle();
+            }
+        }
+    }
+
+    // Time
+
+    /** A round waits while the clock passes this time, and later ones need their timers beyond it. */
+    public void clock(long millis, boolean afterRound) {
+        moves.take(Verb.ROUNDS, afterRound ? 1 : 0);
+        moves.settle();
+        moves.take(Verb.CLOCK, (int) (millis / 1_000));
+        enterAllBut(last.node);
+        moves.take(Verb.WAIT, 1_000);
+        moves.enter(last, Moves.SMALL_BYTES);
+        moves.settle();
+        silenceBothWays(Moves.SMALL_BYTES);
+    }
+
+    /** The clock stops a few seconds short of this time, for the deadlines of later steps to lie around it. */
+    public void clockBefore(long millis) {
+        moves.settle();
+        moves.take(Verb.CLOCK, (int) (millis / 1_000) - moves.random.nextInt(3));
+    }
+
+    /**
+     * The last node is silenced in mid-round, for as long as the program's ticks make affordable.
+     *
+     * @param inputs counts the inputs that programs are given
+     */
+    public void outage(Silence silence, boolean afterDecision, LongSupplier inputs) {
+        moves.take(Verb.PATIENCE, PATIENCE_MILLIS);
+        beginRound(afterDecision, Moves.SMALL_BYTES);
+        silence.begin(moves, last.node);
+        long before = inputs.getAsLong();
+        int passed = 0;
+        for (int seconds : OUTAGE_SECONDS) {
+            long affordable = (long) passed * OUTAGE_INPUTS * (seconds <= USUAL_OUTAGE_SECONDS ? 10 : 1);
+            if (passed > 0
+                    && ((inputs.getAsLong() - before) * seconds > affordable
+                            || (long) moves.network.size() * seconds > (long) passed * MOST_IN_FLIGHT)) {
+                break;
+            }
+            silence.last(moves, last.node, 1_000 * (seconds - passed));
+            passed = seconds;
+        }
+        silence.end(moves, last.node);
+    }
+}
