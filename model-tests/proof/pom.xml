@@ -12,6 +12,7 @@
   <description>Proves the spec's safety guarantees for every size. Nothing depends on it, and it is not released.</description>
 
   <properties>
+    <checkers>${nullness.checker}</checkers>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
   </properties>

@@ -39,11 +39,20 @@ final class Opaque {
                 return Values.ifThenElse(either.condition, apply(operator, yes, result), apply(operator, no, result));
             }
         }
+        return result.apply(call(operator, arguments));
+    }
+
+    /** Whether the two have one pattern and the same scalars, and so are equal. */
+    static boolean areAlike(Value a, Value b) {
+        return call("", List.of(a)).equals(call("", List.of(b)));
+    }
+
+    private static Unknown call(String operator, List<Value> arguments) {
         Opaque call = new Opaque();
         for (Value argument : arguments) {
             call.writeValue(argument);
         }
-        return result.apply(new Unknown(operator, operator + call.pattern, call.scalars));
+        return new Unknown(operator, operator + call.pattern, call.scalars);
     }
 
     private void writeValue(Value value) {

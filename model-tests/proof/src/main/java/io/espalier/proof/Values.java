@@ -139,7 +139,7 @@ final class Values {
         } else if (a instanceof Term term) {
             return Terms.equal(term, asScalar(b, term.sort));
         } else if (a instanceof SetValue set) {
-            return Terms.and(Sets.isSubset(set, asSet(b)), Sets.isSubset(asSet(b), set));
+            return Opaque.areAlike(a, b) ? TRUE : Terms.and(Sets.isSubset(set, asSet(b)), Sets.isSubset(asSet(b), set));
         } else if (a instanceof FunctionValue function) {
             return Terms.andThen(
                     equal(function.domain(), asFunction(b).domain()),

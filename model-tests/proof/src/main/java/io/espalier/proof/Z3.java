@@ -3,12 +3,16 @@ package io.espalier.proof;
 import com.microsoft.z3.Context;
 import com.microsoft.z3.Params;
 import com.microsoft.z3.Solver;
-import com.microsoft.z3.Statistics;
 
-/** The solver. Each script gets a new context, so that no answer depends on what was asked before. */
+/**
+ * The solver. A search with quantifiers tends to end soon or never, and which is partly luck. So a script gets several
+ * attempts, each with another seed and twice the resources of the last.
+ */
 final class Z3 {
     /** In z3's own units of work. Unlike a time limit, it gives the same answer on a busy machine. */
-    static final int RESOURCE_LIMIT = 5_000_000;
+    private static final int FIRST_RESOURCE_LIMIT = 200_000;
+
+    private static final int ATTEMPTS = 5;
 
     private Z3() {}
 
@@ -18,24 +22,29 @@ final class Z3 {
         UNKNOWN
     }
 
-    /** {@code cost} is how much of the resource limit was used. */
-    record Answer(Result result, long cost) {}
+    static Result check(String script) {
+        Result result = Result.UNKNOWN;
+        for (int attempt = 0; attempt < ATTEMPTS && result == Result.UNKNOWN; attempt++) {
+            result = check(script, attempt);
+        }
+        return result;
+    }
 
-    static Answer check(String script) {
+    private static Result check(String script, int attempt) {
+        // A new context, so that no answer depends on what was asked before.
         try (Context context = new Context()) {
-            Solver solver = context.mkSimpleSolver();
+            // The second kind simplifies first, which helps some scripts and hinders others.
+            Solver solver = attempt % 2 == 0 ? context.mkSimpleSolver() : context.mkSolver("UFLIA");
             Params parameters = context.mkParams();
-            parameters.add("rlimit", RESOURCE_LIMIT);
+            parameters.add("rlimit", FIRST_RESOURCE_LIMIT << attempt);
+            parameters.add("random_seed", attempt);
             solver.setParameters(parameters);
             solver.fromString(script);
-            Result result =
-                    switch (solver.check()) {
-                        case UNSATISFIABLE -> Result.UNSAT;
-                        case SATISFIABLE -> Result.SAT;
-                        case UNKNOWN -> Result.UNKNOWN;
-                    };
-            Statistics.Entry cost = solver.getStatistics().get("rlimit count");
-            return new Answer(result, cost == null ? 0 : Long.parseLong(cost.getValueString()));
+            return switch (solver.check()) {
+                case UNSATISFIABLE -> Result.UNSAT;
+                case SATISFIABLE -> Result.SAT;
+                case UNKNOWN -> Result.UNKNOWN;
+            };
         }
     }
 }

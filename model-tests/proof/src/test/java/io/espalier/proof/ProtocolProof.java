@@ -107,7 +107,7 @@ abstract class ProtocolProof {
                                 Proof.of(module, mutant.appliedTo(SPEC)).theorems().stream()
                                         .flatMap(theorem -> theorem.obligations().stream())
                                         .filter(obligation -> !proved.contains(obligation))
-                                        .filter(obligation -> Z3.check(obligation.script()).result() != Result.UNSAT)
+                                        .filter(obligation -> Z3.check(obligation.script()) != Result.UNSAT)
                                         .findFirst())
                         .as("an obligation that the mutant '%s' leaves unproved", mutant.name())
                         .isPresent()));
@@ -125,7 +125,7 @@ abstract class ProtocolProof {
     static List<String> answersOtherThan(Result expected, List<Obligation> questions) {
         List<String> others = new ArrayList<>();
         for (Obligation question : questions) {
-            Result result = Z3.check(question.script()).result();
+            Result result = Z3.check(question.script());
             if (result != expected) {
                 others.add(question.name() + ": " + result);
             }

@@ -1,0 +1,42 @@
+package io.espalier.proof;
+
+import io.espalier.kit.Model;
+import java.util.List;
+
+/** Barrier, ExactData and OneOutcome. */
+class FenceProofTest extends ProtocolProof {
+    FenceProofTest() {
+        super("FenceProof");
+    }
+
+    @Override
+    List<Mutant> mutants() {
+        return List.of(
+                Mutant.of("Barrier"),
+                Mutant.of("ExactData"),
+                Mutant.of("OneOutcome"),
+                new Mutant(
+                        "counts a message that is 1000 rounds old",
+                        "FenceNode.tla",
+                        "IN IF message.round < s.tally.round \\/",
+                        "IN IF message.round \\in s.tally.round - 999 .. s.tally.round - 1 \\/"),
+                new Mutant(
+                        "does not wait for a child beyond the first 1000 nodes",
+                        "FenceNode.tla",
+                        "s.tally.got = s.place.children",
+                        "s.tally.got = Within(1000, s.place.children)"));
+    }
+
+    @Override
+    List<Model> ties() {
+        return List.of(tie("FenceTie", "fence-2", "Failures=0", "Cancels=0"));
+    }
+
+    @Override
+    List<Model> largerTies() {
+        return List.of(
+                tie("FenceTie", "fence-1"),
+                tie("FenceTie", "fence-3-limit"),
+                tie("FenceTie", "fence-3-crash", "Layouts<-Chain", "Home<-Uneven"));
+    }
+}

@@ -1,0 +1,63 @@
+----------------------------- MODULE FenceProof -----------------------------
+(* F1, F2 and F3 hold for every tree, placement of members and payload, and  *)
+(* after any number of rounds, timeouts, cancels and losses.                 *)
+EXTENDS FenceInvariant, TreeLemmas
+
+Setting ==
+    /\ IsTree
+    /\ Home \in Partial(Int, Node)
+    /\ Limit \in Int
+    /\ Brings \in [Int -> [Int -> PayloadType]]
+
+TypeOfBytes == Int
+TypeOfAdvance == StateType(EffectType)
+
+IsTyped(g) == g \in World
+Holds(g) == Defined(g) /\ IsTyped(g) /\ Inv(g)
+
+PlacesLeadToMembers(lost) ==
+    Using(Rooted /\ Adopted(lost),
+          \A n \in Node \ lost, m \in Member : LeadsTo(Place(n, lost), n, m))
+
+THEOREM Places == Setting => \A lost \in SUBSET Int : PlacesLeadToMembers(lost)
+
+THEOREM Initially == Setting => Using(PlacesLeadToMembers({}), Holds(Start))
+
+(* A reaction is Handle, and then some passes of Advance. A pass only adds to  *)
+(* the effects so far, so each can be taken as a step of its own.              *)
+THEOREM Reaction ==
+    Setting => \A g \in World, inputs \in [Node -> InputType], n \in Node :
+        React(g.node[n], inputs[n]) = Finish(Advance(Handle(g.node[n], inputs[n])))
+
+THEOREM PassesOnlyAddEffects ==
+    Setting => \A g \in World, n \in Node, earlier \in SUBSET EffectType :
+        OnePass(Advance(Emit(g.node[n], earlier))) = [OnePass(Advance(g.node[n])) EXCEPT !.effects = earlier \cup @]
+
+THEOREM Input ==
+    Setting => \A g \in World, n \in Node, input \in InputType :
+        Inv(g) /\ Allowed(g, n, input) =>
+            Using(Rooted /\ \A lost \in (IF input.kind = "adopt" THEN {input.lost} ELSE {}) : PlacesLeadToMembers(lost),
+                  Holds(After(g, n, Finish(Handle(g.node[n], input)))))
+
+THEOREM Pass ==
+    Setting => \A g \in World, n \in {Root} \cup (Node \ {Root}) :
+        Inv(g) => Using(Rooted, Holds(After(g, n, Finish(OnePass(Advance(g.node[n]))))))
+
+THEOREM InvIsDefined == Setting => \A g \in World : Defined(Inv(g))
+
+(*------------------------------ The guarantees -----------------------------*)
+
+CallType ==
+    [payload : PayloadType, overdue : BOOLEAN, cancelled : BOOLEAN,
+     outcome : [kind : {"completed"}, data : DataType]
+               \cup [kind : {"aborted"}, cause : STRING, blamed : SUBSET Int]
+               \cup [kind : {"waiting", "unknown"}]]
+
+\* The three guarantees speak of nothing but the calls.
+Service(calls) == INSTANCE FenceService WITH Offer <- LAMBDA m, r : {}, lost <- {}, cutOff <- {}, crashed <- {}
+
+THEOREM Guarantees ==
+    Setting => \A g \in World, calls \in [Member -> Seq(CallType)] :
+        Inv(g) /\ AreCallsOf(g, calls) =>
+            Service(calls)!Barrier /\ Service(calls)!ExactData /\ Service(calls)!OneOutcome
+=============================================================================
