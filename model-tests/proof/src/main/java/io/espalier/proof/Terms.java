@@ -3,6 +3,7 @@ package io.espalier.proof;
 import io.espalier.proof.Term.Kind;
 import io.espalier.proof.Term.Sort;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.Supplier;
 
@@ -107,7 +108,25 @@ final class Terms {
     }
 
     static Term forAll(List<Term> variables, Term body) {
-        return quantifier("forall", variables, body);
+        return forAll(variables, FALSE, body);
+    }
+
+    /**
+     * Returns that {@code exempt \/ body} holds for all values, with the quantifiers within the body pulled out. The
+     * solver instantiates a quantifier from the terms that its body mentions, and a mere range mentions none.
+     */
+    private static Term forAll(List<Term> variables, Term exempt, Term body) {
+        List<Term> parts = body.arguments;
+        if (body.quantifierDepth() == 0 || Collections.disjoint(variables, body.freeVariables())) {
+            return quantifier("forall", variables, or(exempt, body));
+        } else if (body.isBuiltIn("and")) {
+            return and(forAll(variables, exempt, parts.get(0)), forAll(variables, exempt, parts.get(1)));
+        } else if (body.isBuiltIn("or") && parts.get(0).quantifierDepth() == 0) {
+            return forAll(variables, or(exempt, parts.get(0)), parts.get(1));
+        } else if (body.kind == Kind.QUANTIFIER && body.name.equals("forall")) {
+            return forAll(Sets.joined(variables, body.boundVariables()), exempt, parts.get(parts.size() - 1));
+        }
+        return quantifier("forall", variables, or(exempt, body));
     }
 
     static Term exists(List<Term> variables, Term body) {
