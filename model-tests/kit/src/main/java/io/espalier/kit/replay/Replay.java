@@ -164,6 +164,8 @@ public final class Replay {
         for (Effect effect : effects) {
             if (effect instanceof Effect.Send send) {
                 sent.put(Terms.of(send.message()), send.message());
+            } else if (effect instanceof WiredNode.Sent send) {
+                sent.put(Terms.of(send.message()), send.message());
             }
         }
         List<Past> after = new ArrayList<>(nodes);

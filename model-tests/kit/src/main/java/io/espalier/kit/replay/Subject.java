@@ -54,6 +54,8 @@ public interface Subject {
             case "BroadcastReplay", "BroadcastSolo" ->
                 new OfBroadcast(number(model, "Window"), number(model, "WindowBytes"));
             case "GateReplay" -> new OfGate(number(model, "HoldLimit"));
+            case "ControlReplay" ->
+                new ControlSubject(model.constant("StartsDirect").equals("TRUE"), number(model, "GroupLimit"));
             case "AdmissionSolo" -> new OfAdmission();
             case "DetectorSolo" -> new OfDetector(number(model, "LossLimit"), number(model, "JoinLimit"));
             case "ClosingSolo" -> new OfClosing();
