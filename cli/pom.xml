@@ -11,6 +11,10 @@
   <artifactId>espalier-cli</artifactId>
   <description>The espalier command.</description>
 
+  <properties>
+    <checkers>${nullness.checker}</checkers>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.espalier</groupId>
