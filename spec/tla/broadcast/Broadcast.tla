@@ -41,10 +41,13 @@ Next(Parcel) ==
 OneOrder == Service!OneOrder
 SettledIsEverywhere == Service!SettledIsEverywhere
 
-\* B3. A node that has delivered a launch broadcast has made followers of its new children.
-MapFirst ==
-    \A n \in Node : \A i \in DOMAIN got[n] :
-        node[n].direct \/ got[n][i].joins \cap Children(n, node[n].lost) \subseteq DOMAIN node[n].followers
+(* B3, as far as it is the broadcast's. A node that has delivered a launch     *)
+(* broadcast has made followers of the newcomers that it serves: its children,*)
+(* or in direct mode all at the root. Module Control has the rest.            *)
+Served(n) ==
+    IF ~node[n].direct THEN Children(n, node[n].lost) ELSE IF n = Root THEN Node \ Declared ELSE {}
+
+MapFirst == \A n \in Node : \A i \in DOMAIN got[n] : got[n][i].joins \cap Served(n) \subseteq DOMAIN node[n].followers
 
 \* Nothing is acknowledged before all survivors below have it, whatever the sender knew of them.
 NoEarlyAck ==

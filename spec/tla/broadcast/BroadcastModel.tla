@@ -17,11 +17,7 @@ Publishing ==
     /\ Len(got[Root]) < Entries
     /\ \E size \in node[Root].size .. Size : Publish(node[Root].size .. size - 1, Parcel(Len(got[Root]) + 1))
 
-\* What MembershipService promises: failures are noticed, and everyone hears of them.
-Noticing == \E n \in Born :
-    \/ n \in crashed \cup Ended /\ Adopt(Root, Declared \cup {n})
-    \/ \E lost \in views : Adopt(n, lost)
-    \/ (n \in Declared \/ Root \in crashed \cup Ended) /\ End(n)
+Noticing == \E n \in Born : NoticeLoss(n, crashed \cup Ended, Declared, views, Adopt, End)
 
 Working ==
     /\ UNCHANGED drops
@@ -54,6 +50,9 @@ Essence ==
     <<layout, [n \in Node |-> IF n \in crashed \cup Ended THEN Only(node[n], {"lost", "size", "ended"}) ELSE node[n]],
       {packet \in net : ~IsSpent(packet)}, views, crashed, got, settled, drops>>
 
+\* TLC tests an invariant in one state of each view, and NoEarlyAck reads spent messages too. This tests each as it is sent.
+NoEarlyAckIsSent == [][net' = net \/ NoEarlyAck']_modelVars
+
 Progress == Safety /\ WF_Essence(Protocol)
 
 \* B1. While the root lives, every entry reaches every survivor, the root learns so, and nothing stays in memory.
@@ -71,4 +70,8 @@ NeverFromUnknownParent ==
         ~(/\ packet.message.kind = "cast" /\ ~packet.message.direct /\ packet.from # Parent(packet.to, s.lost)
           /\ s.delivered > 0 /\ got[Parent(packet.to, s.lost)] = <<>>)
 NeverGrowsByTwoLevels == \A n \in Node : got[n] = <<>> \/ Parent(n, {}) < Founders
+NeverGrowsDirect == \A n \in Node : got[n] = <<>> \/ n < Founders \/ ~node[n].direct \/ got[Parent(n, {})] # <<>>
+NeverOvertaken ==
+    \A packet \in net : packet.message.kind = "cast" => packet.message.number <= node[packet.to].delivered + 1
+NeverSettlesAfterLoss == settled = 0 \/ \A n \in Declared : got[n] # <<>> \/ Children(n, {}) = {}
 =============================================================================

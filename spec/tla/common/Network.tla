@@ -1,11 +1,13 @@
 ------------------------------- MODULE Network ------------------------------
 (* What surrounds the nodes of a protocol: the network, crashes, and the     *)
-(* epochs that MembershipService allows. A node's state has the fields       *)
-(* `lost` and `ended`.                                                       *)
+(* losses that module Losses allows. A node's state has the fields `lost`    *)
+(* and `ended`.                                                              *)
 (*                                                                           *)
 (* A message stays in net once sent. So it may arrive at any time, any       *)
 (* number of times, or never: delay, reordering, duplication and loss.       *)
 EXTENDS Tree, Memo
+
+INSTANCE Losses
 
 CONSTANT Layouts
 
@@ -40,11 +42,7 @@ Take(n, input, after, packets) ==
     /\ Observe(n, input, after.effects)
     /\ UNCHANGED <<layout, crashed>>
 
-\* The root may declare any node lost, even one that is only slow. The others learn of it, each in its own time.
-MayAdopt(n, lost) ==
-    /\ ~node[n].ended /\ lost \cap {n, Root} = {}
-    /\ node[n].lost \subseteq lost /\ node[n].lost # lost
-    /\ n = Root \/ lost \in views
+MayAdopt(n, lost) == ~node[n].ended /\ MayBeTold(n, node[n].lost, lost, views)
 
 Crash(n) == n \notin crashed /\ crashed' = crashed \cup {n} /\ UNCHANGED <<layout, node, net, views>>
 

@@ -45,11 +45,8 @@ Expiring == GiveUps /\ \E m \in Member : Expire(m)
 Cancelling == Cancels > 0 /\ CancelsLeft > 0 /\ \E m \in Member : Cancel(m)
 Failing == MayFail /\ \E n \in Node \ Failed : Crash(n) \/ End(n) \/ Declare({n})
 
-\* What MembershipService promises: failures are noticed, and everyone hears of them.
-Noticing == \E n \in Node :
-    \/ n \in crashed \cup Ended /\ Declare({n})
-    \/ \E lost \in views : Adopt(n, lost)
-    \/ (n \in Declared \/ Root \in crashed \cup Ended) /\ End(n)
+Learning(n, lost) == IF n = Root THEN Declared \subseteq lost /\ Declare(lost \ Declared) ELSE Adopt(n, lost)
+Noticing == \E n \in Node : NoticeLoss(n, crashed \cup Ended, Declared, views, Learning, End)
 
 Protocol == Return \/ Calling \/ Delivering \/ Ticking \/ Concluding \/ Noticing
 
@@ -115,7 +112,30 @@ NeverEarly == \A n \in Node : node[n].tally.got = {} \/ node[n].tally.round = no
 
 NeverUnknownYetCompleted == \A r \in 1 .. Rounds : Service!Told(r, "unknown") = {} \/ Service!Told(r, "completed") = {}
 
-NeverUnheard == node[Root].news.verdict.unheard = {}
+NeverGivesUp == \A r \in 1 .. Rounds : Service!Told(r, "unknown") = {}
+
+\* A member whose news comes through a relay hears of an abort only after a later decision.
+NeverMissesBehindRelay ==
+    \A r \in 1 .. Rounds : \A m \in Service!Told(r, "aborted") :
+        calls[m][r].outcome.cause = "missed" => Parent(Home[m], {}) \in {Root, NoNode}
+
+\* A contribution to the first round is still on its way to a node that waits for that child's to the last.
+NeverStale ==
+    \A packet \in net : LET tally == node[packet.to].tally IN
+        (packet.message.kind = "contribution" /\ packet.message.round = 1 /\ tally.round = Rounds /\ tally.local # {})
+            => packet.from \in tally.got
+
+NeverCompletesAfterDrop == drops = 0 \/ ~ToldEverywhere(Rounds, "completed")
+
+LastVerdict == node[Root].news.verdict
+
+NeverOverflows == LastVerdict.cause # "limit"
+
+NeverUnheard == LastVerdict.unheard = {}
+
+\* These two show what F7 cannot promise without the timing of BlameModel.
+NeverBlamesNobody == LastVerdict.cause = "deadline" => LastVerdict.absent \cup LastVerdict.silent # {}
+NeverBlamesHealthyRelay == \A n \in LastVerdict.silent \ Failed : Children(n, {}) = {}
 
 \* A subtree's data reaches a node that adopted it when its relay was lost.
 NeverRepairs == \A n \in Node : node[n].tally.got \subseteq Children(n, {})

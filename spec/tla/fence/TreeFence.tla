@@ -3,6 +3,8 @@
 (* everything that can go wrong. It refines FenceService.                    *)
 EXTENDS FenceNode, Memo, Sequences
 
+INSTANCE Losses
+
 CONSTANTS Layouts,      \* the layouts to start from; see module Tree
           Offer(_, _)   \* the payloads that a member may bring to a round
 
@@ -144,7 +146,7 @@ Drop(n) ==
     /\ net' = {packet \in net : n \notin {packet.from, packet.to}}
     /\ UNCHANGED <<layout, node, views, crashed, outbox, calls>>
 
-(*---------------- Failures, and what MembershipService allows ---------------*)
+(*------------------ Failures, and what module Losses allows -----------------*)
 
 Crash(n) ==
     /\ outbox = {} /\ n \notin crashed
@@ -153,14 +155,13 @@ Crash(n) ==
 
 \* The nodes need not have crashed: they may only be slow.
 Declare(nodes) ==
-    /\ nodes # {} /\ nodes \cap (Declared \cup {Root}) = {} /\ Root \notin Ended
+    /\ Root \notin Ended /\ nodes \cap Declared = {} /\ MayBeTold(Root, Declared, Declared \cup nodes, views)
     /\ Step(Root, [kind |-> "adopt", lost |-> Declared \cup nodes])
     /\ views' = views \cup {Declared \cup nodes}
     /\ UNCHANGED calls
 
 Adopt(n, lost) ==
-    /\ lost \in views /\ n \notin lost /\ n \notin Ended
-    /\ node[n].place.lost \subseteq lost /\ node[n].place.lost # lost
+    /\ n # Root /\ ~node[n].ended /\ MayBeTold(n, node[n].place.lost, lost, views)
     /\ Local(n, [kind |-> "adopt", lost |-> lost])
 
 End(n) == n \notin Ended /\ Local(n, [kind |-> "end"])
@@ -191,8 +192,8 @@ NoNeedlessAbort == Memo(<<"F6", Seen>>, Service!NoNeedlessAbort)  \* Its other h
 StartsAsService == Service!Init
 RefinesService == [][Seen' = Seen \/ Memo(<<"next", Seen, Seen'>>, Service!Next)]_vars
 
-(* F7, judged at the step in which the root aborts round r, against what      *)
-(* really happened.                                                           *)
+(* F7, as far as it holds whatever the timing. It is judged at the step in    *)
+(* which the root aborts round r. BlameModel has the rest.                    *)
 IsQuiet ==
     \A known \in {Unspent(net)} : \A packet \in {p \in net : p.to \notin crashed} :
         \A after \in {Reaction(packet.to, Arrival(packet))} : ~after.changed /\ Unspent(after.sent) \subseteq known
@@ -214,8 +215,9 @@ IsJust(verdict, r) ==
     \* After an inquiry, nobody who held the round up goes unmentioned.
     /\ verdict.cause = "deadline" =>
           \A m \in Member : Len(calls'[m]) < r => m \in Blamed(verdict) \/ Home[m] \in verdict.unheard
-    \* If the root waited for every answer, then no working relay is blamed for its subtree.
-    /\ (verdict.silent # {} /\ Declared = {} /\ IsQuiet) => verdict.silent \subseteq crashed \cup Ended
+    \* If the root waited for every answer, a silent node has stopped, or else a relay did after it had answered.
+    /\ (verdict.silent # {} /\ Declared = {} /\ IsQuiet) =>
+          \A n \in verdict.silent : ({n} \cup Ancestors(n)) \cap (crashed \cup Ended) # {}
 
 BlameStep ==
     LET news == node'[Root].news IN

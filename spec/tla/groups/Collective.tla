@@ -28,6 +28,7 @@ Fence == INSTANCE FenceNode WITH Limit <- 99
 
 Member == DOMAIN Home
 Single == <<"open">>
+OpenAndRelease == <<"open", "seal", "release">>
 TwoAtOnce == <<"open", "open">>
 Regroup == <<"open", "seal", "seal", "release", "open">>  \* Two nodes ask for the release of group 1.
 Entries == Len(Script)
@@ -184,4 +185,8 @@ LastGroupCompletes == <>[](Service(LastGroup)!Told(Rounds, "completed") = Member
 
 \* A witness, meant to be violated: a contribution overtakes its group's broadcast.
 NeverHeld == \A n \in Node : node[n].gate.held = {}
+
+\* Another: a message of the group that was released is still on its way to a node that has opened the next.
+NeverOutlivesGroup ==
+    \A packet \in net : LET open == node[packet.to].gate.open IN packet.message.group = 1 => open = {} \/ 1 \in open
 =============================================================================

@@ -142,4 +142,5 @@ DeadIsLost == <>[](IF Root \in Dead THEN Ended \cup Dead = Node ELSE Dead \subse
 NeverLeavesInDoubt == \A n \in Ended : fault.kind = "deaf" => Parent(n, {}) = Root
 NeverAwaitsNewParent == \A n \in Node \ Dead : Parent(n, node[n].membership.lost) \in Absent \ {Root} => Parent(n, {}) \in Absent
 NeverLosesAnEnd == fault.kind = "break" /\ Cardinality(fault.ends) = 2 => Declared = {}
+NeverLosesTheDead == Dead \cap Declared = {}
 =============================================================================

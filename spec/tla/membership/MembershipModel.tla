@@ -2,6 +2,8 @@
 (* Membership made finite, with its fairness and its liveness properties.    *)
 EXTENDS Membership
 
+INSTANCE Losses
+
 CONSTANTS Failures,  \* how many nodes may crash, leave or be wrongly suspected
           Drops,     \* how often a node's connections may drop
           Ticks      \* whether the heartbeat timer runs
@@ -53,4 +55,14 @@ LostIsTold == <>[](Declared \subseteq Gone)
 
 \* Losing the root ends the tree at every node, also at one that has yet to join.
 RootLossEndsAll == <>[](Root \in Gone => Gone = Node)
+
+\* The other protocols' liveness takes the steps of NoticeLoss to be fair. In the end, none is left to take.
+NoticesAsAssumed ==
+    <>[](LET views == {history[e].lost : e \in DOMAIN history}
+             CanAdopt(n, lost) == n \notin Gone /\ MayBeTold(n, node[n].lost, lost, views)
+             CanEnd(n) == n \notin Gone
+         IN \A n \in Node : ~NoticeLoss(n, Gone, Declared, views, CanAdopt, CanEnd))
+
+\* A witness, meant to be violated: a node that is running hears of a loss.
+NeverLearns == \A n \in (Node \ Gone) \ {Root} : node[n].lost = {}
 =============================================================================

@@ -21,11 +21,7 @@ Outward == {Between(Size - 1, 2 * Size - 1)}
 
 Posting == \E p \in Pair : Len(posted[p]) < Letters /\ Dispatch(p, Parcel(Len(posted[p]) + 1))
 
-\* What MembershipService promises: failures are noticed, and everyone hears of them.
-Noticing == \E n \in Node :
-    \/ n \in crashed \cup Ended /\ Adopt(Root, Declared \cup {n})
-    \/ \E lost \in views : Adopt(n, lost)
-    \/ (n \in Declared \/ Root \in crashed \cup Ended) /\ End(n)
+Noticing == \E n \in Node : NoticeLoss(n, crashed \cup Ended, Declared, views, Adopt, End)
 
 Protocol ==
     /\ UNCHANGED drops
@@ -48,6 +44,9 @@ Essence ==
     <<layout, [n \in Daemon |-> IF n \in crashed THEN [lost |-> node[n].lost] ELSE node[n]],
       {packet \in net : packet.to \notin crashed \cup Ended}, views, crashed, posted, arrived, told, drops>>
 
+\* TLC tests an invariant in one state of each view, and NeverBounced reads all messages. This tests each as it is sent.
+NoBounceIsSent == [][net' = net \/ NeverBounced']_modelVars
+
 Progress == Safety /\ WF_Essence(Protocol)
 
 \* R2. While the root lives, a running sender is told of every parcel. By ToldTheTruth, survivors' have then arrived.
@@ -59,4 +58,8 @@ NeverRerouted ==
     \A p \in Pair : arrived[p] = <<>> \/ \A packet \in net : packet.from \in {packet.to} \cup Children(packet.to, {})
                                                            \/ packet.to \in Children(packet.from, {})
 NeverNoRoute == \A n \in Daemon : node[n].unreachable = {}
+NeverDisagrees == \A n \in Node \ Failed : node[n].lost = Declared \/ \A packet \in net : packet.to # n
+NeverRepeats ==
+    \A packet \in net : (packet.message.kind = "letter" /\ Address(packet.to) = packet.message.target) =>
+        Len(arrived[<<packet.message.source, packet.message.target>>]) <= packet.message.number
 =============================================================================

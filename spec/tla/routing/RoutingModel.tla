@@ -30,4 +30,7 @@ Spanned(n) == {n} \cup UNION {Spanned(c) : c \in Children(n, lost)}
 
 \* R3. The repaired tree holds exactly the survivors. Its operators take nothing but the layout and `lost`.
 Repair == Spanned(Root) = Survivors
+
+\* A witness, meant to be violated: a survivor has lost both its parent and its grandparent.
+NeverAdoptsAcrossTwo == \A n \in Survivors \ {Root} : Parent(n, {}) \in lost => Parent(n, lost) = Parent(Parent(n, {}), {})
 =============================================================================

@@ -24,6 +24,9 @@ public interface Evaluator extends AutoCloseable {
         /** Returns a number that is equal for states which the model's view cannot tell apart. */
         long fingerprint();
 
+        /** Returns a number that is equal for states in which every variable is. */
+        long wholeFingerprint();
+
         Optional<String> violatedInvariant();
     }
 

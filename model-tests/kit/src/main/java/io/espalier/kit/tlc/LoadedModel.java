@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.checkerframework.checker.lock.qual.GuardSatisfied;
+import tla2sany.semantic.OpDeclNode;
 import tlc2.tool.Action;
 import tlc2.tool.EvalControl;
 import tlc2.tool.StateVec;
@@ -94,6 +95,15 @@ final class LoadedModel implements Evaluator {
         @Override
         public long fingerprint() {
             return state.fingerPrint();
+        }
+
+        @Override
+        public long wholeFingerprint() {
+            long fingerprint = FP64.New();
+            for (OpDeclNode variable : state.getVars()) {
+                fingerprint = state.lookup(variable.getName()).fingerPrint(fingerprint);
+            }
+            return fingerprint;
         }
 
         @Override

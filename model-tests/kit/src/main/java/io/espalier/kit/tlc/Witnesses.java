@@ -9,6 +9,9 @@ import java.util.List;
  * That needs no second search, and speaks of exactly the states that were checked.
  */
 final class Witnesses {
+    /** The lower ones are left to the model. */
+    private static final int FIRST_REGISTER = 100;
+
     private Witnesses() {}
 
     /** Each witness gets an invariant that always holds. A register of TLC's stops the looking after the first find. */
@@ -18,7 +21,7 @@ final class Witnesses {
         }
         StringBuilder text = new StringBuilder("\nRegisters == INSTANCE TLC\n");
         StringBuilder invariants = new StringBuilder("\nINVARIANTS");
-        int register = 0;
+        int register = FIRST_REGISTER;
         for (String witness : model.witnesses()) {
             text.append(String.join(
                     "\n",

@@ -35,6 +35,8 @@ class PlantedBugTest {
             replay-broadcast-repair # broadcast/Broadcast # mark = Math.min(mark, follower.acked); # ;
             replay-broadcast-growth # broadcast/Broadcast # settled = cast.number() - 1;    # ;
             replay-gate             # fence/EarlyMessageBuffer          # arrival.group() > newest &&     # true &&
+            replay-control-direct   # node/ControlPlane # events.add(0, new ProtocolEvent.Contacts # events.add(new ProtocolEvent.Contacts
+            replay-control-rivals   # node/GroupTable   # !known.data().equals(request.data())     # false
             """)
     void replayFindsIt(String model, String file, String right, String wrong) throws IOException {
         Ran ran = Checkout.java(Checkout.classPathWith(folder, file, right, wrong), Replayer.class.getName(), model);
