@@ -54,10 +54,20 @@ IsPlausible(size, abort) ==
 Return(m, outcome) == calls' = [calls EXCEPT ![m][1].outcome = outcome] /\ objection' = NoObjection
 Refuse(size, m, guarantee) == UNCHANGED calls /\ objection' = Objection(guarantee, Allowed(size, m))
 
+(* The service at the real time of the event. By the history's clock, the     *)
+(* members in event.later had not called yet, in whatever order lines come.   *)
+Then(size) == INSTANCE FenceService
+    WITH Member <- 0 .. size - 1, Offer <- NoOffer, Limit <- 0, lost <- event.lost, cutOff <- event.cutOff, crashed <- {},
+         calls <- [member \in 0 .. size - 1 |-> IF member \in event.later THEN <<>> ELSE calls[member]]
+
+IsEarly(size, m) ==
+    event.later # {} /\ ~Then(size)!MayTell(m, 1, [kind |-> "completed", data |-> Then(size)!Contributions(1)])
+
 \* A result that the history leaves out is taken to be right.
 Completed(size, m) ==
     LET data == IF event.withData THEN Result(event.data) ELSE Fence(size, 0)!Contributions(1) IN
-    IF Fence(size, 0)!MayTell(m, 1, [kind |-> "completed", data |-> data]) THEN Return(m, [kind |-> "completed"])
+    IF IsEarly(size, m) THEN UNCHANGED calls /\ objection' = Objection("Barrier", Allowed(size, m) \ {"completed"})
+    ELSE IF Fence(size, 0)!MayTell(m, 1, [kind |-> "completed", data |-> data]) THEN Return(m, [kind |-> "completed"])
     ELSE Refuse(size, m, IF Fence(size, 0)!Entered(1) # 0 .. size - 1 THEN "Barrier"
                          ELSE IF Fence(size, 0)!Told(1, "aborted") # {} THEN "OneOutcome" ELSE "ExactData")
 
@@ -88,7 +98,7 @@ Judged(size, m) ==
       [] event.kind = "unknown"   -> Unknown(size, m)
 
 Said ==
-    CASE event.kind = "completed" -> {[withData |-> event.withData, data |-> event.data]}
+    CASE event.kind = "completed" -> {[withData |-> event.withData, data |-> event.data, later |-> event.later]}
       [] event.kind = "aborted"   -> {[causes |-> event.causes, withBlame |-> event.withBlame, blamed |-> event.blamed]}
       [] OTHER -> {}
 

@@ -1,6 +1,7 @@
 package io.espalier.kit;
 
 import io.espalier.core.node.TraceFormat;
+import io.espalier.kit.history.Coverage;
 import io.espalier.kit.history.History;
 import io.espalier.kit.history.HistoryReader;
 import io.espalier.kit.history.Projection;
@@ -24,12 +25,14 @@ import org.checkerframework.checker.nullness.qual.Nullable;
 /**
  * The verdict on the files of one run, which hold a history or a trace.
  *
+ * @param barrierRounds the completed rounds in which a member that left too early would have been noticed
  * @param unchecked the guarantees on which the files have no bearing, each with the reason
  * @param story the run up to the rejected line
  */
 public record Validation(
         int events,
         long completedRounds,
+        long barrierRounds,
         Map<String, String> unchecked,
         Optional<Rejection> rejection,
         Supplier<Timeline> story) {
@@ -54,13 +57,15 @@ public record Validation(
         return reader.judge(files.get(0), everyStep);
     }
 
-    private static Validation of(String title, History history) {
+    public static Validation of(String title, History history) {
         History.Finding finding = withSpecs(history::judge);
         Optional<Rejection> rejection = finding.violation().map(Validation::rejection);
+        Coverage coverage = Coverage.of(history, /* inOrder= */ false);
         return new Validation(
                 history.events().size(),
                 finding.completedRounds(),
-                history.unchecked(),
+                coverage.barrierRounds(),
+                coverage.unchecked(),
                 rejection,
                 () -> Timelines.of(title, finding, rejection));
     }
@@ -70,7 +75,8 @@ public record Validation(
         History.Finding finding = withSpecs(history::judgeInOrder);
         Optional<Rejection> broken = finding.violation().map(Validation::rejection);
         Optional<Rejection> departure = Optional.empty();
-        Map<String, String> unchecked = new LinkedHashMap<>(history.unchecked());
+        Coverage coverage = Coverage.of(history, /* inOrder= */ true);
+        Map<String, String> unchecked = new LinkedHashMap<>(coverage.unchecked());
         unchecked.put("EveryCallReturns", "a trace may end at any step");
         if (!everyStep && (long) trace.events().size() * trace.setup().maxSize() > MOST_STEPS_TIMES_NODES) {
             unchecked.put("Protocols", "the trace is large and --every-step is not given");
@@ -82,6 +88,7 @@ public record Validation(
         return new Validation(
                 trace.events().size(),
                 finding.completedRounds(),
+                coverage.barrierRounds(),
                 unchecked,
                 verdict,
                 () -> Timelines.of(title, trace, verdict));

@@ -9,11 +9,13 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.checkerframework.checker.nullness.qual.Nullable;
 
 /** Has the spec judge the calls of one group, each round in a window of its own, and puts its answers into words. */
 final class FenceSpecChecker {
@@ -22,6 +24,11 @@ final class FenceSpecChecker {
     private static final class Round {
         final Map<Integer, Value> contributions = new HashMap<>();
         final Map<Class<?>, HistoryEvent> firstOutcomes = new HashMap<>();
+        final Map<Integer, HistoryEvent> timedEnters = new HashMap<>();
+
+        @Nullable
+        HistoryEvent latestEnter;
+
         State state;
         Ranks overdue = Ranks.of();
         Ranks cancelled = Ranks.of();
@@ -130,6 +137,11 @@ final class FenceSpecChecker {
                 unused -> new Round(specs.ask(event("open", call, Map.of())).state()));
         round.state = ask(round.state, "enter", call, Map.of("data", data.id())).state();
         round.contributions.put(call.member(), data);
+        if (event.time().isPresent()) {
+            round.timedEnters.put(call.member(), event);
+            HistoryEvent latest = round.latestEnter;
+            round.latestEnter = latest == null || event.nanosAfter(latest) > 0 ? event : latest;
+        }
         callsMade.put(call.member(), made(call) + 1);
         waiting.put(call.member(), event);
         latestRound = Math.max(latestRound, call.round());
@@ -153,11 +165,12 @@ final class FenceSpecChecker {
         Answer answer;
         if (outcome instanceof Operation.Completed completed) {
             List<Long> ids = result(completed).stream().map(Value::id).toList();
+            Object later = Terms.of(later(event, round));
             answer = ask(
                     round.state,
                     "completed",
                     call,
-                    Map.of("withData", completed.data().isPresent(), "data", ids));
+                    Map.of("withData", completed.data().isPresent(), "data", ids, "later", later));
         } else if (outcome instanceof Operation.Aborted aborted) {
             answer = ask(overdueIfUnrecorded(round, call), "aborted", call, verdict(aborted));
         } else {
@@ -174,6 +187,16 @@ final class FenceSpecChecker {
             rounds.remove(call.round());
         }
         return Optional.empty();
+    }
+
+    /** Returns the members that by the clock entered only after this outcome. TLC's 32 bits cannot hold the times. */
+    private Ranks later(HistoryEvent outcome, Round round) {
+        HistoryEvent latest = round.latestEnter;
+        if (latest == null || !header.isLater(latest, outcome)) {
+            return Ranks.of();
+        }
+        return Ranks.of(IntStream.range(0, homes.size())
+                .filter(member -> header.isLater(round.timedEnters.getOrDefault(member, outcome), outcome)));
     }
 
     /** A history without causes may have left out a timeout anywhere. */
@@ -247,7 +270,16 @@ final class FenceSpecChecker {
                 .<Call>mapToObj(member -> new Call(group, member, call.round()))
                 .toList();
         Ranks absentNodes = Ranks.of(absent.stream().mapToInt(other -> homes.get(other.member())));
-        if (property.equals("Barrier")) {
+        HistoryEvent latest = round.latestEnter;
+        if (property.equals("Barrier") && latest != null && header.isLater(latest, event)) {
+            String but = String.format(
+                    Locale.ROOT,
+                    "node %d enters it only %s later%s",
+                    latest.node(),
+                    duration(latest.nanosAfter(event)),
+                    latest.place().cited());
+            return SpecViolation.to(event, property, but, allowed);
+        } else if (property.equals("Barrier")) {
             String but = nodes(absentNodes) + (absentNodes.size() == 1 ? " has" : " have") + " not entered it";
             return SpecViolation.to(event, property, but, allowed).curedBy(cures -> cures.containsAll(absent));
         } else if (property.equals("OneOutcome")) {
@@ -297,6 +329,12 @@ final class FenceSpecChecker {
         return facts.isEmpty()
                 ? SpecViolation.to(event, "Blame", "nobody is at fault", "no blame")
                 : SpecViolation.to(event, "Blame", String.join(" and ", facts), String.join(", or ", allowed));
+    }
+
+    private static String duration(long nanos) {
+        return nanos < 1_000_000
+                ? String.format(Locale.ROOT, "%,d ns", nanos)
+                : String.format(Locale.ROOT, "%,.1f ms", nanos / 1e6);
     }
 
     private static String nodes(Ranks nodes) {

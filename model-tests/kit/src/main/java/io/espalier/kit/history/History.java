@@ -1,11 +1,12 @@
 package io.espalier.kit.history;
 
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -27,7 +28,25 @@ public record History(Header header, Map<String, Long> firstRounds, List<History
                 .or(() -> earliest(Stream.concat(
                         judge.unendedCalls(),
                         judge.undelivered(has(operation -> operation instanceof Operation.Settled)))));
-        return new Finding(violation, interleaving.taken(), judge.completedRounds());
+        List<HistoryEvent> accepted = interleaving.taken();
+        if (violation.isPresent() && violation.get().property().equals("Barrier")) {
+            accepted = notAfter(violation.get().at(), accepted);
+        }
+        return new Finding(violation, accepted, judge.completedRounds());
+    }
+
+    /** The search takes calls first, so a story would else show the missing member entering before the early exit. */
+    private List<HistoryEvent> notAfter(HistoryEvent end, List<HistoryEvent> taken) {
+        List<HistoryEvent> before = new ArrayList<>();
+        Set<Integer> past = new HashSet<>();
+        for (HistoryEvent event : taken) {
+            if (header.isLater(event, end)) {
+                past.add(event.node());
+            } else if (!past.contains(event.node())) {
+                before.add(event);
+            }
+        }
+        return before;
     }
 
     /** Judges the start of a run, whose events are in an order in which they may have happened. */
@@ -50,38 +69,6 @@ public record History(Header header, Map<String, Long> firstRounds, List<History
         return events.stream()
                 .<SpecViolation>flatMap(event -> Stream.<SpecViolation>ofNullable(byEvent.get(event)))
                 .findFirst();
-    }
-
-    /** Returns the guarantees on which this history has no bearing, each with the reason. */
-    public Map<String, String> unchecked() {
-        Map<String, String> unchecked = new LinkedHashMap<>();
-        if (!has(operation -> operation instanceof Operation.Completed)) {
-            List.of("Barrier", "ExactData", "OneOutcome").forEach(name -> unchecked.put(name, "no round completes"));
-        } else if (!has(operation ->
-                operation instanceof Operation.Completed done && done.data().isPresent())) {
-            unchecked.put("ExactData", "no result has \"data\"");
-        }
-        if (!has(operation -> operation instanceof Operation.Enter)) {
-            List.of("EveryCallReturns", "Recovery", "NoNeedlessAbort", "Blame", "Independence")
-                    .forEach(name -> unchecked.put(name, "nobody enters a fence"));
-        } else if (!header.causes()) {
-            List.of("Recovery", "NoNeedlessAbort", "Blame", "Independence")
-                    .forEach(name -> unchecked.put(name, "the header does not say \"causes\":true"));
-        } else {
-            if (!has(operation -> operation instanceof Operation.Aborted abort && abort.namesCulprits())) {
-                unchecked.put("Blame", "no abort blames anyone");
-            }
-            if (firstRounds.size() < 2) {
-                unchecked.put("Independence", "only one group is used");
-            }
-        }
-        if (!has(operation -> operation instanceof Operation.Post)) {
-            unchecked.put("OnceInOrder", "nothing is posted");
-        }
-        if (!has(operation -> operation instanceof Operation.Broadcast)) {
-            List.of("AllOrLost", "OneOrder").forEach(name -> unchecked.put(name, "nothing is broadcast"));
-        }
-        return unchecked;
     }
 
     private boolean has(Predicate<Operation> test) {

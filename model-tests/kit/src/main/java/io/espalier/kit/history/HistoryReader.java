@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.TreeMap;
 
 /** Collects the lines of a history, in the format of docs/histories.md. */
@@ -26,6 +27,9 @@ public final class HistoryReader {
 
     /** A supervisor may have a file of its own, so a node's crash is last wherever that file comes. */
     private final Map<Integer, HistoryEvent> crashes = new LinkedHashMap<>();
+
+    /** The last enter or outcome with a time, by group and member. */
+    private final Map<List<Object>, HistoryEvent> lastTimed = new HashMap<>();
 
     public HistoryReader(Fields firstLine) {
         this.header = header(firstLine);
@@ -45,7 +49,15 @@ public final class HistoryReader {
         return new Header(
                 groups,
                 line.has("causes") && line.flag("causes"),
-                line.has("nodes") ? line.number("nodes", OperationReader.LAST_NODE + 1) : 0);
+                line.has("nodes") ? line.number("nodes", OperationReader.LAST_NODE + 1) : 0,
+                line.has("clock") ? OptionalLong.of(skew(line)) : OptionalLong.empty());
+    }
+
+    private static long skew(Fields header) {
+        if (!header.get("clock").isObject()) {
+            throw new BadInputException("\"clock\" must be an object, such as {\"skew\":0}");
+        }
+        return new Fields(header.get("clock")).number("skew");
     }
 
     private static List<Integer> members(Fields groups, String name) {
@@ -64,7 +76,14 @@ public final class HistoryReader {
             return;
         }
         int node = line.number("node", OperationReader.LAST_NODE);
-        HistoryEvent event = new HistoryEvent(place, node, operations.read(node, line.text("event"), line));
+        Operation operation = operations.read(node, line.text("event"), line);
+        // Without a clock, "time" is a field like any unknown one, and may hold a logger's own dates.
+        boolean isTimed = header.skew().isPresent() && line.has("time");
+        HistoryEvent event = new HistoryEvent(
+                place, node, operation, isTimed ? OptionalLong.of(line.number("time")) : OptionalLong.empty());
+        if (isTimed && operation instanceof Operation.OfCall step && !(step instanceof Operation.GiveUp)) {
+            requireForward(event, step.call());
+        }
         HistoryEvent crash = crashes.get(node);
         if (event.operation() instanceof Operation.Crash) {
             crashes.putIfAbsent(node, event);
@@ -73,6 +92,15 @@ public final class HistoryReader {
                     "node " + node + " has crashed at line " + crash.place().line() + ", which must be its last");
         } else {
             events.add(event);
+        }
+    }
+
+    /** A clock that was set back would make a correct call seem to end early. */
+    private void requireForward(HistoryEvent event, Operation.Call call) {
+        HistoryEvent last = lastTimed.put(List.of(call.group(), call.member()), event);
+        if (last != null && event.nanosAfter(last) < 0) {
+            throw new BadInputException("\"time\" is earlier than when " + last.sentence()
+                    + last.place().cited() + "; use a clock that never goes back");
         }
     }
 

@@ -86,7 +86,7 @@ class GoldenFilesTest {
         assertThat(history.rejection()).isEmpty();
         assertThat(history.events()).isEqualTo(Files.readAllLines(file).size() - 1);
         assertThat(history.completedRounds()).isEqualTo(2);
-        assertThat(history.unchecked()).isEmpty();
+        assertThat(history.unchecked()).containsOnlyKeys("Recovery", "OneOrder");
     }
 
     @Test

@@ -13,7 +13,10 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Writes histories from a shorthand, such as {@code 0 enter w 1 a; 0 completed w 1 a,b; 1 crash}. */
+/**
+ * Writes histories from a shorthand, such as {@code 0 enter w 1 a; 0 completed w 1 a,b; 1 crash}. One that starts with
+ * {@code skew 5;} has a clock, and an event that ends in {@code @20} has that time.
+ */
 final class Histories {
     private static final JsonMapper JSON = new JsonMapper();
 
@@ -28,7 +31,14 @@ final class Histories {
     static List<String> lines(boolean causes, String shorthand) {
         List<String> lines = new ArrayList<>(List.of(header(causes)));
         for (String event : shorthand.split(";", -1)) {
-            lines.add(line(event.strip().split(" +", -1)).toString());
+            String[] parts = event.split("@", -1);
+            String[] words = parts[0].strip().split(" +", -1);
+            if (words[0].equals("skew")) {
+                lines.set(0, "{\"clock\":{\"skew\":" + words[1] + "}," + header(causes).substring(1));
+            } else {
+                Long time = parts.length > 1 ? Long.valueOf(parts[1].strip()) : null;
+                lines.add((time == null ? line(words) : line(words).put("time", time)).toString());
+            }
         }
         return lines;
     }

@@ -2,6 +2,7 @@ package io.espalier.suite.model;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.espalier.kit.history.Coverage;
 import io.espalier.kit.history.History;
 import io.espalier.kit.history.HistoryEvent;
 import io.espalier.kit.history.ServiceSpecs;
@@ -123,6 +124,98 @@ class HistoryTest {
             """)
     void messagesAndBroadcasts(String verdict, long event, String history) {
         assertVerdict(false, verdict, event, history);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            valid     | 0 | skew 0; 0 enter w 1 @1; 0 completed w 1 @5; 1 enter w 1 @5; 1 completed w 1 @6
+            Barrier   | 2 | skew 0; 0 enter w 1 @1; 0 completed w 1 @4; 1 enter w 1 @5; 1 completed w 1 @6
+            Barrier   | 4 | skew 0; 1 enter w 1 @5; 1 completed w 1 @6; 0 enter w 1 @1; 0 completed w 1 @4
+            Barrier   | 2 | skew 0; 0 enter w 1 a @1; 0 completed w 1 a,b @4; 1 enter w 1 b @5; 1 completed w 1 a,b @6
+            Barrier   | 2 | skew 0; 0 enter w 1 a @1; 0 completed w 1 a, @4; 1 enter w 1 b @5; 1 completed w 1 ,b @6
+            ExactData | 2 | skew 0; 0 enter w 1 a @1; 0 completed w 1 a, @5; 1 enter w 1 b @5; 1 completed w 1 a,b @6
+            valid     | 0 | skew 3; 0 enter w 1 @1; 0 completed w 1 @2; 1 enter w 1 @5; 1 completed w 1 @6
+            Barrier   | 2 | skew 2; 0 enter w 1 @1; 0 completed w 1 @2; 1 enter w 1 @5; 1 completed w 1 @6
+            Barrier   | 2 | skew 0; 0 enter t 1; 0 completed t 1 @4; 1 enter t 1 @5; 1 crash; 2 enter t 1 @2; 2 crash
+            Barrier   | 2 | skew 0; 0 enter w 1 @0; 0 completed w 1 @0; 1 enter w 1 @9223372036854775807; 1 crash
+            valid     | 0 | skew 9223372036854775807; 0 enter w 1 @0; 0 completed w 1 @7; 1 enter w 1 @9223372036854775807; 1 crash
+            valid     | 0 | skew 0; 0 enter w 1 @1; 0 completed w 1; 1 enter w 1 @5; 1 completed w 1 @6
+            valid     | 0 | skew 0; 0 enter w 1 @1; 0 aborted w 1 @2; 1 enter w 1 @5; 1 aborted w 1 @6
+            valid     | 0 | 0 enter w 1 @1; 0 completed w 1 @0; 1 enter w 1 @5; 1 completed w 1 @6
+            """)
+    void realTime(String verdict, long event, String history) {
+        assertVerdict(false, verdict, event, history);
+    }
+
+    /** The true order is known here, so the verdict must be exact with one clock, and never a false alarm with two. */
+    @Test
+    void aClockConvictsExactlyTheRoundsThatSomebodyLeftEarly() {
+        Random random = new Random(1);
+        int convicted = 0;
+        for (int run = 0; run < 200; run++) {
+            int skew = run % 2 * 20;
+            StringBuilder shorthand = new StringBuilder("skew " + skew);
+            int lastIn = 0;
+            int firstOut = Integer.MAX_VALUE;
+            for (int node = 0; node < 3; node++) {
+                int in = random.nextInt(60);
+                int out = in + random.nextInt(90);
+                int offset = random.nextInt(skew + 1);
+                shorthand.append(";%d enter t 1 @%d;%1$d completed t 1 @%d".formatted(node, in + offset, out + offset));
+                lastIn = Math.max(lastIn, in);
+                firstOut = Math.min(firstOut, out);
+            }
+            boolean rejected =
+                    Histories.of(false, "" + shorthand).judge(specs).violation().isPresent();
+            if (lastIn <= firstOut || lastIn - firstOut > 2 * skew) {
+                assertThat(rejected).as("%s", shorthand).isEqualTo(lastIn > firstOut);
+            }
+            convicted += rejected ? 1 : 0;
+        }
+        assertThat(convicted).isBetween(20, 180);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            Barrier          | false | 0 enter w 1; 0 completed w 1; 1 enter w 1; 1 completed w 1
+            Barrier          | false | 0 enter w 1 a; 0 completed w 1; 1 enter w 1 b; 1 completed w 1
+            Barrier          | false | 0 enter w 1 a; 0 completed w 1 a,a; 1 enter w 1 a; 1 completed w 1 a,a
+            Barrier          | false | 0 enter w 1 a; 0 completed w 1 a,; 1 enter w 1; 1 crash
+            Barrier          | true  | 0 enter w 1; 0 completed w 1 ,b; 1 enter w 1 b; 1 crash
+            Barrier          | false | 0 enter w 1; 0 completed w 1; 0 enter w 2; 0 completed w 2 ,b; 1 enter w 1 b; 1 completed w 1; 1 enter w 2 b; 1 crash
+            Barrier          | false | 0 enter w 1 @1; 0 completed w 1 @9; 1 enter w 1 @5; 1 completed w 1 @9
+            Barrier          | true  | skew 3; 0 enter w 1 @1; 0 completed w 1 @9; 1 enter w 1 @5; 1 completed w 1 @9
+            Barrier          | false | skew 4; 0 enter w 1 @1; 0 completed w 1 @9; 1 enter w 1 @5; 1 completed w 1 @9
+            Barrier          | false | skew 0; 0 enter w 1 @1; 0 completed w 1; 1 enter w 1 @5; 1 completed w 1 @9
+            Barrier          | false | skew 0; 0 enter w 1; 0 completed w 1; 1 enter w 1; 1 completed w 1
+            ExactData        | false | 0 enter w 1; 0 completed w 1 -; 1 enter w 1; 1 completed w 1 ,
+            ExactData        | true  | 0 enter w 1 a; 0 completed w 1 a,; 1 enter w 1; 1 crash
+            OneOutcome       | false | 0 enter w 1; 0 timeout w 1; 0 aborted w 1
+            OneOutcome       | true  | 0 enter w 1; 0 completed w 1; 1 enter w 1; 1 completed w 1
+            EveryCallReturns | false | 0 enter w 1; 0 crash
+            EveryCallReturns | true  | 0 enter w 1; 0 aborted w 1; 1 crash
+            Recovery         | false | 0 enter w 1; 0 timeout w 1; 0 aborted w 1; 1 enter w 1; 1 aborted w 1
+            Recovery         | true  | 0 enter w 1; 0 timeout w 1; 0 aborted w 1; 0 enter w 2; 0 crash
+            NoNeedlessAbort  | false | 0 enter w 1; 0 aborted w 1 - limit
+            NoNeedlessAbort  | false | 0 enter w 1; 0 timeout w 1; 0 completed w 1; 1 enter w 1; 1 completed w 1
+            NoNeedlessAbort  | true  | 0 enter w 1; 0 completed w 1; 1 enter w 1; 1 completed w 1
+            NoNeedlessAbort  | true  | 0 enter w 1; 0 timeout w 1; 0 aborted w 1 1 deadline
+            Blame            | false | 0 enter w 1; 0 aborted w 1 1 limit
+            Blame            | true  | 0 enter w 1; 0 timeout w 1; 0 aborted w 1 1
+            Independence     | false | 0 enter w 1; 0 timeout w 1; 0 aborted w 1
+            Independence     | true  | 0 enter w 1; 0 timeout w 1; 0 aborted w 1; 0 enter v 1; 0 crash
+            OnceInOrder      | false | 0 post 1 a; 1 crash
+            OnceInOrder      | true  | 0 post 1 a; 1 received 0 a
+            AllOrLost        | false | 1 broadcast a; 0 crash
+            AllOrLost        | true  | 1 broadcast a; 0 delivered 1 a; 1 delivered 1 a
+            OneOrder         | false | 1 broadcast a; 0 delivered 1 a; 1 delivered 1 a
+            OneOrder         | false | 0 broadcast a; 0 broadcast b; 0 delivered 0 a; 0 delivered 0 b; 1 crash
+            OneOrder         | true  | 0 broadcast a; 0 broadcast b; 0 delivered 0 a; 0 delivered 0 b; 1 delivered 0 a; 1 delivered 0 b
+            """)
+    void aGuaranteeIsCheckedOnlyIfTheHistoryCouldHaveBrokenIt(String guarantee, boolean checked, String shorthand) {
+        assertVerdict(true, "valid", 0, shorthand);
+        assertThat(Coverage.of(Histories.of(true, shorthand), false).unchecked().containsKey(guarantee))
+                .isEqualTo(!checked);
     }
 
     /** The validator never goes back on a choice. This tries every order, to see that it loses nothing by that. */

@@ -86,6 +86,27 @@ class ValidateTest {
     }
 
     @Test
+    void theStoryOfAnEarlyExitEndsBeforeTheLateMemberEnters() throws IOException {
+        List<String> lines = Histories.lines(
+                false, "skew 0; 1 enter w 1 @5000000; 1 completed w 1 @6000000; 0 enter w 1 @1; 0 completed w 1 @2");
+        Validation validation = Validation.of(List.of(write("h", String.join("\n", lines))), false);
+        assertThat(validation.story().get().moments()).extracting("node").containsExactly(0, 0);
+        assertThat(validation.rejection().orElseThrow().explain())
+                .contains("h:5: violates Barrier", "node 1 enters it only 5.0 ms later", "no outcome yet.");
+    }
+
+    @Test
+    void aVerdictSaysInHowManyRoundsBarrierWasChecked() throws IOException {
+        List<String> lines = healthy(2);
+        lines.addAll(Histories.lines(false, "0 enter w 1; 0 completed w 1; 1 enter w 1; 1 completed w 1"));
+        // Without a clock in the header, a logger's own time is one more unknown field.
+        lines.replaceAll(line -> line.replace("\"event\"", "\"time\":\"12:00\",\"event\""));
+        Ran ran = Checkout.espalier("validate", "" + write("h", String.join("\n", lines)));
+        assertThat(ran.status()).isZero();
+        assertThat(ran.out()).contains("Completed rounds: 3.", "Barrier was checked in only 2 of them");
+    }
+
+    @Test
     void theExampleOfTheDocsIsValid() throws IOException {
         String page = Checkout.read(Checkout.ROOT.resolve("docs/histories.md"));
         String example = page.substring(page.indexOf("```json") + 7, page.indexOf("```\n\n## Format"));
@@ -127,10 +148,17 @@ class ValidateTest {
             h:2: "round" has 1.5                        | @~{"node":0,"event":"enter","group":"w","round":1.5}
             h:2: "round" has 9223372036854775808        | @~{"node":0,"event":"enter","group":"w","round":9223372036854775808}
             h:2: "data" has "ab" in place of an array   | @~{"node":0,"event":"completed","group":"w","round":1,"data":"ab"}
+            h:1: "clock" must be an object              | {"format":"espalier-history","version":1,"clock":0}
+            h:1: "skew" is missing                      | {"format":"espalier-history","version":1,"clock":{}}
+            h:1: "skew" has -1                          | {"format":"espalier-history","version":1,"clock":{"skew":-1}}
+            h:2: this header differs                    | @~%
+            h:2: "time" has 0.5                         | %~{"node":0,"event":"enter","group":"w","round":1,"time":0.5}
+            h:3: "time" is earlier than when node 0     | %~{"node":0,"event":"enter","group":"w","round":1,"time":2}~{"node":0,"event":"unknown","group":"w","round":1,"time":1}
             h:3: node 0 has crashed at line 2           | @~{"node":0,"event":"crash"}~{"node":0,"event":"broadcast"}
             """)
     void badInputIsNamedByLine(String message, String text) throws IOException {
-        Path file = write("h", text.replace("@", HEADER).replace('~', '\n'));
+        String timed = Histories.lines(false, "skew 0").get(0);
+        Path file = write("h", text.replace("@", HEADER).replace("%", timed).replace('~', '\n'));
         assertBad(file, message);
     }
 
@@ -146,15 +174,19 @@ class ValidateTest {
                 .hasMessageContaining(message);
     }
 
-    @Test
-    void theVerdictIsTheServiceSpecs() {
-        History split = Histories.of(false, "0 enter w 1; 1 enter w 1; 0 completed w 1; 1 aborted w 1");
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            Told(r, "completed") = {} | 0 enter w 1; 1 enter w 1; 0 completed w 1; 1 aborted w 1
+            Entered(r) = Member       | skew 0; 0 enter w 1 @1; 0 completed w 1 @2; 1 enter w 1 @3; 1 completed w 1 @4
+            """)
+    void theVerdictIsTheServiceSpecs(String rule, String shorthand) {
+        History broken = Histories.of(false, shorthand);
         Model real = Models.of("History", "History", "History");
         Model lax = real.withFile(
                 "FenceService.tla",
-                Checkout.edit(real.files().get("FenceService.tla"), "/\\ Told(r, \"completed\") = {}\n", "/\\ TRUE\n"));
+                Checkout.edit(real.files().get("FenceService.tla"), "/\\ " + rule + "\n", "/\\ TRUE\n"));
         try (ServiceSpecs specs = new ServiceSpecs(lax)) {
-            assertThat(split.judge(specs).violation()).isEmpty();
+            assertThat(broken.judge(specs).violation()).isEmpty();
         }
     }
 }
