@@ -27,6 +27,7 @@ import picocli.CommandLine.ScopeType;
             AdapterCommand.class,
             SimulateCommand.class,
             ValidateCommand.class,
+            ProbeCommand.class,
             TreeCommand.class,
             HostsCommand.class,
             MapCommand.class,
@@ -90,6 +91,10 @@ public final class Main {
         CommandLine espalier = new CommandLine(new Main());
         // What follows the job's program is that program's own.
         espalier.getSubcommands().getOrDefault("run", espalier).setStopAtPositional(true);
+        espalier.getSubcommands()
+                .getOrDefault("probe", espalier)
+                .setStopAtPositional(true)
+                .setCaseInsensitiveEnumValuesAllowed(true);
         return strict(espalier)
                 .setParameterExceptionHandler((problem, arguments) -> {
                     CommandLine command = problem.getCommandLine();

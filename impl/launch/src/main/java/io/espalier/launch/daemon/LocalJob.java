@@ -114,7 +114,7 @@ final class LocalJob {
                 new Supervisor(new JobFences(node, fence, limit, this::report), processes, this::report);
         Pmi1Server pmi = Pmi1Server.start(layout, supervisor);
         Map<String, String> ofAll = new LinkedHashMap<>(context.variables());
-        ofAll.put("ESPALIER_TMPDIR", "" + reaper.folder());
+        ofAll.put(Reaper.MARK, "" + reaper.folder());
         if (job.whyNoPmix().isEmpty()) {
             pmix = Optional.of(
                     PmixServer.start(prepared.libpmix().orElseThrow(), node, layout, reaper.folder(), supervisor));

@@ -1,6 +1,7 @@
 package io.espalier.launch.head;
 
 import io.espalier.core.Ranks;
+import io.espalier.launch.Durations;
 import io.espalier.launch.control.Jobs;
 import io.espalier.launch.control.Status;
 import io.espalier.node.Fence;
@@ -94,7 +95,7 @@ final class FenceWatch {
         Ranks late = blamed.minus(held());
         String whom = late.isEmpty() ? "" : " for " + hostTable.name(late);
         if (fatal) {
-            String limit = Wait.seconds(options.fenceTimeout().orElseThrow());
+            String limit = Durations.seconds(options.fenceTimeout().orElseThrow());
             jobState.fail(
                     JobState.Kind.TIMEOUT,
                     Status.TIMED_OUT,

@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.espalier.core.Ranks;
 import io.espalier.core.Tree;
+import io.espalier.launch.Durations;
 import io.espalier.launch.control.Jobs;
 import io.espalier.launch.control.Order;
 import io.espalier.launch.control.Program;
@@ -151,7 +152,7 @@ public final class Launcher {
         var unusedOrders = daemons.root.receive(Jobs.ORDERS, own -> {});
         var unusedLosses = daemons.root.onLoss(lost -> events.add(self -> {
             for (int daemon : lost.minus(Ranks.of(Tree.ROOT))) {
-                self.lose(daemon, "left, or was silent for " + Wait.seconds(options.lossTimeout()), "");
+                self.lose(daemon, "left, or was silent for " + Durations.seconds(options.lossTimeout()), "");
             }
         }));
     }
@@ -166,7 +167,7 @@ public final class Launcher {
                         Kind.LAUNCHER,
                         Status.BROKEN,
                         otherwise + hostTable.nameHosts(hostTable.daemons().filter(daemon -> !answered.get(daemon)))
-                                + " within " + Wait.seconds(options.startTimeout()) + "; see --start-timeout");
+                                + " within " + Durations.seconds(options.startTimeout()) + "; see --start-timeout");
             }
             enforceTimeout();
         }
@@ -207,7 +208,7 @@ public final class Launcher {
                 .ifPresent(limit -> jobState.fail(
                         Kind.TIMEOUT,
                         Status.TIMED_OUT,
-                        "the job ran for " + Wait.seconds(limit) + ", which is its --timeout"));
+                        "the job ran for " + Durations.seconds(limit) + ", which is its --timeout"));
     }
 
     private boolean hasPassed(Duration time) {

@@ -1,6 +1,6 @@
 package io.espalier.launch.head;
 
-import java.math.BigDecimal;
+import io.espalier.launch.Durations;
 import java.time.Duration;
 import java.util.Optional;
 
@@ -32,16 +32,12 @@ final class Wait {
         if (waited.compareTo(nextWarning) < 0) {
             return Optional.empty();
         }
-        String time = seconds(nextWarning);
+        String time = Durations.seconds(nextWarning);
         nextWarning = nextWarning.multipliedBy(3);
         return Optional.of(time);
     }
 
     void end() {
         round = NONE;
-    }
-
-    static String seconds(Duration time) {
-        return BigDecimal.valueOf(time.toMillis(), 3).stripTrailingZeros().toPlainString() + " s";
     }
 }

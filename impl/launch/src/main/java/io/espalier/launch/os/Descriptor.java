@@ -29,6 +29,11 @@ public final class Descriptor {
         this.number = number;
     }
 
+    /** Returns one that this process was started with. */
+    public static Descriptor inherited(int number) {
+        return new Descriptor(number);
+    }
+
     public static Pipe pipe() throws SystemException {
         int[] ends = new int[2];
         Libc.checked(() -> Libc.pipe2(ends, O_CLOEXEC));

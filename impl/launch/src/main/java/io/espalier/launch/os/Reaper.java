@@ -22,6 +22,9 @@ public final class Reaper {
     /** Not SIGTSTP, which Slurm sends to every process when it suspends a job by itself. */
     public static final String SUSPEND_SIGNAL = "PWR";
 
+    /** A process in whose environment this names the {@link #folder} counts as a rank, in whichever session it is. */
+    public static final String MARK = "ESPALIER_TMPDIR";
+
     private final Path folder;
     private final Child shell;
     private final Descriptor orders;

@@ -53,7 +53,7 @@ public final class Pmi1Server {
 
     private static void serve(Socket client, Pmi1Session.Job job, Admissions admissions) throws IOException {
         BufferedReader lines = new BufferedReader(new InputStreamReader(client.getInputStream(), ISO_8859_1));
-        String id = new Pmi1Request(Objects.requireNonNullElse(lines.readLine(), "")).get("pmiid");
+        String id = new Pmi1Line(Objects.requireNonNullElse(lines.readLine(), "")).get("pmiid");
         Integer rank = admissions.ranksById().get(id);
         if (rank != null && admissions.enter(rank, client)) {
             Pmi1Session session = new Pmi1Session(

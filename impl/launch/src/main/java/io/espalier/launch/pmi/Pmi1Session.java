@@ -43,7 +43,7 @@ final class Pmi1Session {
     }
 
     void serve(String line) {
-        Pmi1Request request = new Pmi1Request(line);
+        Pmi1Line request = new Pmi1Line(line);
         switch (request.get("cmd")) {
             case "init" ->
                 reply("response_to_init pmi_version=1 pmi_subversion=1 rc="

@@ -26,6 +26,10 @@ final class Infos implements AutoCloseable {
         return add(key, Layouts.UINT32, value);
     }
 
+    Infos integer(String key, int value) {
+        return add(key, Layouts.INT, value);
+    }
+
     Infos rank(String key, int value) {
         return add(key, Layouts.RANK, value);
     }

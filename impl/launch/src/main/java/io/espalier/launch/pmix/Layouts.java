@@ -12,17 +12,21 @@ import java.util.Set;
 final class Layouts {
     static final int SUCCESS = 0;
     static final int TIMEOUT = -24;
+    static final int UNREACHABLE = -25;
     static final int BAD_PARAMETER = -27;
     static final int NOT_FOUND = -46;
     static final int NOT_SUPPORTED = -47;
+    static final int LOST_CONNECTION = -61;
 
     /** Success, with no callback to follow. */
     static final int DONE = -157;
 
     static final short BOOL = 1;
     static final short STRING = 3;
+    static final short INT = 6;
     static final short UINT32 = 14;
     static final short INFO = 24;
+    static final short BYTE_OBJECT = 27;
     static final short ARRAY = 39;
     static final short RANK = 40;
 
@@ -37,6 +41,12 @@ final class Layouts {
 
     static final int CPUSET_BYTES = 16;
 
+    /** A {@code pmix_value_t} has its type and then its data, which for a byte object is a pointer and a length. */
+    static final int VALUE_BYTES = 32;
+
+    static final int VALUE_DATA = 8;
+    static final int VALUE_LENGTH = 16;
+
     static final int INFO_BYTES = 552;
 
     /** Where the {@code pmix_value_t} starts, with its type. */
@@ -47,11 +57,19 @@ final class Layouts {
     private Layouts() {}
 
     static Memory proc(String namespace, int rank) {
-        Memory proc = new Memory(PROC_BYTES);
-        proc.clear();
-        proc.setString(0, namespace);
-        proc.setInt(PROC_RANK, rank);
-        return proc;
+        return procs(namespace, new int[] {rank});
+    }
+
+    static Memory procs(String namespace, int[] ranks) {
+        Memory procs = new Memory((long) ranks.length * PROC_BYTES);
+        procs.clear();
+        long at = 0;
+        for (int rank : ranks) {
+            procs.setString(at, namespace);
+            procs.setInt(at + PROC_RANK, rank);
+            at += PROC_BYTES;
+        }
+        return procs;
     }
 
     static String namespace(Pointer proc) {

@@ -94,9 +94,12 @@ public final class Libpmix {
     void call(String function, Object... arguments) throws IOException {
         int status = status(function, arguments);
         if (status != Layouts.SUCCESS && status != Layouts.DONE) {
-            throw new IOException(function + " failed with "
-                    + library.function("PMIx_Error_string").invokeString(new Object[] {status}, false));
+            throw new IOException(function + " failed with " + name(status));
         }
+    }
+
+    String name(int status) throws IOException {
+        return library.function("PMIx_Error_string").invokeString(new Object[] {status}, false);
     }
 
     /** Completes a fence or a direct modex, from any thread. The library frees the data when it has read it. */

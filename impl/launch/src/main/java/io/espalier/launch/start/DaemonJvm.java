@@ -38,6 +38,15 @@ public final class DaemonJvm {
 
     private DaemonJvm() {}
 
+    /** Returns the command that runs another of this module's programs in such a JVM. */
+    public static List<String> command(Class<?> main) {
+        List<String> command = new ArrayList<>(List.of(java()));
+        command.addAll(OPTIONS);
+        command.addAll(SMALL_HEAP);
+        command.addAll(List.of("-cp", joined(classPath()), main.getName()));
+        return command;
+    }
+
     static String java() {
         return System.getProperty("java.home") + "/bin/java";
     }

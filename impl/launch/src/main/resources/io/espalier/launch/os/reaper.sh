@@ -13,7 +13,7 @@ in_sessions() { # SESSION|SESSION...
 find_ranks() {
   found=$(
     in_sessions "$ranks"
-    [ -z "$host" ] || grep -slzxF "ESPALIER_TMPDIR=$folder" /proc/[0-9]*/environ | cut -d / -f 3
+    [ "$host$ranks" = none ] || grep -slzxF "ESPALIER_TMPDIR=$folder" /proc/[0-9]*/environ | cut -d / -f 3
   )
   [ -n "$found" ]
 }

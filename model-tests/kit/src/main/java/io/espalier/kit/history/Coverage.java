@@ -83,11 +83,12 @@ public final class Coverage {
 
     private void take(HistoryEvent event, Call call) {
         Operation step = event.operation();
+        List<Object> caller = List.of(call.group(), call.member());
         Round round = rounds.computeIfAbsent(List.of(call.group(), call.round()), unused -> new Round());
         if (step instanceof Operation.Enter enter) {
             groups.add(call.group());
             round.enters.put(call.member(), event);
-            retried |= !failedMembers.isEmpty() && failedMembers.contains(List.of(call.group(), call.member()));
+            retried |= failedMembers.contains(caller);
             if (!enter.data().equals(Value.NONE)
                     && contributions.add(List.of(event.node(), enter.data().id()))) {
                 round.freshData.put(call.member(), enter.data());
@@ -101,7 +102,7 @@ public final class Coverage {
         } else if (step instanceof Operation.GiveUp) {
             round.givenUp = true;
         } else {
-            failedMembers.add(List.of(call.group(), call.member()));
+            failedMembers.add(caller);
         }
         if (step instanceof Operation.Aborted abort) {
             String cause = abort.cause().orElse("");

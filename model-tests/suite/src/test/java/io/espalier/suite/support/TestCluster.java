@@ -158,8 +158,12 @@ public final class TestCluster implements AutoCloseable {
     }
 
     /** Orphans fall to process 1, so after a job's end all that it left is found there. */
-    public void assertNothingIsLeft() {
+    public void assertNoProcessIsLeft() {
         Job.await(() -> strays().isEmpty(), () -> "the end of " + strays());
+    }
+
+    public void assertNothingIsLeft() {
+        assertNoProcessIsLeft();
         assertThat(temporaryFiles()).as("temporary files").isEmpty();
     }
 

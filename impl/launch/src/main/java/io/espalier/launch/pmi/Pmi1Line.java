@@ -3,11 +3,11 @@ package io.espalier.launch.pmi;
 import java.util.HashMap;
 import java.util.Map;
 
-/** One line from a PMI-1 client, such as {@code cmd=put kvsname=a key=b value=c}. */
-final class Pmi1Request {
+/** One line of PMI-1, in either direction, such as {@code cmd=put kvsname=a key=b value=c}. */
+final class Pmi1Line {
     private final Map<String, String> fields = new HashMap<>();
 
-    Pmi1Request(String line) {
+    Pmi1Line(String line) {
         int start = 0;
         for (int equals = line.indexOf('='); equals >= 0; equals = line.indexOf('=', start)) {
             String name = line.substring(start, equals).strip();
