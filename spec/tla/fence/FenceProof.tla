@@ -12,9 +12,11 @@ Setting ==
 TypeOfBytes == Int
 TypeOfAdvance == StateType(EffectType)
 
+\* What is claimed of the start, and of the world after each step.
 IsTyped(g) == g \in World
 Holds(g) == Defined(g) /\ IsTyped(g) /\ Inv(g)
 
+\* A lemma of its own, because the solver gets lost in Adopted when the whole invariant is at hand.
 PlacesLeadToMembers(lost) ==
     Using(Rooted /\ Adopted(lost),
           \A n \in Node \ lost, m \in Member : LeadsTo(Place(n, lost), n, m))
@@ -33,15 +35,20 @@ THEOREM PassesOnlyAddEffects ==
     Setting => \A g \in World, n \in Node, earlier \in SUBSET EffectType :
         OnePass(Advance(Emit(g.node[n], earlier))) = [OnePass(Advance(g.node[n])) EXCEPT !.effects = earlier \cup @]
 
+Adoptions(input) == IF input.kind = "adopt" THEN {input.lost} ELSE {}
+
 THEOREM Input ==
     Setting => \A g \in World, n \in Node, input \in InputType :
         Inv(g) /\ Allowed(g, n, input) =>
-            Using(Rooted /\ \A lost \in (IF input.kind = "adopt" THEN {input.lost} ELSE {}) : PlacesLeadToMembers(lost),
+            Using(Rooted /\ \A lost \in Adoptions(input) : PlacesLeadToMembers(lost),
                   Holds(After(g, n, Finish(Handle(g.node[n], input)))))
 
-THEOREM Pass ==
-    Setting => \A g \in World, n \in {Root} \cup (Node \ {Root}) :
-        Inv(g) => Using(Rooted, Holds(After(g, n, Finish(OnePass(Advance(g.node[n]))))))
+AfterPass(g, n) == After(g, n, Finish(OnePass(Advance(g.node[n]))))
+
+THEOREM PassAtRoot == Setting => \A g \in World : Inv(g) => Using(Rooted, Holds(AfterPass(g, Root)))
+
+THEOREM PassElsewhere ==
+    Setting => \A g \in World, n \in Node \ {Root} : Inv(g) => Using(Rooted, Holds(AfterPass(g, n)))
 
 THEOREM InvIsDefined == Setting => \A g \in World : Defined(Inv(g))
 

@@ -42,6 +42,9 @@ final class Expression {
     @Nullable
     Term defined;
 
+    /** A bound variable or an {@code @} is nothing but its value. Its node only says where it was bound. */
+    private boolean isVariable;
+
     private @Nullable List<Expression> arguments;
     private @Nullable Expression expansion;
 
@@ -53,7 +56,7 @@ final class Expression {
     /** Returns the operator that is applied here, if any. */
     @Nullable
     SymbolNode symbol() {
-        return node instanceof OpApplNode application ? application.getOperator() : null;
+        return !isVariable && node instanceof OpApplNode application ? application.getOperator() : null;
     }
 
     /** Returns the definition that is applied here, unless it is of the language or a standard module. */
@@ -117,18 +120,19 @@ final class Expression {
             throw new Unsupported("only one bound variable is supported here").at(node);
         }
         for (int i = 0; i < values.size(); i++) {
-            inner = inner.with(variables.get(i).name(), known(variables.get(i).name(), values.get(i)));
+            inner = inner.with(variables.get(i).name(), known(values.get(i)));
         }
         return new Expression(argument(0).node, inner);
     }
 
     /** Returns this right-hand side of an EXCEPT, with the value of its {@code @}. */
     Expression replacing(Value old) {
-        return new Expression(node, scope.with(AT, known(node, old)));
+        return new Expression(node, scope.with(AT, known(old)));
     }
 
-    private Expression known(SemanticNode name, Value known) {
-        Expression expression = new Expression(name, scope);
+    private Expression known(Value known) {
+        Expression expression = new Expression(node, scope);
+        expression.isVariable = true;
         expression.value = known;
         expression.defined = Terms.TRUE;
         return expression;
@@ -137,7 +141,7 @@ final class Expression {
     /** Returns what this stands for, or null if it is a literal, a constant, or a primitive or recursive call. */
     @Nullable
     Expression expansion() {
-        if (expansion == null) {
+        if (expansion == null && !isVariable) {
             expansion = expand();
         }
         return expansion;

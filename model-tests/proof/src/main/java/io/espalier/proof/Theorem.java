@@ -128,7 +128,7 @@ final class Theorem {
             } else {
                 addGoal(claim, named);
             }
-        } else if (expansion != null && expansion.value == null) {
+        } else if (expansion != null) {
             prove(expansion, context, isNamed);
         } else {
             addGoal(claim, isNamed ? context : context.named("line" + claim.node.getLocation().beginLine()));

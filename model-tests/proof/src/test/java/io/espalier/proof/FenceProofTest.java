@@ -36,7 +36,9 @@ class FenceProofTest extends ProtocolProof {
     List<Model> largerTies() {
         return List.of(
                 tie("FenceTie", "fence-1"),
+                tie("FenceTie", "fence-2", "Timeouts=0", "Failures=0", "Drops=1", "Ticks=TRUE"),
                 tie("FenceTie", "fence-3-limit"),
+                tie("FenceTie", "fence-3-timeout", "Layouts<-Chain", "Impatient={2}"),
                 tie("FenceTie", "fence-3-crash", "Layouts<-Chain", "Home<-Uneven"));
     }
 }

@@ -107,6 +107,7 @@ class RulesOfProofTest {
                         RECURSIVE Down(_)
                         Down(n) == IF n <= 0 THEN n ELSE Down(n - 1)
                         THEOREM Tail1 == OnePass(Down(5)) = 4 /\\ BeforeLoop(IF TRUE THEN Down(5) ELSE 0) = 5
+                        THEOREM At == [<<1>> EXCEPT ![1] = BeforeLoop(@) + 1] = <<2>>
                         THEOREM Inner == OnePass(Sum(5)) = 5 + Sum(4)"""))
                 .isEmpty();
     }
