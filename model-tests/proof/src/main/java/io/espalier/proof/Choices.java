@@ -43,10 +43,10 @@ final class Choices {
         Expression comparison = all.argument(0);
         return a.range().symbol() instanceof FormalParamNode numbers
                 && numbers.getArity() == 0
-                && numbers.equals(b.range().symbol())
+                && b.range().uses(numbers)
                 && comparison.operator().equals("\\leq")
-                && a.name().equals(comparison.argument(0).symbol())
-                && b.name().equals(comparison.argument(1).symbol());
+                && comparison.argument(0).uses(a.name())
+                && comparison.argument(1).uses(b.name());
     }
 
     Value cardinality(SetValue set) {

@@ -74,6 +74,12 @@ final class Expression {
         return symbol == null ? "" : qualifiedName(symbol);
     }
 
+    /** Whether this is a use of the name, with or without arguments. */
+    boolean uses(SymbolNode name) {
+        SymbolNode symbol = symbol();
+        return symbol != null && symbol.equals(name);
+    }
+
     boolean isConjunction() {
         return operator().equals("\\land") || operator().equals("$ConjList");
     }

@@ -65,9 +65,9 @@ final class Facts {
 
     private static boolean states(Expression claim, OpDefNode lemma) {
         Expression body = claim.operator().equals("$BoundedForall") ? claim.argument(0) : claim;
-        boolean states = lemma.equals(body.definition()) && claim.variables().size() == lemma.getArity();
+        boolean states = body.uses(lemma) && claim.variables().size() == lemma.getArity();
         for (int i = 0; states && i < lemma.getArity(); i++) {
-            states = claim.variables().get(i).name().equals(body.argument(i).symbol());
+            states = body.argument(i).uses(claim.variables().get(i).name());
         }
         return states;
     }

@@ -16,8 +16,8 @@ import java.util.function.Function;
  * Applies an operator of which the solver knows only that equal arguments give equal results.
  *
  * <p>The solver's functions take no sets. So the arguments are split into a pattern, and the scalars that fill its
- * holes: {@code a .. b + 1} is the pattern {@code {x : _ <= x /\ x <= _}} with {@code a} and {@code b + 1}. Each pattern
- * gets a function of its own. That is sound, because one pattern with equal scalars is one value.
+ * holes: {@code a .. b + 1} is the pattern {@code {x : _ <= x /\ x <= _}} with {@code a} and {@code b + 1}. Each
+ * pattern gets a function of its own. That is sound, because one pattern with equal scalars is one value.
  */
 final class Opaque {
     private final StringBuilder pattern = new StringBuilder();

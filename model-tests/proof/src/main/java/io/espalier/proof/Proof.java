@@ -15,7 +15,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.checkerframework.checker.lock.qual.GuardSatisfied;
 import tla2sany.drivers.FrontEndException;
 import tla2sany.drivers.SANY;
 import tla2sany.modanalyzer.SpecObj;
@@ -110,7 +109,7 @@ record Proof(List<Theorem> theorems) {
         }
 
         @Override
-        public void close(@GuardSatisfied Sources this) throws IOException {
+        public void close() throws IOException {
             for (Path file : written) {
                 Files.delete(file);
             }

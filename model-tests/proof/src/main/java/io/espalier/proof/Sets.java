@@ -161,7 +161,8 @@ final class Sets {
         @Override
         public List<Family> families(Function<Sort, Term> newVariable) {
             List<Family> families = new ArrayList<>();
-            parts.forEach((part, condition) -> families.addAll(filter(part, element -> condition).families(newVariable)));
+            parts.forEach((part, condition) ->
+                    families.addAll(filter(part, element -> condition).families(newVariable)));
             return families;
         }
     }

@@ -9,7 +9,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.WeakHashMap;
 import java.util.concurrent.atomic.AtomicLong;
-import org.checkerframework.checker.lock.qual.GuardSatisfied;
 import org.checkerframework.checker.nullness.qual.Nullable;
 
 /**
@@ -134,7 +133,7 @@ final class Term implements Value {
     }
 
     @Override
-    public boolean equals(@GuardSatisfied Term this, @GuardSatisfied @Nullable Object other) {
+    public boolean equals(@Nullable Object other) {
         return this == other
                 || (other instanceof Term term
                         && hash == term.hash
@@ -145,7 +144,7 @@ final class Term implements Value {
     }
 
     @Override
-    public int hashCode(@GuardSatisfied Term this) {
+    public int hashCode() {
         return hash;
     }
 }

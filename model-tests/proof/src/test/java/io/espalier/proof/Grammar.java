@@ -54,6 +54,7 @@ final class Grammar {
             Bool \\A $x \\in <Ints> : <Bool x:Int> | \\E $x \\in <Ints> : <Bool x:Int>
             Bool \\A $x, $y \\in <Ints> : $x <= $y + <Int> | \\E $x \\in <Ints>, $y \\in <Pairs> : <Bool x:Int y:Pair>
             Bool \\A $x \\in <Messages> : <Bool x:Message> | \\E $x \\in BOOLEAN : <Bool x:Bool>
+            Bool \\A $x \\in <Ints> : \\E $y \\in <Ints> : $x < $y | \\A $x \\in <Ints> : \\A $y \\in <Ints> : $x # $y
             Int* 0 | 1 | 2 | 3 | -1
             Int <Int> + <Int> | <Int> - <Int> | -<Int> | 2 * <Int> | <Int> \\div 2 | <Int> % 3 | Max(<Int>, <Int>)
             Int <Pair>.a | <Message>.n | <Map>[<Int>] | <List>[<Int>] | Len(<List>) | Get(<Map>, <Int>, <Int>)
@@ -68,7 +69,7 @@ final class Grammar {
             Ints UNION {<Ints x:Int> : $x \\in <Ints>} | UNION {<Ints>, <Ints>} | <Message>.all | <Table>[<Pair>]
             Pair* [a |-> <Int>, b |-> <Bool>]
             Pair [<Pair> EXCEPT !.a = <Int @:Int>] | [<Pair> EXCEPT !.b = <Bool @:Bool>, !.a = @ + 1]
-            Pair CHOOSE $x \\in <Pairs> : $x = <Pair>
+            Pair CHOOSE $x \\in <Pairs> \\cup {thePair} : $x = thePair
             Pairs* {} | {<Pair>, <Pair>}
             Pairs <Pairs> \\cup <Pairs> | <Pairs> \\ <Pairs> | [a : <Ints>, b : BOOLEAN] | DOMAIN <Table>
             Pairs {<Pair x:Int y:Int> : $x \\in <Ints>, $y \\in <Ints>}
@@ -79,7 +80,7 @@ final class Grammar {
             List* << >> | << <Int> >> | << <Int>, <Int>, <Int> >>
             List Append(<List>, <Int>) | SubSeq(<List>, <Int>, <Int>) | [<List> EXCEPT ![<Int>] = <Int @:Int>]
             Message* [kind |-> "one", n |-> <Int>] | [kind |-> "many", n |-> <Int>, all |-> <Ints>]
-            Message [<Message> EXCEPT !.n = <Int @:Int>]
+            Message [<Message> EXCEPT !.n = <Int @:Int>] | CHOOSE $x \\in <Messages> \\cup {theMessage} : $x = theMessage
             Messages* {} | {<Message>, <Message>}
             Messages <Messages> \\cup <Messages> | {$x \\in <Messages> : <Bool x:Message>}
             """;

@@ -47,7 +47,7 @@ class RulesOfProofTest {
                 .containsExactly("Step/down/Inv/IsNatural: SAT");
     }
 
-    /** Each would be proved if an unknown could not take some value of its type, or two unknowns were one. */
+    /** Each would be proved if an unknown could not take some value of its type, or a shortcut went too far. */
     @ParameterizedTest
     @ValueSource(
             strings = {
@@ -57,6 +57,10 @@ class RulesOfProofTest {
                 "\\A f \\in [{1} -> [a : {1, 2}] \\cup [a : {3, 4}, b : Int]] : f[1].a # 3",
                 "\\A f \\in Partial(Int, Partial(Int, Int)) : \\A a, b \\in DOMAIN f : DOMAIN f[a] = DOMAIN f[b]",
                 "\\A sets \\in SUBSET SUBSET Int : \\A a, b \\in sets : a = b",
+                "\\A b \\in BOOLEAN : (IF b THEN [x |-> 1] ELSE [x |-> 1, y |-> 2]) = [x |-> 1, y |-> 2]",
+                "\\A f \\in [Int -> Int], a, b, c \\in Int : [f EXCEPT ![a] = f[b]][c] = f[c]",
+                "\\A f \\in [Int -> SUBSET Int], a, b, c \\in Int : [f EXCEPT ![a] = f[b]][c] = f[c]",
+                "\\A s \\in SUBSET Int : ~ \\E x \\in s : \\E y \\in s : x # y",
                 "\\A s \\in Seq(BOOLEAN) : s # <<TRUE, FALSE>>",
                 "\\A a, b \\in SUBSET [x : Int] : Cardinality(a) = Cardinality(b)",
                 "\\A a \\in SUBSET Int : a # {} => (CHOOSE x \\in a : TRUE) = Least(a)",
