@@ -225,9 +225,7 @@ final class Translator {
     }
 
     private static Term product(Term a, Term b) {
-        return a.kind == Term.Kind.LITERAL && b.kind != Term.Kind.LITERAL
-                ? Terms.scale("*", b, a)
-                : Terms.scale("*", a, b);
+        return a.kind == Term.Kind.LITERAL ? Terms.scale("*", b, a) : Terms.scale("*", a, b);
     }
 
     /** One branch of an IF or a CASE. */

@@ -66,7 +66,8 @@ final class Grammar {
             Ints* {} | {<Int>} | {<Int>, <Int>, <Int>} | <Int> .. <Int>
             Ints <Ints> \\cup <Ints> | <Ints> \\cap <Ints> | <Ints> \\ <Ints> | DOMAIN <Map> | DOMAIN <List>
             Ints {$x \\in <Ints> : <Bool x:Int>} | {<Int x:Int> : $x \\in <Ints>} | {<Int x:Pair> : $x \\in <Pairs>}
-            Ints UNION {<Ints x:Int> : $x \\in <Ints>} | UNION {<Ints>, <Ints>} | <Message>.all | <Table>[<Pair>]
+            Ints UNION {<Ints x:Int> : $x \\in <Ints>} | UNION {<Ints>, <Ints>} | <Table>[<Pair>]
+            Ints (IF theBool THEN <Message> ELSE theMessage).all
             Pair* [a |-> <Int>, b |-> <Bool>]
             Pair [<Pair> EXCEPT !.a = <Int @:Int>] | [<Pair> EXCEPT !.b = <Bool @:Bool>, !.a = @ + 1]
             Pair CHOOSE $x \\in <Pairs> \\cup {thePair} : $x = thePair
