@@ -11,12 +11,41 @@
 (*  - At each tick a node probes the followers that are behind. The answer   *)
 (*    shows which entries went missing.                                      *)
 (*  - In direct mode every node follows the root, and speaks only for itself.*)
-EXTENDS Tree, Steps
+EXTENDS Tree, Steps, ParcelTypes
 
 CONSTANTS Founders,     \* the size at the start
           Window,       \* how many entries may await one follower's acknowledgement
           WindowBytes,  \* no more are sent while those hold this many bytes
           StartsDirect  \* whether routing is off
+
+(*---------------------------------- Types ----------------------------------*)
+
+EntryType == [joins : SUBSET Int, parcel : ParcelType]
+
+\* Effect is EffectType during a step, and {} between steps.
+StateType(Effect) ==
+    [self : Int, lost : SUBSET Int, size : Int, direct : BOOLEAN, ended : BOOLEAN, delivered : Int, settled : Int,
+     log : Partial(Int, EntryType), followers : Partial(Int, [acked : Int, sent : Int]), effects : SUBSET Effect]
+
+MessageType ==
+    [kind : {"cast"}, number : Int, direct : BOOLEAN, entry : EntryType]
+    \cup [kind : {"query"}, number : Int, direct : BOOLEAN]
+    \cup [kind : {"ack"}, number : Int, delivered : Int, queried : Int]
+
+InputType ==
+    [kind : {"publish"}, entry : EntryType]
+    \cup [kind : {"receive"}, from : Int, message : MessageType]
+    \cup [kind : {"adopt"}, lost : SUBSET Int]
+    \cup [kind : {"stall"}, from : Int]
+    \cup [kind : {"hurry"}] \cup [kind : {"tick"}] \cup [kind : {"end"}]
+
+EffectType ==
+    [kind : {"send"}, to : Int, message : MessageType]
+    \cup [kind : {"deliver"}, number : Int, entry : EntryType]
+    \cup [kind : {"settle"}, number : Int, entry : EntryType]
+    \cup [kind : {"refuse"}, from : Int]
+
+(*--------------------------- State and messages ----------------------------*)
 
 Follower(number) == [acked |-> number, sent |-> number]
 

@@ -13,6 +13,19 @@
 (* admitted. No message passes until each end has admitted the other.        *)
 EXTENDS Tree, Steps
 
+(*---------------------------------- Types ----------------------------------*)
+
+StateType == [self : Int, life : Int, tree : Int, lives : Partial(Int, Int), lost : SUBSET Int, effects : {{}}]
+
+IdentityType == [life : Int, tree : Int]
+
+InputType ==
+    [kind : {"intro"}, from : Int, identity : IdentityType, isAnswer : BOOLEAN]
+    \cup [kind : {"refused"}, from : Int]
+    \cup [kind : {"adopt"}, lost : SUBSET Int]
+
+(*---------------------------------- Rules ----------------------------------*)
+
 NoLife == 0
 
 NewNode(n, life) ==

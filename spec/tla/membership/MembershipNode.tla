@@ -11,6 +11,26 @@ EXTENDS Tree, Steps
 
 CONSTANT Founders  \* the size at the start. The tree may grow to Size.
 
+(*---------------------------------- Types ----------------------------------*)
+
+StateType ==
+    [self : Int, epoch : Int, lost : SUBSET Int, size : Int, suspects : SUBSET Int, ended : BOOLEAN, effects : {{}}]
+
+MessageType ==
+    [kind : {"beat"}, epoch : Int]
+    \cup [kind : {"suspicion"}, nodes : SUBSET Int]
+    \cup [kind : {"view"}, epoch : Int, lost : SUBSET Int, size : Int]
+
+InputType ==
+    [kind : {"receive"}, from : Int, message : MessageType]
+    \cup [kind : {"postpone"}, from : Int, nodes : SUBSET Int]
+    \cup [kind : {"suspect"}, peer : Int]
+    \cup [kind : {"evict"}, node : Int]
+    \cup [kind : {"grow"}, size : Int]
+    \cup [kind : {"tick"}] \cup [kind : {"doubt"}] \cup [kind : {"leave"}]
+
+(*---------------------------------- Rules ----------------------------------*)
+
 NewNode(n) ==
     [self |-> n, epoch |-> 0, lost |-> {}, size |-> Founders, suspects |-> {}, ended |-> FALSE, effects |-> {}]
 

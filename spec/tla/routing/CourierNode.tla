@@ -11,11 +11,42 @@
 (*                                                                           *)
 (* An address is [family, node]. As a peer, the head of the foreign family f *)
 (* has the number -1 - f.                                                    *)
-EXTENDS Routing, Steps
+EXTENDS Routing, Steps, ParcelTypes
 
 CONSTANTS Direct,      \* as in module Routing
           Window,      \* how many letters to one target may await their receipt
           WindowBytes  \* no more are sent while those hold this many bytes
+
+(*---------------------------------- Types ----------------------------------*)
+
+AddressType == [family : Int, node : Int]
+
+\* Effect is EffectType during a step, and {} between steps.
+StateType(Effect) ==
+    [self : AddressType, routes : SUBSET Int, lost : SUBSET Int, ended : BOOLEAN,
+     outgoing : Partial(AddressType, [settled : Int, sent : Int, letters : Partial(Int, ParcelType)]),
+     delivered : Partial(AddressType, Int), unreachable : SUBSET AddressType, effects : SUBSET Effect]
+
+MessageType ==
+    [kind : {"letter"}, source : AddressType, target : AddressType, number : Int, parcel : ParcelType]
+    \cup [kind : {"probe"}, source : AddressType, target : AddressType, number : Int]
+    \cup [kind : {"receipt"}, source : AddressType, target : AddressType, number : Int, probed : Int]
+    \cup [kind : {"noroute"}, source : AddressType, target : AddressType]
+
+InputType ==
+    [kind : {"post"}, target : AddressType, parcel : ParcelType]
+    \cup [kind : {"receive"}, from : Int, message : MessageType]
+    \cup [kind : {"adopt"}, lost : SUBSET Int]
+    \cup [kind : {"stall"}, source : AddressType]
+    \cup [kind : {"cut"}, family : Int]
+    \cup [kind : {"tick"}] \cup [kind : {"end"}]
+
+EffectType ==
+    [kind : {"send"}, to : Int, message : MessageType]
+    \cup [kind : {"deliver"}, source : AddressType, parcel : ParcelType]
+    \cup [kind : {"settle"}, target : AddressType, number : Int, parcel : ParcelType, outcome : STRING]
+
+(*--------------------------- State and messages ----------------------------*)
 
 \* `routes` holds the foreign families to whose heads this node has a link. Only a head has any.
 NewNode(family, n, routes) ==
