@@ -289,9 +289,7 @@ final class AdaptedNode {
             AbortReason reason = aborted.verdict();
             ObjectNode line = Program.line("aborted").put("cause", "" + Terms.of(reason.cause()));
             ArrayNode blamed = line.putArray("blamed");
-            members.hosts(reason.absent().union(reason.cancelled()))
-                    .union(reason.lost().union(reason.silent()))
-                    .forEach(node -> blamed.add(node));
+            reason.blamedNodes(members).forEach(node -> blamed.add(node));
             return line;
         }
         return Program.line("unknown");

@@ -52,6 +52,7 @@ public final class DrivenTarget implements Target, AutoCloseable {
     private final Options options;
     private final Reach reach = new Reach();
     private @MonotonicNonNull ServiceSpecs specs;
+    private @MonotonicNonNull RunPlan plan;
 
     /** No program is started yet. Any other method throws {@link Breakdown} if the program gives no declaration. */
     public DrivenTarget(Supplier<Program> starter, Options options) {
@@ -69,7 +70,10 @@ public final class DrivenTarget implements Target, AutoCloseable {
 
     @Override
     public Recipe recipe(long seed, long run) {
-        return new RunPlan(pool.declaration(), options, faults(), reach).recipe(seed, run);
+        if (plan == null) {
+            plan = new RunPlan(this, pool.declaration(), options);
+        }
+        return plan.recipe(seed, run);
     }
 
     @Override

@@ -15,7 +15,7 @@ final class Pace implements IntPredicate {
     private static final int CERTAIN_ROUNDS = 1_030;
 
     /** Before this a slow start may mislead, so only the next stage has to fit. */
-    private static final int WARM_ROUNDS = 8_200;
+    private static final int WARM_ROUNDS = 16_400;
 
     private final Bounds bounds;
     private final Reach reach;

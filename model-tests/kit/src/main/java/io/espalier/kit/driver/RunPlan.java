@@ -1,15 +1,20 @@
 package io.espalier.kit.driver;
 
+import io.espalier.core.Ranks;
 import io.espalier.core.Release;
 import io.espalier.core.Shape;
 import io.espalier.kit.sim.Action;
 import io.espalier.kit.sim.AimedRound;
-import io.espalier.kit.sim.Boundaries;
 import io.espalier.kit.sim.Fault;
 import io.espalier.kit.sim.Moves;
+import io.espalier.kit.sim.Observer;
+import io.espalier.kit.sim.Openings;
+import io.espalier.kit.sim.Openings.Fate;
 import io.espalier.kit.sim.Recipe;
+import io.espalier.kit.sim.Run;
 import io.espalier.kit.sim.Script;
 import io.espalier.kit.sim.Silence;
+import io.espalier.kit.sim.Simulator;
 import io.espalier.kit.sim.Topology;
 import io.espalier.kit.sim.Work;
 import java.util.ArrayList;
@@ -24,7 +29,7 @@ import java.util.stream.IntStream;
 
 /**
  * Says what each run of a campaign is. After a few small ones, three kinds take turns: random runs, {@link AimedRound}s,
- * and runs at {@link Boundaries}. Every boundary is met in the first 200 runs of each 1,000, the cheapest first.
+ * and set {@link Openings}. All of those come in the first 200 runs of each 1,000, the cheapest first.
  */
 final class RunPlan {
     private static final int SMALL_RUNS = 20;
@@ -36,29 +41,35 @@ final class RunPlan {
     /** Just past what 8 bits can count. */
     private static final int PAST_A_BYTE = 260;
 
+    /** Leaves a call with the usual timeout its whole time to recover. */
+    private static final int SHORT_OUTAGE_SECONDS = 35;
+
     /** Larger payloads get a run for each power of two, in case a program's messages hold all earlier rounds. */
     private static final int SMALL_PAYLOAD_BYTES = 4_096;
 
     /**
      * A run before its settings and faults are drawn.
      *
-     * @param groups how many it has if they are to be many, or else 0
+     * @param groups the steps that declare its groups, if they are not to be drawn
      * @param steps the most random steps after the opening, for each node
      */
-    private record Outline(int nodes, Optional<Shape> shape, int groups, Consumer<Moves> opening, int steps) {}
+    private record Outline(int nodes, Optional<Shape> shape, List<Action> groups, Consumer<Moves> opening, int steps) {}
 
+    private final DrivenTarget target;
     private final Declaration declaration;
     private final DrivenTarget.Options options;
     private final Bounds bounds;
     private final Set<Fault> faults;
     private final Reach reach;
+    private Optional<Boolean> takesLongTimeouts = Optional.empty();
 
-    RunPlan(Declaration declaration, DrivenTarget.Options options, Set<Fault> faults, Reach reach) {
+    RunPlan(DrivenTarget target, Declaration declaration, DrivenTarget.Options options) {
+        this.target = target;
         this.declaration = declaration;
         this.options = options;
         this.bounds = options.bounds();
-        this.faults = faults;
-        this.reach = reach;
+        this.faults = target.faults();
+        this.reach = target.reach();
     }
 
     Recipe recipe(long seed, long run) {
@@ -69,9 +80,9 @@ final class RunPlan {
     private Outline outline(long run, Random random) {
         long place = run % RUNS_PER_CYCLE - SMALL_RUNS;
         if (place >= 0 && place % 3 == 2) {
-            List<Outline> boundaries = boundaries(random, run < RUNS_PER_CYCLE);
-            if (place / 3 < boundaries.size()) {
-                return boundaries.get((int) (place / 3));
+            List<Outline> openings = openings(random, run < RUNS_PER_CYCLE);
+            if (place / 3 < openings.size()) {
+                return openings.get((int) (place / 3));
             } else if (place % 2 == 0) {
                 return anyBoundary(random);
             }
@@ -79,38 +90,33 @@ final class RunPlan {
         if (place >= 0 && place % 3 != 0 && declaration.has(Declaration.FENCE)) {
             long turn = place % 3 == 1 ? place / 3 : random.nextInt(Integer.MAX_VALUE);
             return new Outline(
-                    3 + random.nextInt(3), Optional.empty(), 0, moves -> AimedRound.play(moves, faults, turn), 2);
+                    3 + random.nextInt(3), Optional.empty(), List.of(), moves -> AimedRound.play(moves, faults, turn), 2);
         }
         // The first runs are the smallest, so the first failure usually is small too.
         int most = (int) Math.min(FEW_NODES, 3 + run / 50);
         int nodes = run % 50 == 10 && !options.mixed() ? 1 : 2 + random.nextInt(most - 1);
-        return new Outline(nodes, Optional.empty(), 0, Recipe.NO_OPENING, 20);
+        return new Outline(nodes, Optional.empty(), List.of(), Recipe.NO_OPENING, 20);
     }
 
-    // Boundaries
+    // Set openings
 
     /** The longest run has no fault, so it comes once. */
-    private List<Outline> boundaries(Random random, boolean withLongestRun) {
+    private List<Outline> openings(Random random, boolean withLongestRun) {
         List<Outline> runs = new ArrayList<>();
+        addCulprits(runs);
+        addTraps(runs);
         addPayloads(runs);
         for (long wrap : List.of(Reach.CLOCK_WRAP / 2, Reach.CLOCK_WRAP)) {
             runs.add(at(2, opening -> opening.clock(wrap, false)));
             runs.add(at(3, opening -> opening.clock(wrap, true)));
             runs.add(aimedAfter(3, opening -> opening.clockBefore(wrap), random));
         }
-        List<Silence> silences = Silence.among(faults);
-        for (int index = 0; index < 5 && !silences.isEmpty(); index++) {
-            Silence silence = index < 2 ? silences.get(0) : any(silences, random);
-            boolean afterDecision = index % 2 == 1;
-            runs.add(at(index < 3 ? 2 : 3, opening -> opening.outage(silence, afterDecision, () -> reach.inputs())));
-        }
+        addOutages(runs, random);
         if (declaration.has(Declaration.MESSAGES) || declaration.has(Declaration.BROADCASTS)) {
             runs.add(at(3, opening -> opening.burst(PAST_A_BYTE)));
         }
         if (declaration.has(Declaration.GROUPS)) {
-            for (int groups : List.of(17, bounds.groups())) {
-                runs.add(new Outline(3, Optional.empty(), groups, Recipe.NO_OPENING, 40));
-            }
+            runs.addAll(List.of(withGroups(17), withGroups(bounds.groups())));
         }
         if (declaration.has(Declaration.FENCE)) {
             addRounds(runs, random);
@@ -120,6 +126,54 @@ final class RunPlan {
             runs.add(at(2, opening -> opening.rounds(bounds.rounds(), new Pace(bounds, reach))));
         }
         return runs;
+    }
+
+    /** In a binary tree node 1 is a relay, the last node a leaf, and with 7 nodes 2 its parent. */
+    private void addCulprits(List<Outline> runs) {
+        int last = Math.min(FEW_NODES, bounds.nodes()) - 1;
+        Optional<Shape> tree = Optional.of(Shape.radix(2));
+        addFate(runs, last + 1, tree, Fate.ABSENT, Ranks.of(1, Math.min(2, last), last));
+        addFate(runs, last + 1, tree, Fate.CANCELS, Ranks.of(last));
+        addFate(runs, last + 1, tree, Fate.CRASHES, Ranks.of(1));
+        addFate(runs, last + 1, tree, Fate.CRASHES, Ranks.of(Math.max(1, last - 1), last));
+        addFate(runs, last + 1, tree, Fate.VANISHES, Ranks.of(1, last));
+    }
+
+    private void addFate(List<Outline> runs, int nodes, Optional<Shape> shape, Fate fate, Ranks victims) {
+        if (fate.isPossible(faults) && declaration.has(Declaration.FENCE)) {
+            runs.add(new Outline(nodes, shape, List.of(), open(opening -> opening.befall(fate, victims)), 0));
+        }
+    }
+
+    private void addTraps(List<Outline> runs) {
+        if (!declaration.has(Declaration.FENCE)) {
+            return;
+        }
+        List<Silence> silences = Silence.among(faults);
+        if (!silences.isEmpty() && faults.contains(Fault.TIMEOUT)) {
+            runs.add(at(2, opening -> opening.unheardDecision(silences.get(0))));
+        }
+        if (!silences.isEmpty() && faults.contains(Fault.CANCEL)) {
+            runs.add(at(2, opening -> opening.overtakenDecision(silences.get(0))));
+        }
+        addFate(runs, 3, Optional.of(Shape.flat()), Fate.COPIED, Ranks.of(2));
+        if (copiesMayComeLate()) {
+            runs.add(at(2, opening -> opening.lateCopies(1, false)));
+        }
+        boolean mayLose = faults.contains(Fault.CRASH) || faults.contains(Fault.SUSPECT);
+        if (mayLose && declaration.has(Declaration.GROUPS) && bounds.groups() > 1 && bounds.nodes() > 2) {
+            List<Action> ends = List.of(Action.ofGroup(Action.Verb.LAUNCH, 0, 1, List.of(0, 2)));
+            runs.add(new Outline(3, Optional.of(Shape.radix(1)), ends, open(opening -> opening.lostRelay()), 0));
+        }
+    }
+
+    private boolean copiesMayComeLate() {
+        return faults.contains(Fault.DUPLICATE) && faults.contains(Fault.REORDER);
+    }
+
+    private Outline withGroups(int count) {
+        List<Action> groups = List.of(Action.of(Action.Verb.GROUPS, Math.min(count, bounds.groups())));
+        return new Outline(3, Optional.empty(), groups, Recipe.NO_OPENING, 40);
     }
 
     /** A buffer may be one short or one over, so each power of two is tried with its neighbours. */
@@ -133,23 +187,56 @@ final class RunPlan {
                 sizes.clear();
             }
         }
-        sizes.add(bounds.bytes());
+        sizes.add(0, bounds.bytes());
         runs.add(at(2, opening -> opening.payloads(sizes)));
         runs.add(at(2, opening -> opening.repeatedPayload(bounds.bytes())));
     }
 
+    private void addOutages(List<Outline> runs, Random random) {
+        List<Silence> silences = Silence.among(faults);
+        for (int index = 0; index < 5 && !silences.isEmpty(); index++) {
+            Silence silence = index < 2 ? silences.get(0) : any(silences, random);
+            boolean isLong = takesLongTimeouts(silences.get(0));
+            runs.add(outage(silence, index, isLong, isLong ? Integer.MAX_VALUE : SHORT_OUTAGE_SECONDS));
+        }
+    }
+
+    /**
+     * A program may count on timeouts of at most 100 s, say by repeating a message at a tenth of its timeout. One that
+     * fails a short outage under a long timeout therefore gets only short outages, under the usual timeout.
+     */
+    private boolean takesLongTimeouts(Silence silence) {
+        if (takesLongTimeouts.isEmpty()) {
+            boolean passes = true;
+            for (int index = 0; index < 2 && passes; index++) {
+                Outline trial = outage(silence, index, true, SHORT_OUTAGE_SECONDS);
+                Run run = Simulator.run(target, recipe(trial, 0, Recipe.random(0, index)), Observer.NONE);
+                passes = run.violation().isEmpty() && run.breakdown().isEmpty();
+            }
+            takesLongTimeouts = Optional.of(passes);
+        }
+        return takesLongTimeouts.orElse(false);
+    }
+
+    /** Every other one begins after the decision. */
+    private Outline outage(Silence silence, int index, boolean isPatient, int mostSeconds) {
+        return at(index < 3 ? 2 : 3, opening -> {
+            if (isPatient) {
+                opening.patience();
+            }
+            opening.outage(silence, index % 2 == 1, mostSeconds, () -> reach.inputs());
+        });
+    }
+
     private void addRounds(List<Outline> runs, Random random) {
-        runs.add(at(3, opening -> opening.rounds(PAST_A_BYTE, round -> true)));
-        if (faults.contains(Fault.DUPLICATE) && faults.contains(Fault.REORDER)) {
-            runs.add(at(2, opening -> opening.copiesFromBeforeWrap()));
+        runs.add(at(3, rounds(PAST_A_BYTE)));
+        if (copiesMayComeLate() && bounds.rounds() >= PAST_A_BYTE) {
+            runs.add(at(2, opening -> opening.lateCopies(256, true)));
         }
         for (int rounds : List.of(127, 255)) {
-            runs.add(aimedAfter(3, opening -> opening.rounds(rounds, round -> true), random));
+            runs.add(aimedAfter(3, rounds(rounds), random));
         }
-        runs.add(at(2, opening -> {
-            opening.rounds(255, round -> true);
-            opening.repeatedPayload(16);
-        }));
+        runs.add(at(2, rounds(255).andThen(opening -> opening.repeatedPayload(16))));
         if (faults.contains(Fault.TIMEOUT) || faults.contains(Fault.CANCEL)) {
             // One who cancels need not hear of the abort, so that takes a third node.
             runs.add(at(faults.contains(Fault.TIMEOUT) ? 2 : 3, opening -> opening.lag(18)));
@@ -161,16 +248,15 @@ final class RunPlan {
         Optional<Shape> flat = Optional.of(Shape.flat());
         for (int nodes : List.of(8, 10, 16, 18, 32, 34, 64)) {
             if (nodes < bounds.nodes()) {
-                runs.add(new Outline(nodes, flat, 0, Recipe.NO_OPENING, 0));
+                runs.add(new Outline(nodes, flat, List.of(), Recipe.NO_OPENING, 0));
             }
         }
         for (Shape shape : List.of(Shape.flat(), Shape.radix(1), Shape.binomial())) {
-            runs.add(new Outline(bounds.nodes(), Optional.of(shape), 0, Recipe.NO_OPENING, 0));
+            runs.add(new Outline(bounds.nodes(), Optional.of(shape), List.of(), Recipe.NO_OPENING, 0));
         }
-        for (Boundaries.Fate fate : Boundaries.Fate.values()) {
-            if (fate.isPossible(faults) && declaration.has(Declaration.FENCE)) {
-                runs.add(new Outline(bounds.nodes(), flat, 0, open(opening -> opening.lastNode(fate)), 0));
-            }
+        // The last node is the first to fall off the end of a mask.
+        for (Fate fate : EnumSet.range(Fate.LATE, Fate.CRASHES)) {
+            addFate(runs, bounds.nodes(), flat, fate, Ranks.of(bounds.nodes() - 1));
         }
     }
 
@@ -183,25 +269,29 @@ final class RunPlan {
         return switch (random.nextInt(6)) {
             case 0 -> aimedAfter(3, opening -> opening.clockBefore(wrap), random);
             case 1 -> aimedAfter(3, opening -> opening.repeatedPayload(bytes), random);
-            case 2 -> aimedAfter(3, opening -> opening.rounds(rounds, round -> true), random);
-            case 3 -> new Outline(3, Optional.empty(), 3 + random.nextInt(32), Recipe.NO_OPENING, 40);
-            case 4 -> new Outline(nodes, Optional.empty(), 0, Recipe.NO_OPENING, 10);
+            case 2 -> aimedAfter(3, rounds(rounds), random);
+            case 3 -> withGroups(3 + random.nextInt(32));
+            case 4 -> new Outline(nodes, Optional.empty(), List.of(), Recipe.NO_OPENING, 10);
             default -> aimedAfter(nodes, opening -> {}, random);
         };
     }
 
-    private Consumer<Moves> open(Consumer<Boundaries> opening) {
-        return moves -> opening.accept(new Boundaries(moves, faults));
+    private Consumer<Openings> rounds(int last) {
+        return opening -> opening.rounds(Math.min(last, bounds.rounds()), round -> true);
     }
 
-    private Outline at(int nodes, Consumer<Boundaries> opening) {
-        return new Outline(nodes, Optional.empty(), 0, open(opening), 0);
+    private Consumer<Moves> open(Consumer<Openings> opening) {
+        return moves -> opening.accept(new Openings(moves, faults));
     }
 
-    private Outline aimedAfter(int nodes, Consumer<Boundaries> opening, Random random) {
+    private Outline at(int nodes, Consumer<Openings> opening) {
+        return new Outline(nodes, Optional.empty(), List.of(), open(opening), 0);
+    }
+
+    private Outline aimedAfter(int nodes, Consumer<Openings> opening, Random random) {
         long turn = random.nextInt(Integer.MAX_VALUE);
         Consumer<Moves> both = open(opening).andThen(moves -> AimedRound.play(moves, faults, turn));
-        return new Outline(nodes, Optional.empty(), 0, both, 0);
+        return new Outline(nodes, Optional.empty(), List.of(), both, 0);
     }
 
     // What is drawn for every run
@@ -218,7 +308,7 @@ final class RunPlan {
         for (Work kind : Work.values()) {
             boolean isWanted = declaration.protocols().size() == 1
                     || random.nextInt(3) > (kind == Work.FENCE ? 0 : 1)
-                    || (kind == Work.GROUPS && outline.groups() > 0);
+                    || (kind == Work.GROUPS && !outline.groups().isEmpty());
             if (isWanted && declaration.has(kind.toString())) {
                 work.add(kind);
             }
@@ -229,8 +319,8 @@ final class RunPlan {
             Collections.sort(builtin);
             builtin.forEach(node -> scene.add(Action.of(Action.Verb.BUILTIN, node)));
         }
-        if (work.contains(Work.GROUPS) && outline.groups() > 0) {
-            scene.add(Action.of(Action.Verb.GROUPS, Math.min(outline.groups(), bounds.groups())));
+        if (work.contains(Work.GROUPS) && !outline.groups().isEmpty()) {
+            scene.addAll(outline.groups());
         } else if (work.contains(Work.GROUPS) && outline.steps() > 0) {
             for (int job = 1; job <= 2 && job < bounds.groups(); job++) {
                 List<Integer> homes = someNodes(random, size, 1 + random.nextInt(size));

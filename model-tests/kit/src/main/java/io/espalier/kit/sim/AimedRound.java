@@ -109,7 +109,6 @@ public final class AimedRound {
         Moment moment = aim.moment();
         List<Caller> order = moves.shuffled(members);
         boolean hasLate = moment != Moment.DECIDED && moment != Moment.LAST_ENTRY && order.size() > 1;
-        // A fault mostly shows in whom an abort blames besides, or in whom it leaves out.
         int lateCount = !hasLate ? 0 : moves.oneIn(2) ? 1 : 1 + moves.random.nextInt(order.size() - 1);
         late.addAll(order.subList(0, lateCount));
         if (faults.contains(Fault.TIMEOUT)) {
@@ -218,7 +217,7 @@ public final class AimedRound {
         return others.isEmpty() ? moves.nodes() - 1 : moves.any(others);
     }
 
-    /** What a crashed node had sent may never have left its host. */
+    /** Tells most nodes of the loss. What the lost node had sent may never have left its host. */
     private void announce(int lost) {
         for (int node = 1; node < moves.nodes(); node++) {
             if (node != lost && !moves.oneIn(5)) {
@@ -233,7 +232,7 @@ public final class AimedRound {
         }
     }
 
-    /** Late members sometimes stay away, so that they come to miss several rounds. */
+    /** Late members sometimes stay away, and waiting ones are sometimes left, so that the next round overtakes them. */
     private void finish() {
         if (!moves.oneIn(3)) {
             enterLate();
@@ -244,7 +243,7 @@ public final class AimedRound {
         } else {
             moves.settle();
         }
-        if (!waiting().isEmpty()) {
+        if (!waiting().isEmpty() && !moves.oneIn(4)) {
             moves.take(Verb.WAIT, untilEnd(waiting().get(0)));
         }
     }

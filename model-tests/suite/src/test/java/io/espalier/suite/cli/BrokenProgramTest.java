@@ -88,6 +88,27 @@ class BrokenProgramTest {
         assertThat(ran.json().get("property").asText()).isEqualTo("NoNeedlessAbort");
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            --nodes 257 -- true  | --nodes must be from 2 to 256
+            --groups 0 -- true   | --groups must be from 1 to 4,095
+            --rounds 0 -- true   | --rounds must be from 1 to 1,000,000
+            --bytes 15 -- true   | --bytes must be from 16 to 16,777,216
+            --nodes 9            | need a program
+            """)
+    void aBoundThatCannotBeKeptIsBadUsage(String arguments, String why) {
+        Ran ran = Checkout.espalier(("fuzz " + arguments).split(" ", -1));
+        assertThat(ran.status()).isEqualTo(2);
+        assertThat(ran.err()).contains(why);
+    }
+
+    @Test
+    void aMisspeltNeedIsRefused() {
+        String declare = DECLARE.replace("[\"fence\"]", "[\"messages\"],\"needs\":\"NEEDS\"");
+        assertThat(fuzz("5m", List.of("sh", "-c", declare + "; cat >/dev/null")).err())
+                .contains("one of root, first-member, lowest-member, every-member, every-node");
+    }
+
     @Test
     void aMissingCommandIsBadUsage() {
         assertThat(fuzz("1s", List.of()).status()).isEqualTo(2);

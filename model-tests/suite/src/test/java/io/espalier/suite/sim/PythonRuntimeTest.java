@@ -122,14 +122,43 @@ class PythonRuntimeTest {
                 "%-24s %-17s run %3s, %2s steps%n", variant, guarantee, verdict.get("runs"), verdict.get("steps"));
     }
 
-    /** The guide's first program, its failure under more faults, and its mended form. */
     @Test
-    void theGuideWorksAsWritten() throws IOException {
-        List<String> blocks = Pattern.compile("(?s)```python\n(.*?)```")
+    @OnlyInCi
+    void aProgramThatExitsOnALargePayloadIsShrunkToTheLeastOne() throws IOException {
+        String overflow = "    def on_enter(self, request):\n";
+        Path file = Files.writeString(
+                folder.resolve("fence.py"),
+                Checkout.edit(guide().get(0), overflow, overflow + "        assert len(request['data']) <= 300\n"));
+        JsonNode verdict = fuzz(3, "--seed 1", "" + file);
+        assertThat(verdict.get("reason").asText()).contains("exited with status 1");
+        assertThat(verdict.get("steps").asInt()).isOne();
+        assertThat(Path.of(verdict.get("schedule").asText())).content().endsWith(" 301\n");
+    }
+
+    @Test
+    void aVerdictSaysHowFarTheRunsWentAndWhatADeclarationLeavesOut() throws IOException {
+        Path file = Files.writeString(
+                folder.resolve("fence.py"),
+                Checkout.edit(guide().get(0), "faults=FAULTS", "needs='every-member'"));
+        Ran ran = Checkout.espalier(
+                "fuzz", "--runs", "24", "--rounds", "9", "--bytes", "99", "--answer-timeout", "5m", "--", "python3", "" + file);
+        assertThat(ran.out())
+                .contains("as the program declares \"needs\":\"every-member\"", "once a group has lost any member")
+                .contains("The most in any run: nodes ", ", rounds 9, payload 99 bytes, clock ");
+    }
+
+    private static List<String> guide() {
+        return Pattern.compile("(?s)```python\n(.*?)```")
                 .matcher(Checkout.read(Checkout.ROOT.resolve("docs/runtimes.md")))
                 .results()
                 .map(block -> block.group(1))
                 .toList();
+    }
+
+    /** The guide's first program, its failure under more faults, and its mended form. */
+    @Test
+    void theGuideWorksAsWritten() throws IOException {
+        List<String> blocks = guide();
         Path file = folder.resolve("fence.py");
         Files.writeString(file, blocks.get(0));
         fuzz(0, "--runs 30", "" + file);

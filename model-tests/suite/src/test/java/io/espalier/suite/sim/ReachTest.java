@@ -163,13 +163,29 @@ class ReachTest {
                 return true;
             }
         };
-        Result frozen = fuzz(restless, 1, 45, SMALL, Optional.of(Set.of(Fault.FREEZE)));
+        Result frozen = fuzz(restless, 1, 50, SMALL, Optional.of(Set.of(Fault.FREEZE)));
         assertThat(frozen.story()).isEmpty();
         assertThat(frozen.reach().most(Quantity.CLOCK)).isGreaterThan(1L << 32);
         assertThat(fuzz(restless, 1, 45, SMALL, Optional.of(Set.of())).reach().warnings())
                 .singleElement()
                 .asString()
                 .contains("the clock could not be taken past 32 bits");
+    }
+
+    @Test
+    void aProgramThatCountsOnTheUsualTimeoutGetsOnlyShortOutages() {
+        Supplier<Program> frugal = () -> new StarFence() {
+            @Override
+            void report(Call call, String kind) {
+                long tenthOfTimeout = (call.deadline - now + (long) call.repeats * REPEAT_MILLIS) / 10;
+                if (call.repeats % Math.max(1, tenthOfTimeout / REPEAT_MILLIS) == 0) {
+                    super.report(call, kind);
+                }
+            }
+        };
+        Result result = fuzz(frugal, 1, 65, SMALL, Optional.of(Set.of(Fault.PARTITION)));
+        assertThat(result.story()).isEmpty();
+        assertThat(result.reach().most(Quantity.OUTAGE)).isEqualTo(35_000);
     }
 
     private static String schedule(int nodes, String steps) {

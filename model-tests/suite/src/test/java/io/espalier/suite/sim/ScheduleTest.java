@@ -67,6 +67,8 @@ class ScheduleTest {
             enter 1 0 1 4       | nodes 3              | :3: 'nodes' is set twice
             enter 1 0 1 4       | enter 2 0 2          | :3: there is no node 2 among 2
             enter 1 0 1 4       | enter 1 0            | :3: 'enter' takes 3 to 4 numbers
+            enter 1 0 1 4       | enter 1 0 1 16777217 | :3: '16777217' is not a number from 0 to 16777216
+            enter 1 0 1 4       | enter 1 4096 1       | :3: '4096' is not a number from 0 to 4095
             enter 1 0 1 4       | families 5           | :3: '5' is not a number from 1 to 4
             enter 1 0 1 4       | melt 1               | :3: there is no step or setting 'melt'
             duplicate contribution | drop parcel       | :4: there is no such kind of message
@@ -98,6 +100,14 @@ class ScheduleTest {
                 fire 0
                 idle
                 idle 250
+                enter 0 0 0 16777216
+                send 0 1 0 259
+                broadcast 1 65537
+                groups 260
+                rounds 65540
+                clock 4294967
+                patience 36000000
+                outage 1 4000000
                 """;
         Schedule schedule = Schedule.parse("espalier-schedule 1\nnodes 2\n" + text);
         assertThat(schedule.toString()).endsWith(text);
@@ -116,6 +126,14 @@ class ScheduleTest {
     @Test
     void theStepsOfUsersProgramsAreSkippedWhereThereAreNone() {
         Script script = Script.parse("steps", "espalier-schedule 1\nnodes 2\nidle 500\nstep 0\ncallback 1\nfire 0\n");
+        assertThat(Simulator.replay(NodeTarget.USUAL, script).script().actions())
+                .isEmpty();
+    }
+
+    @Test
+    void theStepsOfDrivenProgramsAreSkippedOnNodes() {
+        String steps = "groups 9\nrounds 300\nclock 4294967\npatience 5000\noutage 1 5000\n";
+        Script script = Script.parse("steps", "espalier-schedule 1\nnodes 2\n" + steps);
         assertThat(Simulator.replay(NodeTarget.USUAL, script).script().actions())
                 .isEmpty();
     }

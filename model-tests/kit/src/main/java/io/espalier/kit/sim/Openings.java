@@ -2,17 +2,19 @@ package io.espalier.kit.sim;
 
 import static io.espalier.core.Tree.ROOT;
 
+import io.espalier.core.Ranks;
 import io.espalier.kit.sim.Action.Verb;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.IntPredicate;
 import java.util.function.LongSupplier;
 
 /**
- * Openings that take a driven program to where a word, a table or a buffer of real code ends. Each keeps every other
- * quantity small. A step for a protocol or a fault that the program does not declare is skipped.
+ * Steps that take a driven program to where a word, a table or a buffer of real code ends, or into a well-known trap.
+ * Each keeps every other quantity small. A step for a protocol or a fault that the program does not declare is skipped.
  */
-public final class Boundaries {
+public final class Openings {
     /** Long enough for a message to be missed and repeated. */
     private static final int BRIEF_MILLIS = 600;
 
@@ -29,17 +31,18 @@ public final class Boundaries {
     private static final int USUAL_OUTAGE_SECONDS = 140;
     private static final int MOST_IN_FLIGHT = 4_000;
     private static final List<Integer> ROUND_STAGES = List.of(260, 1_030, 4_100, 8_200, 16_400, 32_800);
-    private static final int ROUNDS_IN_A_BYTE = 256;
     private static final int MOST_COPIES = 8;
 
-    /** What befalls the last node, which is the first to fall off the end of a mask or a table. */
+    /** What befalls some nodes in a round that all others enter. */
     public enum Fate {
         LATE(Set.of()),
         COPIED(Set.of(Fault.DUPLICATE)),
         SILENCED(Set.of()),
         ABSENT(Set.of(Fault.TIMEOUT)),
         CANCELS(Set.of(Fault.CANCEL)),
-        CRASHES(Set.of(Fault.CRASH));
+        CRASHES(Set.of(Fault.CRASH)),
+        /** They crash, and a deadline passes before anybody is told. */
+        VANISHES(Set.of(Fault.CRASH, Fault.TIMEOUT));
 
         private final Set<Fault> needs;
 
@@ -57,7 +60,7 @@ public final class Boundaries {
     private final List<Caller> world;
     private final Caller last;
 
-    public Boundaries(Moves moves, Set<Fault> faults) {
+    public Openings(Moves moves, Set<Fault> faults) {
         this.moves = moves;
         this.faults = faults;
         this.world = moves.world();
@@ -66,38 +69,57 @@ public final class Boundaries {
 
     // Nodes
 
-    public void lastNode(Fate fate) {
+    /** Node 1 is lost while the last node waits in a group that it relays for. */
+    public void lostRelay() {
+        List<Caller> members = moves.cluster.calls().members(1);
+        if (!members.isEmpty()) {
+            moves.enter(members.get(members.size() - 1), Moves.SMALL_BYTES);
+            moves.settle();
+            moves.take(Verb.CRASH, 1);
+            moves.take(Verb.SUSPECT, ROOT, 1);
+        }
+    }
+
+    /** Only the last node can be {@code SILENCED}. */
+    public void befall(Fate fate, Ranks victims) {
+        List<Caller> struck = new ArrayList<>(world);
+        struck.removeIf(caller -> !victims.contains(caller.node));
+        // One other member stays away, or the round would be over before the fault matters.
+        Ranks bystander = Ranks.of(last.node / 2);
         switch (fate) {
-            case LATE -> enterAllBut(last.node);
+            case LATE -> enterAllBut(victims);
             case COPIED -> {
-                moves.enter(last, Moves.SMALL_BYTES);
+                struck.forEach(caller -> moves.enter(caller, Moves.SMALL_BYTES));
                 for (int index = moves.network.size() - 1; index >= 0; index--) {
                     moves.onMessage(Verb.DUPLICATE, index);
                 }
-                enterAllBut(last.node / 2);
+                enterAllBut(bystander);
             }
             case SILENCED -> silenceBothWays(Moves.SMALL_BYTES);
-            case ABSENT -> {
+            case ABSENT, VANISHES -> {
                 moves.take(Verb.TIMEOUT, TIMEOUT_MILLIS);
-                enterAllBut(last.node);
+                enterAllBut(victims);
+                if (fate == Fate.VANISHES) {
+                    victims.forEach(node -> moves.take(Verb.CRASH, node));
+                }
                 awaitTimeout();
             }
             case CANCELS -> {
-                enterAllBut(last.node / 2);
-                moves.cancel(last);
+                enterAllBut(bystander);
+                struck.forEach(caller -> moves.cancel(caller));
             }
             case CRASHES -> {
-                enterAllBut(last.node);
-                moves.take(Verb.CRASH, last.node);
+                enterAllBut(victims);
+                victims.forEach(node -> moves.take(Verb.CRASH, node));
             }
         }
         moves.settle();
     }
 
     /** Then delivers what they have sent. */
-    private void enterAllBut(int node) {
+    private void enterAllBut(Ranks nodes) {
         for (Caller caller : world) {
-            if (caller.node != node) {
+            if (!nodes.contains(caller.node)) {
                 moves.enter(caller, Moves.SMALL_BYTES);
             }
         }
@@ -133,6 +155,24 @@ public final class Boundaries {
     private void post(int from, int bytes, int more) {
         moves.take(Verb.SEND, from, from == ROOT ? last.node : ROOT, bytes, more);
         moves.take(Verb.BROADCAST, from, bytes, more);
+    }
+
+    // Decisions
+
+    /** The round completes, and the last member hears nothing of it until its call must have ended. */
+    public void unheardDecision(Silence silence) {
+        moves.take(Verb.TIMEOUT, TIMEOUT_MILLIS);
+        beginRound(true, Moves.SMALL_BYTES);
+        silence.impose(moves, last.node, TIMEOUT_MILLIS + (int) moves.cluster.calls().graceMillis());
+    }
+
+    /** The last member misses the result, and first hears of the next round, which the root cancels. */
+    public void overtakenDecision(Silence silence) {
+        beginRound(true, Moves.SMALL_BYTES);
+        silence.impose(moves, last.node, 0);
+        moves.enter(world.get(ROOT), Moves.SMALL_BYTES);
+        moves.cancel(world.get(ROOT));
+        moves.settle();
     }
 
     // Payloads
@@ -179,16 +219,16 @@ public final class Boundaries {
         }
     }
 
-    /** Copies of the first round's messages arrive in the round that has the same number in 8 bits. */
-    public void copiesFromBeforeWrap() {
+    /** Copies of the first round's messages arrive so many rounds later, when all have entered or only the root. */
+    public void lateCopies(int rounds, boolean allEnter) {
         world.forEach(caller -> moves.enter(caller, Moves.SMALL_BYTES));
         for (int copies = 0; copies < MOST_COPIES && copies < moves.network.size(); copies++) {
             // Each copy stays behind, so the first message past them is one that has not been copied.
             moves.onMessage(Verb.DUPLICATE, copies);
             moves.onMessage(Verb.DELIVER, copies);
         }
-        moves.take(Verb.ROUNDS, ROUNDS_IN_A_BYTE);
-        world.forEach(caller -> moves.enter(caller, Moves.SMALL_BYTES));
+        moves.take(Verb.ROUNDS, rounds);
+        world.subList(0, allEnter ? world.size() : 1).forEach(caller -> moves.enter(caller, Moves.SMALL_BYTES));
         moves.settle();
     }
 
@@ -196,7 +236,7 @@ public final class Boundaries {
     public void lag(int rounds) {
         moves.take(Verb.TIMEOUT, TIMEOUT_MILLIS);
         for (int round = 0; round < rounds; round++) {
-            enterAllBut(last.node);
+            enterAllBut(Ranks.of(last.node));
             if (faults.contains(Fault.TIMEOUT)) {
                 awaitTimeout();
             } else {
@@ -213,7 +253,7 @@ public final class Boundaries {
         moves.take(Verb.ROUNDS, afterRound ? 1 : 0);
         moves.settle();
         moves.take(Verb.CLOCK, (int) (millis / 1_000));
-        enterAllBut(last.node);
+        enterAllBut(Ranks.of(last.node));
         moves.take(Verb.WAIT, 1_000);
         moves.enter(last, Moves.SMALL_BYTES);
         moves.settle();
@@ -226,22 +266,26 @@ public final class Boundaries {
         moves.take(Verb.CLOCK, (int) (millis / 1_000) - moves.random.nextInt(3));
     }
 
+    /** Later calls outlast any outage. */
+    public void patience() {
+        moves.take(Verb.PATIENCE, PATIENCE_MILLIS);
+    }
+
     /**
      * The last node is silenced in mid-round, for as long as the program's ticks make affordable.
      *
      * @param inputs counts the inputs that programs are given
      */
-    public void outage(Silence silence, boolean afterDecision, LongSupplier inputs) {
-        moves.take(Verb.PATIENCE, PATIENCE_MILLIS);
+    public void outage(Silence silence, boolean afterDecision, int mostSeconds, LongSupplier inputs) {
         beginRound(afterDecision, Moves.SMALL_BYTES);
         silence.begin(moves, last.node);
         long before = inputs.getAsLong();
         int passed = 0;
         for (int seconds : OUTAGE_SECONDS) {
             long affordable = (long) passed * OUTAGE_INPUTS * (seconds <= USUAL_OUTAGE_SECONDS ? 10 : 1);
-            if (passed > 0
-                    && ((inputs.getAsLong() - before) * seconds > affordable
-                            || (long) moves.network.size() * seconds > (long) passed * MOST_IN_FLIGHT)) {
+            boolean isTooDear = (inputs.getAsLong() - before) * seconds > affordable
+                    || (long) moves.network.size() * seconds > (long) passed * MOST_IN_FLIGHT;
+            if (seconds > mostSeconds || (passed > 0 && isTooDear)) {
                 break;
             }
             silence.last(moves, last.node, 1_000 * (seconds - passed));
