@@ -48,10 +48,19 @@ THEOREM Handling ==
 \* Regroup brings this about, Pump keeps it, and Settle relies on it.
 HasAllFollowers(s) == DOMAIN s.followers = Following(s)
 
+\* The entries before a new follower's first are settled, or came before anybody in its subtree had joined.
+StartsVouched(g, n, f) ==
+    /\ LaunchesAreInOrder(g) /\ EntriesNameNewcomers(g) /\ LogsHoldUnsettled(g)
+    /\ Vouches(g, n, g.node[n].settled) /\ SpeaksFor(g, f) \subseteq SpeaksFor(g, n)
+    => Using(Rooted, ForExample(IsSmall(g), Vouches(g, f, FirstDue(g.node[n], f) - 1)))
+
+THEOREM NewFollowers == Setting => \A g \in World, n, f \in Node : StartsVouched(g, n, f)
+
 THEOREM Regrouping ==
     Setting => \A g \in World, n \in Node :
         NumbersAgree(g) => LET s == Regroup(g.node[n]) IN
-            Using(ChildrenLieBelow(n, s.lost), Keeps(g, After(g, n, Finish(s))) /\ HasAllFollowers(s))
+            Using(ChildrenLieBelow(n, s.lost) /\ \A f \in Following(s) : StartsVouched(g, n, f),
+                  Keeps(g, After(g, n, Finish(s))) /\ HasAllFollowers(s))
 
 THEOREM Pumping ==
     Setting => \A g \in World, n \in Node :
