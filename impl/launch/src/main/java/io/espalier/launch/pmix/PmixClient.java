@@ -32,8 +32,9 @@ public final class PmixClient implements FenceClient {
         this.size = size;
     }
 
+    /** A namespace alone does not mean a server. The address has a variable for each version of the protocol. */
     public static boolean isOffered(Map<String, String> environment) {
-        return environment.containsKey("PMIX_NAMESPACE");
+        return environment.keySet().stream().anyMatch(name -> name.startsWith("PMIX_SERVER_URI"));
     }
 
     public static FenceClient open(Libpmix library) throws IOException {
@@ -115,10 +116,10 @@ public final class PmixClient implements FenceClient {
         try (Memory proc = Layouts.proc(namespace, owner)) {
             // PMIX_IMMEDIATE would keep the server from fetching a value now, but libpmix 5 then finds no remote one.
             int status = library.status("PMIx_Get", proc, key, Libpmix.NULL, 0L, found);
-            if (NO_SERVICE.contains(status)) {
-                throw new IOException("PMIx_Get failed with " + library.name(status));
-            } else if (status != Layouts.SUCCESS) {
+            if (status == Layouts.NOT_FOUND) {
                 return Optional.empty();
+            } else if (status != Layouts.SUCCESS) {
+                throw new IOException("PMIx_Get failed with " + library.name(status));
             }
         }
         Pointer value = new Pointer(found[0]);

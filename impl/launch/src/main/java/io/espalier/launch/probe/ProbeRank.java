@@ -155,9 +155,9 @@ public final class ProbeRank {
         }
         throw new IOException(
                 switch (arguments.pmi()) {
-                    case AUTO -> "the launcher offers no PMI: it sets none of PMIX_NAMESPACE, PMI_FD and PMI_PORT";
+                    case AUTO -> "the launcher offers no PMI: it sets none of PMIX_SERVER_URI*, PMI_FD and PMI_PORT";
                     case PMI1 -> "the launcher offers no PMI-1: it sets neither PMI_FD nor PMI_PORT";
-                    case PMIX -> "the launcher offers no PMIx: it does not set PMIX_NAMESPACE";
+                    case PMIX -> "the launcher offers no PMIx: it sets no PMIX_SERVER_URI*";
                 });
     }
 
