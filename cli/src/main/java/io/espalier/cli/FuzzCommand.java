@@ -36,6 +36,9 @@ import picocli.CommandLine.Parameters;
 final class FuzzCommand extends Subcommand {
     private static final double SECONDS_BETWEEN_NOTES = 5;
 
+    /** A failure with more may come of a limit that the program has on purpose. */
+    private static final int FEW_NODES = 8;
+
     /** The script says by which path it was called. */
     private static final String ESPALIER = System.getProperty("espalier.command", "./espalier");
 
@@ -245,6 +248,9 @@ final class FuzzCommand extends Subcommand {
             SavedFailure saved = SavedFailure.in(folder, run, command);
             String told = saved.report(ESPALIER);
             say(told);
+            if (!command.isEmpty() && script.setup().size() > FEW_NODES) {
+                say("This run has " + script.setup().size() + " nodes. For a program that is meant for fewer, give --nodes.");
+            }
             result.put("schedule", saved.schedule().toString()).put("replay", saved.command(ESPALIER));
             return told + "\n\n" + script.text();
         } catch (BadInputException e) {

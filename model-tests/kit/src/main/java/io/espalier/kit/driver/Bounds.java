@@ -18,7 +18,7 @@ public record Bounds(int nodes, int groups, OptionalInt askedRounds, int bytes) 
     static final int USUAL_ROUNDS = 65_540;
 
     /** Every payload starts with a name that no other has. */
-    private static final int LEAST_BYTES = 16;
+    static final int LEAST_BYTES = 16;
 
     public Bounds {
         require("--nodes", nodes, 2, Script.MOST_NODES);

@@ -6,9 +6,10 @@ import io.espalier.kit.Fields;
 import io.espalier.kit.JsonLines;
 import io.espalier.kit.sim.Fault;
 import io.espalier.node.wire.Wire;
-import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /**
@@ -55,11 +56,11 @@ public record Declaration(List<String> protocols, Set<Fault> faults, Needs needs
     }
 
     private static Needs needs(Fields line) {
-        List<String> words = new ArrayList<>();
+        Map<String, Needs> byWord = new LinkedHashMap<>();
         for (Needs needs : Needs.values()) {
-            words.add(needs.toString());
+            byWord.put(needs.toString(), needs);
         }
-        return Needs.values()[words.indexOf(line.oneOf("needs", words))];
+        return byWord.getOrDefault(line.oneOf("needs", List.<String>copyOf(byWord.keySet())), Needs.ROOT_ONLY);
     }
 
     /** Throws unless the program's messages can be given to Espalier's own nodes. */

@@ -209,21 +209,19 @@ final class DrivenCluster implements Cluster {
         return data.toString();
     }
 
-    /** Only the last of these rounds is told, which is the one that went wrong if any did. */
+    /** Of these rounds, the story tells only one that does not end. */
     private void runRounds(Action action) {
         Caller member = calls.members(0).get(0);
-        long[] endedAndBytes = {0, nodes.bytesSent()};
+        growth.begin(nodes.bytesSent());
         nodes.withhold();
         try {
             Rounds.take(simulator, action, () -> {
-                growth.roundEnded(member.round(), nodes.bytesSent() - endedAndBytes[1]);
-                endedAndBytes[0] = member.round();
-                endedAndBytes[1] = nodes.bytesSent();
+                growth.roundEnded(member.round(), nodes.bytesSent());
                 nodes.withhold();
             });
         } finally {
-            if (endedAndBytes[0] > 0) {
-                simulator.observer.say(Timeline.NONE, "group '0' runs its rounds up to " + endedAndBytes[0]);
+            if (growth.lastRound() > 0) {
+                simulator.observer.say(Timeline.NONE, "group '0' runs its rounds up to " + growth.lastRound());
             }
             nodes.tell();
         }

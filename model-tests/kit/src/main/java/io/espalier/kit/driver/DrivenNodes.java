@@ -94,9 +94,10 @@ final class DrivenNodes {
         Operation operation = checker.read(node, input.path("type").asText(), new Fields(input));
         checker.submit(node, operation);
         inputsSinceCall = 0;
-        largestPayload = Math.max(largestPayload, input.path("data").asText().length());
+        int bytes = input.path("data").asText().length();
+        largestPayload = Math.max(largestPayload, bytes);
         reach.note(Reach.Quantity.BYTES, largestPayload);
-        give(node, input, operation.phrase(), 0);
+        give(node, input, operation.phrase() + (bytes > Bounds.LEAST_BYTES ? " with " + bytes + " bytes" : ""), 0);
     }
 
     /** {@code arrived} is the number of the message that the input brings, or else 0. */

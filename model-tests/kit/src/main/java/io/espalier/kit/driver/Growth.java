@@ -9,6 +9,8 @@ final class Growth {
     private static final int SLACK_BYTES = 64;
 
     private final Reach reach;
+    private long bytesBefore;
+    private long lastRound;
     private long rounds;
     private long firstRound;
     private long first;
@@ -19,8 +21,21 @@ final class Growth {
         this.reach = reach;
     }
 
-    /** {@code bytes} is the size of all the round's messages together. */
-    void roundEnded(long round, long bytes) {
+    /** Returns the last round that has ended since {@link #begin}, or 0. */
+    long lastRound() {
+        return lastRound;
+    }
+
+    /** Here and below, {@code bytesSent} is the size of all the run's messages so far. */
+    void begin(long bytesSent) {
+        bytesBefore = bytesSent;
+        lastRound = 0;
+    }
+
+    void roundEnded(long round, long bytesSent) {
+        long bytes = bytesSent - bytesBefore;
+        bytesBefore = bytesSent;
+        lastRound = round;
         if (bytes < least) {
             least = bytes;
             leastRound = round;

@@ -28,8 +28,8 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /**
- * Says what each run of a campaign is. After a few small ones, three kinds take turns: random runs, {@link AimedRound}s,
- * and set {@link Openings}. All of those come in the first 200 runs of each 1,000, the cheapest first.
+ * Says what each run of a campaign is. After a few small ones, random runs take turns with {@link AimedRound}s and set
+ * {@link Openings}. All the openings come in the first 200 runs of each 1,000, the cheapest first.
  */
 final class RunPlan {
     private static final int SMALL_RUNS = 20;
@@ -100,7 +100,7 @@ final class RunPlan {
 
     // Set openings
 
-    /** The longest run has no fault, so it comes once. */
+    /** The longest run would be the same each time, so it comes once. */
     private List<Outline> openings(Random random, boolean withLongestRun) {
         List<Outline> runs = new ArrayList<>();
         addCulprits(runs);
@@ -243,7 +243,7 @@ final class RunPlan {
         }
     }
 
-    /** A flat tree fills a table of children too. What fails at one width fails at the greatest, with few exceptions. */
+    /** A flat tree fills a table of children too. Only the widest runs have faults, as they pass every width. */
     private void addNodes(List<Outline> runs) {
         Optional<Shape> flat = Optional.of(Shape.flat());
         for (int nodes : List.of(8, 10, 16, 18, 32, 34, 64)) {

@@ -35,23 +35,25 @@ public final class Openings {
 
     /** What befalls some nodes in a round that all others enter. */
     public enum Fate {
-        LATE(Set.of()),
-        COPIED(Set.of(Fault.DUPLICATE)),
-        SILENCED(Set.of()),
-        ABSENT(Set.of(Fault.TIMEOUT)),
-        CANCELS(Set.of(Fault.CANCEL)),
-        CRASHES(Set.of(Fault.CRASH)),
+        LATE,
+        COPIED,
+        SILENCED,
+        ABSENT,
+        CANCELS,
+        CRASHES,
         /** They crash, and a deadline passes before anybody is told. */
-        VANISHES(Set.of(Fault.CRASH, Fault.TIMEOUT));
-
-        private final Set<Fault> needs;
-
-        Fate(Set<Fault> needs) {
-            this.needs = needs;
-        }
+        VANISHES;
 
         public boolean isPossible(Set<Fault> faults) {
-            return faults.containsAll(needs);
+            return switch (this) {
+                case LATE -> true;
+                case COPIED -> faults.contains(Fault.DUPLICATE);
+                case SILENCED -> !Silence.among(faults).isEmpty();
+                case ABSENT -> faults.contains(Fault.TIMEOUT);
+                case CANCELS -> faults.contains(Fault.CANCEL);
+                case CRASHES -> faults.contains(Fault.CRASH);
+                case VANISHES -> faults.contains(Fault.CRASH) && faults.contains(Fault.TIMEOUT);
+            };
         }
     }
 

@@ -11,8 +11,8 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Bruck's allgather. A member that holds the data of n members, from itself on, sends it n places back, and doubles what
- * it holds with what comes from n places ahead. Nobody decides, so no round aborts, and a loss leaves calls unknown.
+ * Bruck's allgather. A member that holds the data of n members, from itself on, sends it n places back, and adds what
+ * comes from n places ahead. Nobody decides, so no round aborts, and a loss leaves calls unknown.
  */
 final class BruckFence extends GroupFences {
     private static final class Round {
