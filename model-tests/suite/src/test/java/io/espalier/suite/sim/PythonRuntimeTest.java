@@ -136,6 +136,7 @@ class PythonRuntimeTest {
     }
 
     @Test
+    @OnlyInCi
     void aVerdictSaysHowFarTheRunsWentAndWhatADeclarationLeavesOut() throws IOException {
         Path file = Files.writeString(
                 folder.resolve("fence.py"),
