@@ -27,4 +27,7 @@ Adopted(lost) ==
                     Parent(n, lost) = a \/ \E c \in Ancestors(n) \ lost : Parent(c, lost) = a))
 
 THEOREM EveryNodeIsAdopted == IsTree => \A lost \in SUBSET Int : Adopted(lost)
+
+THEOREM TreesAreDefined ==
+    IsTree => \A n \in Node, lost \in SUBSET Int : Defined(Unfolding(Ancestors(n)) /\ Unfolding(Parent(n, lost)))
 =============================================================================

@@ -16,14 +16,19 @@ TypeOfAdvance == StateType(EffectType)
 IsTyped(g) == g \in World
 Holds(g) == Defined(g) /\ IsTyped(g) /\ Inv(g)
 
+\* A member's round is the number of its calls, as Allowed and AreCallsOf take it to be.
+CountsCalls(g, next, callers) == \A m \in Member : Round(next, m) = Round(g, m) + IF m \in callers THEN 1 ELSE 0
+
 \* A lemma of its own, because the solver gets lost in Adopted when the whole invariant is at hand.
 PlacesLeadToMembers(lost) ==
     Using(Rooted /\ Adopted(lost),
           \A n \in Node \ lost, m \in Member : LeadsTo(Place(n, lost), n, m))
 
 THEOREM Places == Setting => \A lost \in SUBSET Int : PlacesLeadToMembers(lost)
+THEOREM PlacesAreDefined == Setting => \A lost \in SUBSET Int : Defined(PlacesLeadToMembers(lost))
 
-THEOREM Initially == Setting => Using(PlacesLeadToMembers({}), Holds(Start))
+THEOREM Initially ==
+    Setting => Using(PlacesLeadToMembers({}), Holds(Start) /\ \A m \in Member : Round(Start, m) = 0)
 
 (* A reaction is Handle, and then some passes of Advance. A pass only adds to  *)
 (* the effects so far, so each can be taken as a step of its own.              *)
@@ -41,14 +46,15 @@ THEOREM Input ==
     Setting => \A g \in World, n \in Node, input \in InputType :
         Inv(g) /\ Allowed(g, n, input) =>
             Using(Rooted /\ \A lost \in Adoptions(input) : PlacesLeadToMembers(lost),
-                  Holds(After(g, n, Finish(Handle(g.node[n], input)))))
+                  LET next == After(g, n, Finish(Handle(g.node[n], input))) IN
+                  Holds(next) /\ CountsCalls(g, next, IF input.kind = "enter" THEN {input.member} ELSE {}))
 
-AfterPass(g, n) == After(g, n, Finish(OnePass(Advance(g.node[n]))))
+Pass(g, n) ==
+    LET next == After(g, n, Finish(OnePass(Advance(g.node[n])))) IN
+    Inv(g) => Using(Rooted, Holds(next) /\ CountsCalls(g, next, {}))
 
-THEOREM PassAtRoot == Setting => \A g \in World : Inv(g) => Using(Rooted, Holds(AfterPass(g, Root)))
-
-THEOREM PassElsewhere ==
-    Setting => \A g \in World, n \in Node \ {Root} : Inv(g) => Using(Rooted, Holds(AfterPass(g, n)))
+THEOREM AtRoot == Setting => \A g \in World : Pass(g, Root)
+THEOREM Elsewhere == Setting => \A g \in World, n \in Node \ {Root} : Pass(g, n)
 
 THEOREM InvIsDefined == Setting => \A g \in World : Defined(Inv(g))
 
@@ -66,5 +72,6 @@ Service(calls) == INSTANCE FenceService WITH Offer <- LAMBDA m, r : {}, lost <- 
 THEOREM Guarantees ==
     Setting => \A g \in World, calls \in [Member -> Seq(CallType)] :
         Inv(g) /\ AreCallsOf(g, calls) =>
-            Service(calls)!Barrier /\ Service(calls)!ExactData /\ Service(calls)!OneOutcome
+            LET all == Service(calls)!Barrier /\ Service(calls)!ExactData /\ Service(calls)!OneOutcome IN
+            all /\ Defined(AreCallsOf(g, calls) /\ all)
 =============================================================================

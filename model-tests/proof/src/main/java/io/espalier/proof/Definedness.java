@@ -46,7 +46,7 @@ final class Definedness {
                     () -> Sets.isSubset(
                             Sets.range(translator.number(a.get(1)), translator.number(a.get(2))),
                             Values.asFunction(translator.value(a.get(0))).domain()));
-            case "Proofs!OnePass" -> of(a.get(0).unfolded());
+            case "Proofs!OnePass", "Proofs!Unfolding" -> of(a.get(0).unfolded());
             default -> each(a);
         };
     }

@@ -156,14 +156,9 @@ final class Expression {
     /** Returns the body of the recursive operator that this calls. */
     Expression unfolded() {
         if (symbol() instanceof OpDefNode definition && isRecursiveCall()) {
-            return passedTo(definition);
+            return call(definition, scope.outermost());
         }
         throw new Unsupported("expected a call of a RECURSIVE operator").at(node);
-    }
-
-    /** Returns the body of one of the module's definitions, for the arguments of this call. */
-    Expression passedTo(OpDefNode definition) {
-        return call(definition, scope.outermost());
     }
 
     private @Nullable Expression expand() {

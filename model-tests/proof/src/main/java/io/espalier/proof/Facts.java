@@ -1,15 +1,12 @@
 package io.espalier.proof;
 
 import java.util.List;
-import java.util.Set;
 import org.checkerframework.checker.nullness.qual.Nullable;
 import tla2sany.semantic.OpDefNode;
 import tla2sany.semantic.TheoremNode;
 
 /** Translates the first argument of {@code Using}, and refuses whatever is not known to be true. */
 final class Facts {
-    private static final Set<String> VALID = Set.of("Proofs!Unfolding", "Proofs!Congruence");
-
     private final Translator translator;
     private final List<TheoremNode> earlier;
 
@@ -19,8 +16,11 @@ final class Facts {
     }
 
     Term formula(Expression fact) {
-        if (VALID.contains(fact.operator())) {
+        if (fact.operator().equals("Proofs!Unfolding")) {
             return translator.formula(fact);
+        } else if (fact.operator().equals("Proofs!Congruence")) {
+            // Equal functions may differ in what they give outside their domain.
+            return Terms.implies(new Definedness(translator).of(fact), () -> translator.formula(fact));
         } else if (fact.isConjunction()) {
             return Translator.all(fact.arguments(), conjunct -> formula(conjunct));
         } else if (fact.operator().equals("$BoundedForall")) {
@@ -53,11 +53,13 @@ final class Facts {
             Expression claim = hasSetting ? theorem.argument(1) : theorem;
             if (states(claim, lemma)) {
                 Term premises = hasSetting ? translator.formula(theorem.argument(0)) : Terms.TRUE;
-                for (int i = 0; i < lemma.getArity(); i++) {
+                List<Value> values = translator.values(call.arguments());
+                for (int i = 0; i < values.size(); i++) {
                     SetValue range = translator.set(claim.variables().get(i).range());
-                    premises = Terms.and(premises, range.contains(translator.value(call.argument(i))));
+                    premises = Terms.and(premises, range.contains(values.get(i)));
                 }
-                return Terms.implies(premises, () -> translator.formula(call.passedTo(lemma)));
+                // It was proved of values. Defined and BeforeLoop would see more in the arguments' text.
+                return Terms.implies(premises, () -> translator.formula(values.isEmpty() ? claim : claim.body(values)));
             }
         }
         return null;

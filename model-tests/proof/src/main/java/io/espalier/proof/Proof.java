@@ -39,9 +39,11 @@ record Proof(List<Theorem> theorems) {
             throw new Unsupported(module + " has no theorem");
         }
         List<Theorem> theorems = new ArrayList<>();
+        Loops loops = new Loops();
         for (TheoremNode node : nodes) {
-            theorems.add(Theorem.of(root, node, nodes.subList(0, theorems.size())));
+            theorems.add(Theorem.of(root, node, nodes.subList(0, theorems.size()), loops));
         }
+        loops.requireAllUnfolded();
         return new Proof(theorems);
     }
 

@@ -47,15 +47,15 @@ final class Theorem {
 
     private record Goal(Context context, Term claim) {}
 
-    private Theorem(ModuleNode module, List<TheoremNode> earlier) {
-        translator = new Translator(module, earlier);
+    private Theorem(ModuleNode module, List<TheoremNode> earlier, Loops loops) {
+        translator = new Translator(module, earlier, loops);
     }
 
-    static Theorem of(ModuleNode module, TheoremNode node, List<TheoremNode> earlier) {
+    static Theorem of(ModuleNode module, TheoremNode node, List<TheoremNode> earlier, Loops loops) {
         if (node.getName() == null) {
             throw new Unsupported("a theorem needs a name").at(node);
         }
-        Theorem theorem = new Theorem(module, earlier);
+        Theorem theorem = new Theorem(module, earlier, loops);
         Expression statement = new Expression(node.getTheorem(), new Scope());
         if (statement.operator().equals("=>")) {
             theorem.declareConstants(statement.argument(0));

@@ -30,15 +30,17 @@ final class Translator {
     private final ModuleNode module;
     private final Map<OpDeclNode, Value> constants = new HashMap<>();
     private final List<TheoremNode> proved;
+    private final Loops loops;
     private final Axioms axioms = new Axioms();
     private final Choices choices = new Choices(axioms);
 
     /** The recursive operators whose lemma is being translated. It calls them, and needs no lemma for that. */
     private final Set<String> describing = new HashSet<>();
 
-    Translator(ModuleNode module, List<TheoremNode> proved) {
+    Translator(ModuleNode module, List<TheoremNode> proved, Loops loops) {
         this.module = module;
         this.proved = proved;
+        this.loops = loops;
     }
 
     /** Makes a constant or variable of the module an unknown of this type, unless it is one already. */
@@ -158,7 +160,7 @@ final class Translator {
             case "Proofs!Unfolding" -> Values.equal(value(a.get(0)), value(a.get(0).unfolded()));
             case "Proofs!Defined" -> new Definedness(this).of(a.get(0));
             case "Proofs!BeforeLoop" -> beforeLoop(a.get(0));
-            case "Proofs!OnePass" -> beforeLoop(a.get(0).unfolded());
+            case "Proofs!OnePass" -> onePass(a.get(0));
             default -> throw new Unsupported(("cannot translate " + e.operator()).strip());
         };
     }
@@ -208,7 +210,7 @@ final class Translator {
         return result;
     }
 
-    private List<Value> values(List<Expression> items) {
+    List<Value> values(List<Expression> items) {
         List<Value> values = new ArrayList<>();
         for (Expression item : items) {
             values.add(value(item));
@@ -307,13 +309,21 @@ final class Translator {
         });
     }
 
+    private Value onePass(Expression call) {
+        loops.unfolded(call.operator());
+        return beforeLoop(call.unfolded());
+    }
+
     private Value beforeLoop(Expression e) {
         Expression expansion = e.expansion();
         if (expansion != null) {
             return beforeLoop(expansion);
         } else if (e.operator().equals("$IfThenElse") || e.operator().equals("$Case")) {
             return firstArm(arms(e), result -> beforeLoop(result));
+        } else if (e.isRecursiveCall()) {
+            loops.stoppedAt(e.operator());
+            return value(e.argument(0));
         }
-        return value(e.isRecursiveCall() ? e.argument(0) : e);
+        return value(e);
     }
 }

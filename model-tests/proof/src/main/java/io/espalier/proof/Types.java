@@ -155,6 +155,8 @@ final class Types {
             Value example = domain.arbitrary(unknown);
             if (example instanceof Undefined) {
                 return Sequences.EMPTY;
+            } else if (!Values.isFlat(example)) {
+                throw new Unsupported("a function's keys must be scalars, or records of one kind with scalars in them");
             }
             return Values.function(
                     domain, key -> range.arbitrary(unknown.at(Values.termsOf(Values.castLike(example, key)))));

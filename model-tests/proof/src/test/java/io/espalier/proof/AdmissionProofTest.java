@@ -26,11 +26,6 @@ class AdmissionProofTest extends ProtocolProof {
     }
 
     @Override
-    List<Model> ties() {
-        return List.of();
-    }
-
-    @Override
     List<Model> largerTies() {
         return List.of(tie("AdmissionTie", "admission-heads"), tie("AdmissionTie", "admission-3", "Size=2"));
     }

@@ -27,11 +27,6 @@ class BroadcastProofTest extends ProtocolProof {
     }
 
     @Override
-    List<Model> ties() {
-        return List.of();
-    }
-
-    @Override
     List<Model> largerTies() {
         return List.of(
                 tie("BroadcastTie", "broadcast-2", "Entries=1"),

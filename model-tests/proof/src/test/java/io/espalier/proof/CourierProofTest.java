@@ -22,11 +22,6 @@ class CourierProofTest extends ProtocolProof {
     }
 
     @Override
-    List<Model> ties() {
-        return List.of();
-    }
-
-    @Override
     List<Model> largerTies() {
         return List.of(tie("CourierTie", "courier-3-down"), tie("CourierTie", "courier-families", "Drops=0"));
     }

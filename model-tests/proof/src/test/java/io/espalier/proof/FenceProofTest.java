@@ -21,6 +21,11 @@ class FenceProofTest extends ProtocolProof {
                         "IN IF message.round < s.tally.round \\/",
                         "IN IF message.round \\in s.tally.round - 999 .. s.tally.round - 1 \\/"),
                 new Mutant(
+                        "skips one member's round 1001",
+                        "FenceNode.tla",
+                        "!.phase = \"idle\", !.payload = Empty]",
+                        "!.phase = \"idle\", !.payload = Empty, !.round = IF m = 7 /\\ @ = 1000 THEN 1001 ELSE @]"),
+                new Mutant(
                         "does not wait for a child beyond the first 1000 nodes",
                         "FenceNode.tla",
                         "s.tally.got = s.place.children",

@@ -26,11 +26,6 @@ class MembershipProofTest extends ProtocolProof {
     }
 
     @Override
-    List<Model> ties() {
-        return List.of();
-    }
-
-    @Override
     List<Model> largerTies() {
         return List.of(
                 tie("MembershipTie", "membership-3", "Layouts<-Chain", "Founders=2", "Ticks=FALSE"),

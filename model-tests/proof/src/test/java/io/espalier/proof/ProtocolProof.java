@@ -42,7 +42,9 @@ abstract class ProtocolProof {
     abstract List<Mutant> mutants();
 
     /** Returns the models on which TLC compares the proof's world with the real one. See {@link #tie}. */
-    abstract List<Model> ties();
+    List<Model> ties() {
+        return List.of();
+    }
 
     /** Returns more of them, for CI. */
     List<Model> largerTies() {

@@ -27,11 +27,6 @@ class RoutingProofTest extends ProtocolProof {
     }
 
     @Override
-    List<Model> ties() {
-        return List.of();
-    }
-
-    @Override
     List<Model> largerTies() {
         return List.of(tie("RoutingTie", "routing-direct", "Direct={\"head\"}"));
     }

@@ -91,6 +91,19 @@ class RulesOfProofTest {
     }
 
     @Test
+    void noFactSaysWhatAFunctionGivesOutsideItsDomain() {
+        assertThat(unproved(
+                        """
+                        HasValue(x) == Defined(x)
+                        THEOREM Lemma == \\A x \\in Int : HasValue(x)
+                        THEOREM ByLemma == \\A f \\in Partial(Int, Int) : Using(HasValue(f[7]), 7 \\in DOMAIN f)
+                        With(n) == [x \\in {1} |-> IF x = 1 THEN 0 ELSE n]
+                        THEOREM ByEquality == \\A n \\in Int : Using(Congruence(LAMBDA f : f[2], With(0), With(n)), n = 0)
+                        """))
+                .containsExactly("ByLemma/line5: SAT", "ByEquality/line7: SAT");
+    }
+
+    @Test
     void aRecursiveOperatorIsKnownByItsLemmas() {
         assertThat(unproved(SUM
                         + """
@@ -160,6 +173,8 @@ class RulesOfProofTest {
                 "THEOREM T == Using(FALSE, FALSE); no earlier theorem proves this fact",
                 "Wish == 1 = 2 THEOREM T == Using(Wish, Wish) THEOREM U == Wish; no earlier theorem proves this fact",
                 "L(a) == a = 0 THEOREM T == \\A n \\in Int : L(0) THEOREM U == Using(L(1), FALSE); no earlier theorem",
+                "THEOREM T == BeforeLoop(Fitting(1, 1, 1, 1)) = 1; stops short of Steps!Fitting",
+                "THEOREM T == \\A f \\in [[a : {1}] \\cup [a : {1}, b : {2}] -> Int] : TRUE; records of one kind",
                 "THEOREM TRUE; a theorem needs a name",
                 "A == TRUE; M has no theorem",
                 "THEOREM T == Missing; Unknown operator: `Missing'",
