@@ -28,7 +28,7 @@ Fence == INSTANCE FenceNode WITH Limit <- 99
 
 Member == DOMAIN Home
 Single == <<"open">>
-OpenAndRelease == <<"open", "seal", "release">>
+Reopen == <<"open", "seal", "release", "open">>
 TwoAtOnce == <<"open", "open">>
 Regroup == <<"open", "seal", "seal", "release", "open">>  \* Two nodes ask for the release of group 1.
 Entries == Len(Script)

@@ -138,7 +138,8 @@ final class CheckCommand extends Subcommand {
                 addStates(Behaviour.read(verdict.output()), row.putArray("counterexample"));
             }
         } else if (verdict.result() == Result.HOLDS) {
-            verdict.unreached(model).forEach(witness -> row.withArray("unreached").add(witness));
+            verdict.unreached(model)
+                    .forEach(witness -> row.withArray("unreached").add(witness));
         }
         say(String.format(
                 Locale.ROOT, "%-26s %,10d states %6.1f s  %s", model.name(), verdict.states(), seconds, outcome));

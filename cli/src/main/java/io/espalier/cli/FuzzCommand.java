@@ -249,7 +249,8 @@ final class FuzzCommand extends Subcommand {
             String told = saved.report(ESPALIER);
             say(told);
             if (!command.isEmpty() && script.setup().size() > FEW_NODES) {
-                say("This run has " + script.setup().size() + " nodes. For a program that is meant for fewer, give --nodes.");
+                say("This run has " + script.setup().size()
+                        + " nodes. For a program that is meant for fewer, give --nodes.");
             }
             result.put("schedule", saved.schedule().toString()).put("replay", saved.command(ESPALIER));
             return told + "\n\n" + script.text();

@@ -43,7 +43,8 @@ final class ProbeCommand extends JudgingCommand {
     private static final int MOST_BYTES = 16 << 20;
 
     /** Slurm fails the other two however it is set up, so with them no run would tell a sound tree from a broken one. */
-    private static final List<Kind> USUAL_KINDS = List.of(Kind.BARRIER, Kind.DATA, Kind.RAPID, Kind.LARGE, Kind.SUBSETS);
+    private static final List<Kind> USUAL_KINDS =
+            List.of(Kind.BARRIER, Kind.DATA, Kind.RAPID, Kind.LARGE, Kind.SUBSETS);
 
     @Parameters(
             arity = "1..*",
@@ -189,7 +190,10 @@ final class ProbeCommand extends JudgingCommand {
             TextFiles.write(page, Page.of(story));
             facts.put("picture", page.toString());
             say(story.text());
-            Kind kind = ProbeHistory.eventAt(recording, validation.rejection().get().place()).fence().kind();
+            Kind kind = ProbeHistory.eventAt(
+                            recording, validation.rejection().get().place())
+                    .fence()
+                    .kind();
             facts.put("kind", kind.label());
             say("That round is of the kind '" + kind.label() + "'. --only and --skip choose among the kinds.");
         }

@@ -103,9 +103,9 @@ public final class FenceAbortedException extends FenceException {
     }
 
     /**
-     * Returns the nodes with a member that was late or had cancelled, the lost ones, and the topmost silent ones. If the
-     * network is slower than the {@linkplain NodeBuilder#grace grace period} allows for, a healthy node may count as
-     * silent, or nobody may be blamed.
+     * Returns the nodes with a member that was late or had cancelled, the lost ones, and the topmost silent ones. If
+     * the network is slower than the {@linkplain NodeBuilder#grace grace period} allows for, a healthy node may count
+     * as silent, or nobody may be blamed.
      */
     public Ranks blamed() {
         return Ranks.of(blamed);

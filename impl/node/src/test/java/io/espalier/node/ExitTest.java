@@ -5,9 +5,9 @@ import static io.espalier.node.Nodes.assertRoundCompletes;
 import static io.espalier.node.Nodes.failure;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.io.IOException;
 import io.espalier.core.Ranks;
 import io.espalier.node.Nodes.Via;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;

@@ -36,7 +36,8 @@ class FenceAbortedExceptionTest {
         assertThat(abort.blamed()).isEqualTo(Ranks.of(1));
         assertThat(abort.blamedMembers()).isEqualTo(NONE);
         assertThat(abort)
-                .hasMessageEndingWith("the root did not hear from node 1 in time; node 2 could not be heard behind that");
+                .hasMessageEndingWith(
+                        "the root did not hear from node 1 in time; node 2 could not be heard behind that");
     }
 
     @Test

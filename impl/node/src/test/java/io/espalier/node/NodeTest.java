@@ -77,9 +77,8 @@ class NodeTest {
         for (var call : gather(all, "", SHORT)) {
             FenceAbortedException aborted = failure(call, FenceAbortedException.class);
             assertThat(aborted)
-                    .hasMessage(
-                            "fence 'world' round 1 was aborted: a deadline passed; the root did not hear from node "
-                                    + leaf + " in time");
+                    .hasMessage("fence 'world' round 1 was aborted: a deadline passed; the root did not hear from node "
+                            + leaf + " in time");
             assertThat(aborted.blamed()).isEqualTo(Ranks.of(leaf));
         }
         nodes.network.drop((from, to) -> false);

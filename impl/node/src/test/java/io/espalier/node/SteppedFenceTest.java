@@ -76,7 +76,8 @@ class SteppedFenceTest {
         net.dropped = (from, to) -> from == 1;
         FenceAbortedException silent = failsAfter(2000, all.get(0).barrier(SECOND), FenceAbortedException.class);
         assertThat(silent)
-                .hasMessageEndingWith("the root did not hear from node 1 in time; node 2 could not be heard behind that");
+                .hasMessageEndingWith(
+                        "the root did not hear from node 1 in time; node 2 could not be heard behind that");
         assertThat(List.of(silent.blamedMembers(), silent.unheard())).containsExactly(Ranks.of(1), Ranks.of(2));
     }
 

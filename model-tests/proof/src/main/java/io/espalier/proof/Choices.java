@@ -25,7 +25,8 @@ final class Choices {
         Value example = candidates.anyOfFamilies(new Unknown("example", "", List.of()));
         return Opaque.apply("choice", List.of(candidates), unknown -> {
             Value chosen = Values.isFlat(example)
-                    ? Values.mapTerms(example, "", (path, term) -> unknown.part(path).scalar(term.sort))
+                    ? Values.mapTerms(
+                            example, "", (path, term) -> unknown.part(path).scalar(term.sort))
                     : candidates.anyOfFamilies(unknown.part("$family"));
             axioms.add(unknown, Terms.implies(possible, () -> candidates.contains(chosen)));
             return chosen;

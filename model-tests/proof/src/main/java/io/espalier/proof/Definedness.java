@@ -38,14 +38,15 @@ final class Definedness {
             case "\\lor", "$DisjList" -> inTurn(a, holds -> Terms.not(holds));
             case "$IfThenElse" -> andThen(of(a.get(0)), () -> results(e));
             case "$Case" -> andThen(conditions(e), () -> and(hasOneArm(e), results(e)));
-            case "$RcdSelect", "$FcnApply" -> andThen(
-                    each(a), () -> Values.has(translator.value(a.get(0)), translator.value(a.get(1))));
+            case "$RcdSelect", "$FcnApply" ->
+                andThen(each(a), () -> Values.has(translator.value(a.get(0)), translator.value(a.get(1))));
             case "$Except" -> andThen(of(a.get(0)), () -> changes(translator.value(a.get(0)), a.subList(1, a.size())));
-            case "SubSeq" -> andThen(
-                    each(a),
-                    () -> Sets.isSubset(
-                            Sets.range(translator.number(a.get(1)), translator.number(a.get(2))),
-                            Values.asFunction(translator.value(a.get(0))).domain()));
+            case "SubSeq" ->
+                andThen(
+                        each(a),
+                        () -> Sets.isSubset(
+                                Sets.range(translator.number(a.get(1)), translator.number(a.get(2))),
+                                Values.asFunction(translator.value(a.get(0))).domain()));
             case "Proofs!OnePass", "Proofs!Unfolding" -> of(a.get(0).unfolded());
             default -> each(a);
         };

@@ -73,7 +73,9 @@ record Proof(List<Theorem> theorems) {
         try (Sources sources = new Sources(files, Files.createTempDirectory("espalier-proof"))) {
             SpecObj spec = new SpecObj(module, sources);
             int status = SANY.frontEndMain(spec, module, new PrintStream(complaints, true, UTF_8));
-            if (status != 0 || spec.getErrorLevel() != 0 || !spec.getSemanticErrors().isSuccess()) {
+            if (status != 0
+                    || spec.getErrorLevel() != 0
+                    || !spec.getSemanticErrors().isSuccess()) {
                 throw new Unsupported(complaints.toString(UTF_8) + String.join("\n", ToolIO.getAllMessages()));
             }
             return spec.getExternalModuleTable().getRootModule();

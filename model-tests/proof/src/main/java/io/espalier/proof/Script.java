@@ -48,11 +48,12 @@ final class Script {
                 case VARIABLE -> "?" + printed.size();
                 case BUILT_IN -> define(term, apply(term.name, arguments));
                 case UNINTERPRETED -> define(term, apply(declare(term), arguments));
-                case QUANTIFIER -> define(
-                        term,
-                        apply(
-                                term.name,
-                                List.of(parameters(term.boundVariables()), arguments.get(arguments.size() - 1))));
+                case QUANTIFIER ->
+                    define(
+                            term,
+                            apply(
+                                    term.name,
+                                    List.of(parameters(term.boundVariables()), arguments.get(arguments.size() - 1))));
                 case ABBREVIATION -> abbreviate(arguments.get(0));
             };
             printed.put(term, result);

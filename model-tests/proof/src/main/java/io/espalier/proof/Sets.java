@@ -149,8 +149,8 @@ final class Sets {
             super(membership);
             Map<SetValue, Term> combined = new LinkedHashMap<>(partsOf(a));
             combined.putAll(partsOf(b));
-            combined.replaceAll((part, either) ->
-                    combine.apply(partsOf(a).getOrDefault(part, FALSE), partsOf(b).getOrDefault(part, FALSE)));
+            combined.replaceAll((part, either) -> combine.apply(
+                    partsOf(a).getOrDefault(part, FALSE), partsOf(b).getOrDefault(part, FALSE)));
             parts = combined;
         }
 

@@ -78,7 +78,9 @@ final class Theorem {
         Set<Term> asked = new HashSet<>();
         goals.forEach((name, goal) -> {
             if (asked.add(goal.context().hypotheses())) {
-                hypotheses.add(ask(name, Terms.and(goal.context().hypotheses(), goal.context().example())));
+                hypotheses.add(ask(
+                        name,
+                        Terms.and(goal.context().hypotheses(), goal.context().example())));
             }
         });
         return hypotheses;
@@ -111,7 +113,8 @@ final class Theorem {
             case "\\land", "$ConjList" -> a.forEach(conjunct -> prove(conjunct, context, false));
             case "=>" -> prove(a.get(1), context.assuming(translator.formula(a.get(0))), isNamed);
             case "$BoundedForall" -> proveForAll(claim, List.of(), context, isNamed);
-            case "Proofs!Using" -> prove(a.get(1), context.assuming(translator.facts().formula(a.get(0))), isNamed);
+            case "Proofs!Using" ->
+                prove(a.get(1), context.assuming(translator.facts().formula(a.get(0))), isNamed);
             case "Proofs!ForExample" -> prove(a.get(1), context.narrowedTo(translator.formula(a.get(0))), isNamed);
             case "Proofs!ByInduction" -> proveByInduction(claim, context, isNamed);
             default -> proveApplication(claim, context, isNamed);
@@ -131,7 +134,11 @@ final class Theorem {
         } else if (expansion != null) {
             prove(expansion, context, isNamed);
         } else {
-            addGoal(claim, isNamed ? context : context.named("line" + claim.node.getLocation().beginLine()));
+            addGoal(
+                    claim,
+                    isNamed
+                            ? context
+                            : context.named("line" + claim.node.getLocation().beginLine()));
         }
     }
 

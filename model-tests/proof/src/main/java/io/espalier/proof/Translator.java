@@ -45,7 +45,8 @@ final class Translator {
 
     /** Makes a constant or variable of the module an unknown of this type, unless it is one already. */
     void declare(OpDeclNode constant, SetValue type) {
-        constants.putIfAbsent(constant, type.arbitrary(new Unknown(constant.getName().toString(), "", List.of())));
+        constants.putIfAbsent(
+                constant, type.arbitrary(new Unknown(constant.getName().toString(), "", List.of())));
     }
 
     Axioms axioms() {
@@ -149,15 +150,16 @@ final class Translator {
             case "BOOLEAN" -> Sets.all(Sort.BOOLEAN);
             case "STRING" -> Sets.all(Sort.STRING);
             case "Int" -> Sets.all(Sort.NUMBER);
-            case "Nat" -> Sets.filter(
-                    Sets.all(Sort.NUMBER), n -> Terms.atMost(Terms.number(0), Values.asScalar(n, Sort.NUMBER)));
+            case "Nat" ->
+                Sets.filter(Sets.all(Sort.NUMBER), n -> Terms.atMost(Terms.number(0), Values.asScalar(n, Sort.NUMBER)));
             case "SUBSET" -> new Types.Subsets(set(a.get(0)));
             case "$SetOfRcds" -> new Types.Records(fields(a, field -> set(field)));
             case "$SetOfFcns" -> new Types.Functions(Sets.of(List.of(set(a.get(0)))), set(a.get(1)));
             case "Steps!Partial" -> new Types.Functions(new Types.Subsets(set(a.get(0))), set(a.get(1)));
             case "Seq" -> Sequences.over(set(a.get(0)));
 
-            case "Proofs!Unfolding" -> Values.equal(value(a.get(0)), value(a.get(0).unfolded()));
+            case "Proofs!Unfolding" ->
+                Values.equal(value(a.get(0)), value(a.get(0).unfolded()));
             case "Proofs!Defined" -> new Definedness(this).of(a.get(0));
             case "Proofs!BeforeLoop" -> beforeLoop(a.get(0));
             case "Proofs!OnePass" -> onePass(a.get(0));
@@ -168,14 +170,18 @@ final class Translator {
     private Value binder(Expression e) {
         return switch (e.operator()) {
             case "$BoundedForall" -> forAll(e, body -> formula(body));
-            case "$BoundedExists" -> this.<Term>nest(
-                    e, List.of(), (range, inner) -> Sets.exists(range, inner), body -> formula(body));
-            case "$SetOfAll" -> this.<SetValue>nest(
-                    e, List.of(), (range, inner) -> Sets.flatMap(range, inner), body -> Sets.of(List.of(value(body))));
+            case "$BoundedExists" ->
+                this.<Term>nest(e, List.of(), (range, inner) -> Sets.exists(range, inner), body -> formula(body));
+            case "$SetOfAll" ->
+                this.<SetValue>nest(
+                        e,
+                        List.of(),
+                        (range, inner) -> Sets.flatMap(range, inner),
+                        body -> Sets.of(List.of(value(body))));
             case "$SubsetOf" -> satisfying(e);
             case "$BoundedChoose" -> choices.choose(satisfying(e), canChoose(e));
-            case "$FcnConstructor" -> Values.function(
-                    set(e.variables().get(0).range()), key -> value(e.body(List.of(key))));
+            case "$FcnConstructor" ->
+                Values.function(set(e.variables().get(0).range()), key -> value(e.body(List.of(key))));
             default -> throw new Unsupported("cannot translate " + e.operator());
         };
     }

@@ -151,7 +151,8 @@ final class Values {
     private static Term equalRecords(RecordValue a, RecordValue b) {
         Term result = TRUE;
         for (String name : namesOf(a, b)) {
-            result = Terms.and(result, Terms.equal(field(a, name).present(), field(b, name).present()));
+            result = Terms.and(
+                    result, Terms.equal(field(a, name).present(), field(b, name).present()));
         }
         for (String name : a.fields().keySet()) {
             Field ours = field(a, name);
@@ -235,7 +236,9 @@ final class Values {
         }
         Map<String, Value> fields = new TreeMap<>();
         asRecord(example).fields().forEach((name, field) -> {
-            Value part = value instanceof Undefined ? value : field(asRecord(value), name).value();
+            Value part = value instanceof Undefined
+                    ? value
+                    : field(asRecord(value), name).value();
             fields.put(name, castLike(field.value(), part));
         });
         return record(fields);

@@ -31,8 +31,7 @@ final class Grammar {
             Map.entry("Message", "MessageType"),
             Map.entry("Messages", "SUBSET MessageType")));
 
-    static final String DEFINITIONS =
-            """
+    static final String DEFINITIONS = """
             MessageType == [kind : {"one"}, n : Int] \\cup [kind : {"many"}, n : Int, all : SUBSET Int]
             Twice(F(_), x) == F(F(x))
             """;
@@ -41,8 +40,7 @@ final class Grammar {
      * {@code <T>} is an expression of type T, and {@code <T x:U>} one that may use the bound variable $x of type U. The
      * rules with a star are literals, from which states are made.
      */
-    private static final String RULES =
-            """
+    private static final String RULES = """
             Bool* TRUE | FALSE
             Bool ~<Bool> | <Bool> /\\ <Bool> | <Bool> \\/ <Bool> | <Bool> => <Bool> | <Bool> <=> <Bool> | <Pair>.b
             Bool <Int> < <Int> | <Int> <= <Int> | <Int> > <Int> | <Int> >= <Int> | <Int> # <Int> | <Text> = <Text>
@@ -98,7 +96,8 @@ final class Grammar {
         for (String line : RULES.lines().toList()) {
             String head = line.substring(0, line.indexOf(' '));
             String type = head.replace("*", "");
-            List<String> alternatives = Arrays.asList(line.substring(head.length() + 1).split(" \\| ", -1));
+            List<String> alternatives =
+                    Arrays.asList(line.substring(head.length() + 1).split(" \\| ", -1));
             rules.computeIfAbsent(type, key -> new ArrayList<>()).addAll(alternatives);
             if (head.endsWith("*")) {
                 literals.put(type, alternatives);
@@ -176,7 +175,10 @@ final class Grammar {
     /** Returns a value that TLC has computed, as TLA+. */
     static String literal(Object term) {
         if (term instanceof Set<?> set) {
-            return "{" + String.join(", ", new TreeSet<>(set.stream().map(Grammar::literal).toList())) + "}";
+            return "{"
+                    + String.join(
+                            ", ",
+                            new TreeSet<>(set.stream().map(Grammar::literal).toList())) + "}";
         } else if (term instanceof Map<?, ?> map) {
             Map<String, String> entries = new TreeMap<>();
             map.forEach((key, value) -> entries.put(literal(key), literal(value)));
@@ -191,6 +193,8 @@ final class Grammar {
             }
             return function;
         }
-        return term instanceof String ? "\"" + term + "\"" : "(" + term.toString().toUpperCase(Locale.ROOT) + ")";
+        return term instanceof String
+                ? "\"" + term + "\""
+                : "(" + term.toString().toUpperCase(Locale.ROOT) + ")";
     }
 }

@@ -19,7 +19,8 @@ record Mutant(String name, String file, String right, String wrong) {
                     .toList();
             assertThat(block).as("the mutant of %s", property).isNotEmpty();
             String file = block.get(0).split(" +", -1)[2];
-            return new Mutant(property, file, block.get(1).substring(2), block.get(2).substring(2));
+            return new Mutant(
+                    property, file, block.get(1).substring(2), block.get(2).substring(2));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -105,14 +105,15 @@ abstract class ProtocolProof {
     Stream<DynamicTest> everyMutantBreaksTheProof() {
         Set<Obligation> proved = new HashSet<>(obligations);
         return mutants().stream()
-                .map(mutant -> dynamicTest(mutant.name(), () -> assertThat(
-                                Proof.of(module, mutant.appliedTo(SPEC)).theorems().stream()
+                .map(mutant -> dynamicTest(
+                        mutant.name(),
+                        () -> assertThat(Proof.of(module, mutant.appliedTo(SPEC)).theorems().stream()
                                         .flatMap(theorem -> theorem.obligations().stream())
                                         .filter(obligation -> !proved.contains(obligation))
                                         .filter(obligation -> Z3.check(obligation.script()) != Result.UNSAT)
                                         .findFirst())
-                        .as("an obligation that the mutant '%s' leaves unproved", mutant.name())
-                        .isPresent()));
+                                .as("an obligation that the mutant '%s' leaves unproved", mutant.name())
+                                .isPresent()));
     }
 
     @TestFactory

@@ -16,8 +16,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the prover accepts, and above all what it must not. */
 class RulesOfProofTest {
-    private static final String SUM =
-            """
+    private static final String SUM = """
             RECURSIVE Sum(_)
             Sum(n) == IF n <= 0 THEN 0 ELSE n + Sum(n - 1)
             TypeOfSum == Int
@@ -36,15 +35,13 @@ class RulesOfProofTest {
 
     @Test
     void aFailureNamesTheStepAndTheConjunct() {
-        assertThat(unproved(
-                        """
+        assertThat(unproved("""
                         Input == [kind : {"up"}] \\cup [kind : {"down"}, by : Nat]
                         After(x, input) == IF input.kind = "up" THEN x + 2 ELSE x - 2 * input.by
                         IsEven(x) == x % 2 = 0
                         IsNatural(x) == x >= 0
                         Inv(x) == IsEven(x) /\\ IsNatural(x)
-                        THEOREM Step == \\A x \\in Int, input \\in Input : Inv(x) => Inv(After(x, input))"""))
-                .containsExactly("Step/down/Inv/IsNatural: SAT");
+                        THEOREM Step == \\A x \\in Int, input \\in Input : Inv(x) => Inv(After(x, input))""")).containsExactly("Step/down/Inv/IsNatural: SAT");
     }
 
     /** Each would be proved if an unknown could not take some value of its type, or a shortcut went too far. */
@@ -80,62 +77,52 @@ class RulesOfProofTest {
 
     @Test
     void aLemmaHoldsOnlyInItsSettingAndItsRange() {
-        assertThat(unproved(
-                        """
+        assertThat(unproved("""
                         CONSTANT C
                         Above(n) == n + C >= 0
                         THEOREM Lemma == C \\in Nat => \\A n \\in Nat : Above(n)
                         THEOREM OtherSetting == C \\in Int => Using(Above(0), C >= 0)
-                        THEOREM OtherRange == C \\in Nat => Using(Above(-1), C >= 1)"""))
-                .containsExactly("OtherSetting/line6: SAT", "OtherRange/line7: SAT");
+                        THEOREM OtherRange == C \\in Nat => Using(Above(-1), C >= 1)""")).containsExactly("OtherSetting/line6: SAT", "OtherRange/line7: SAT");
     }
 
     @Test
     void noFactSaysWhatAFunctionGivesOutsideItsDomain() {
-        assertThat(unproved(
-                        """
+        assertThat(unproved("""
                         HasValue(x) == Defined(x)
                         THEOREM Lemma == \\A x \\in Int : HasValue(x)
                         THEOREM ByLemma == \\A f \\in Partial(Int, Int) : Using(HasValue(f[7]), 7 \\in DOMAIN f)
                         With(n) == [x \\in {1} |-> IF x = 1 THEN 0 ELSE n]
                         THEOREM ByEquality == \\A n \\in Int : Using(Congruence(LAMBDA f : f[2], With(0), With(n)), n = 0)
-                        """))
-                .containsExactly("ByLemma/line5: SAT", "ByEquality/line7: SAT");
+                        """)).containsExactly("ByLemma/line5: SAT", "ByEquality/line7: SAT");
     }
 
     @Test
     void aRecursiveOperatorIsKnownByItsLemmas() {
-        assertThat(unproved(SUM
-                        + """
+        assertThat(unproved(SUM + """
                         Grows == ByInduction(LAMBDA n : Using(Unfolding(Sum(n)), Sum(n) >= n))
                         AboutSum(n) == Using(Grows, Sum(n) >= n)
                         THEOREM TooEarly == Sum(7) >= 7
                         THEOREM Induction == Grows
                         THEOREM Everywhere == \\A n \\in Nat : AboutSum(n)
                         THEOREM Later == \\A s \\in SUBSET Nat : {Sum(n + 1) : n \\in s} \\subseteq Nat \\ {0}
-                        THEOREM OutOfRange == Sum(-1) >= -1"""))
-                .containsExactly("TooEarly/line8: SAT", "OutOfRange/line12: SAT");
+                        THEOREM OutOfRange == Sum(-1) >= -1""")).containsExactly("TooEarly/line8: SAT", "OutOfRange/line12: SAT");
     }
 
     @Test
     void aPassEndsOnlyAtATailCall() {
-        assertThat(unproved(SUM
-                        + """
+        assertThat(unproved(SUM + """
                         RECURSIVE Down(_)
                         Down(n) == IF n <= 0 THEN n ELSE Down(n - 1)
                         THEOREM Tail1 == OnePass(Down(5)) = 4 /\\ BeforeLoop(IF TRUE THEN Down(5) ELSE 0) = 5
                         THEOREM At == [<<1>> EXCEPT ![1] = BeforeLoop(@) + 1] = <<2>>
-                        THEOREM Inner == OnePass(Sum(5)) = 5 + Sum(4)"""))
-                .isEmpty();
+                        THEOREM Inner == OnePass(Sum(5)) = 5 + Sum(4)""")).isEmpty();
     }
 
     @Test
     void eachInstanceHasItsOwnSubstitutions() {
-        assertThat(unproved(
-                        """
+        assertThat(unproved("""
                         At(c) == INSTANCE Other WITH C <- c
-                        THEOREM T == \\A n \\in Int : At(At(n)!Next)!Next = n + 2"""))
-                .isEmpty();
+                        THEOREM T == \\A n \\in Int : At(At(n)!Next)!Next = n + 2""")).isEmpty();
     }
 
     @Test

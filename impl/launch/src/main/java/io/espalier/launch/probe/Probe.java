@@ -100,7 +100,8 @@ public final class Probe {
             reaper.watchRank(child);
             Background.start("probe-launcher", () -> {
                 try {
-                    inbox.add(new News.Stopped("the launcher exited with status " + child.await().status()));
+                    inbox.add(new News.Stopped(
+                            "the launcher exited with status " + child.await().status()));
                 } catch (SystemException reapedMeanwhile) {
                     inbox.add(new News.Stopped("the launcher has ended"));
                 }

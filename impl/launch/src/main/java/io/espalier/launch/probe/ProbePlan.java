@@ -90,7 +90,10 @@ public final class ProbePlan {
             }
             if (plan.fences.size() == before) {
                 plan.untried.putIfAbsent(
-                        kind, kind == Kind.SUBSETS ? "it takes three ranks, two on one host" : "it takes more ranks or hosts");
+                        kind,
+                        kind == Kind.SUBSETS
+                                ? "it takes three ranks, two on one host"
+                                : "it takes more ranks or hosts");
             }
         }
         return plan;
@@ -127,7 +130,8 @@ public final class ProbePlan {
         subsets.put("even", Ranks.of(IntStream.range(0, size).filter(rank -> rank % 2 == 0)));
         subsets.put("odd", Ranks.of(IntStream.range(0, size).filter(rank -> rank % 2 == 1)));
         subsets.put("rest", Ranks.of(IntStream.range(1, size)));
-        subsets.put("leaders", Ranks.of(IntStream.range(0, size).filter(rank -> hosts.indexOf(hosts.get(rank)) == rank)));
+        subsets.put(
+                "leaders", Ranks.of(IntStream.range(0, size).filter(rank -> hosts.indexOf(hosts.get(rank)) == rank)));
         Ranks local = Ranks.of(IntStream.range(0, size).filter(rank -> hosts.indexOf(hosts.get(rank)) == 0));
         subsets.put("local", local);
         subsets.put("remote", Ranks.of(IntStream.range(0, size)).minus(local));
@@ -159,7 +163,8 @@ public final class ProbePlan {
     private void add(Kind kind, String group, int bytes, int straggler) {
         int round = rounds.getOrDefault(group, 0) + 1;
         rounds.put(group, round);
-        fences.add(new Fence(fences.size(), kind, group, round, groups.getOrDefault(group, Ranks.of()), bytes, straggler));
+        fences.add(
+                new Fence(fences.size(), kind, group, round, groups.getOrDefault(group, Ranks.of()), bytes, straggler));
     }
 
     public Map<String, Ranks> groups() {

@@ -173,7 +173,8 @@ public final class ProbeRank {
         if (hasData && error.isEmpty()) {
             List<String> data = new ArrayList<>();
             for (int member : order.members()) {
-                data.add(Payloads.summary(launcher.get(member, key, order.bytes()).orElse(Payloads.MISSING)));
+                data.add(Payloads.summary(
+                        launcher.get(member, key, order.bytes()).orElse(Payloads.MISSING)));
             }
             probe.send(new ProbeMessage.Fetched(data));
         }

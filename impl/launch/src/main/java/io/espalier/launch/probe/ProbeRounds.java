@@ -200,7 +200,8 @@ final class ProbeRounds {
             return;
         }
         if (!hasFailedCall) {
-            notes.add("The launcher ended " + name(fence) + " at rank " + rank.number + " with " + returned.error() + ".");
+            notes.add("The launcher ended " + name(fence) + " at rank " + rank.number + " with " + returned.error()
+                    + ".");
         }
         hasFailedCall = true;
         // An error does not promise that the round completes nowhere, but a round that lacks a member cannot.

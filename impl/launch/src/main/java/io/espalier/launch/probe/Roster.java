@@ -51,8 +51,8 @@ record Roster(List<ProbeLink> links, List<String> hosts, String protocol, boolea
             throw new IOException("the launcher's " + rank.protocol() + " tells of a job of size " + rank.size()
                     + ", and the probe needs 2 to " + ProbePlan.MOST_RANKS + " ranks");
         } else if (rank.rank() < 0 || rank.rank() >= rank.size() || rank.size() != first.size()) {
-            throw new IOException("the launcher started rank " + rank.rank() + " of " + rank.size() + " in a job of "
-                    + first.size());
+            throw new IOException(
+                    "the launcher started rank " + rank.rank() + " of " + rank.size() + " in a job of " + first.size());
         } else if (rank.hasFenceOptions() != first.hasFenceOptions()) {
             throw new IOException("some ranks speak " + first.protocol() + " and others " + rank.protocol()
                     + "; choose one with --pmi");

@@ -1,8 +1,8 @@
 package io.espalier.node.net;
 
-import java.net.InetSocketAddress;
 import io.espalier.node.select.Offer;
 import io.espalier.node.select.Rail;
+import java.net.InetSocketAddress;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;

@@ -65,7 +65,9 @@ public final class ModelCheck {
                 throw new AssertionError(model.name()
                         + (verdict.result() == Verdict.Result.HOLDS
                                 ? " " + verdict.describe(model)
-                                : ":\n" + Counterexamples.of(tlc, model, verdict).text()));
+                                : ":\n"
+                                        + Counterexamples.of(tlc, model, verdict)
+                                                .text()));
             }
             states += verdict.states();
         }

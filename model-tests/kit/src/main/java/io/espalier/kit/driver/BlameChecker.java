@@ -147,7 +147,8 @@ final class BlameChecker {
             throw new Violation("Blame", what + wronged + " held nothing up. Allowed there: blame for " + suspects);
         } else if (!guilty.minus(blamed).isEmpty()) {
             String why = round.punctual.isPresent() ? " had not entered" : " was lost too";
-            throw new Violation("Blame", what + guilty.minus(blamed) + why + ". Allowed there: blame for all of " + guilty);
+            throw new Violation(
+                    "Blame", what + guilty.minus(blamed) + why + ". Allowed there: blame for all of " + guilty);
         }
     }
 

@@ -156,7 +156,9 @@ final class DrivenCluster implements Cluster {
                 if (declaration.has(Declaration.MESSAGES) && action.at(1) < size && simulator.begin(action)) {
                     for (int left = action.at(3); left >= 0; left--) {
                         String data = payload("p" + ++parcels, action.at(2));
-                        nodes.call(node, nodes.input("post").put("to", action.at(1)).put("data", data));
+                        nodes.call(
+                                node,
+                                nodes.input("post").put("to", action.at(1)).put("data", data));
                     }
                 }
             }

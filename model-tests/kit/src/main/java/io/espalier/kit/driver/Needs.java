@@ -27,7 +27,8 @@ public enum Needs {
                 || switch (this) {
                     case ROOT_ONLY -> false;
                     case FIRST_MEMBER -> failed.contains(group.members().get(0).node);
-                    case LOWEST_MEMBER -> failed.contains(group.nodes().iterator().nextInt());
+                    case LOWEST_MEMBER ->
+                        failed.contains(group.nodes().iterator().nextInt());
                     case EVERY_MEMBER -> group.hasMemberOn(failed);
                     case EVERY_NODE -> !failed.isEmpty();
                 };

@@ -90,7 +90,11 @@ final class RunPlan {
         if (place >= 0 && place % 3 != 0 && declaration.has(Declaration.FENCE)) {
             long turn = place % 3 == 1 ? place / 3 : random.nextInt(Integer.MAX_VALUE);
             return new Outline(
-                    3 + random.nextInt(3), Optional.empty(), List.of(), moves -> AimedRound.play(moves, faults, turn), 2);
+                    3 + random.nextInt(3),
+                    Optional.empty(),
+                    List.of(),
+                    moves -> AimedRound.play(moves, faults, turn),
+                    2);
         }
         // The first runs are the smallest, so the first failure usually is small too.
         int most = (int) Math.min(FEW_NODES, 3 + run / 50);

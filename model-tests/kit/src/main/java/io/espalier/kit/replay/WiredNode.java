@@ -131,7 +131,7 @@ final class WiredNode extends Machine {
         }
     }
 
-    /** The spec has no receipts and no views. One that has no address is reported all the same, and so is a difference. */
+    /** The spec has no receipts and no views. One without an address is reported anyway, as a difference. */
     private void transmit(int to, Message message) {
         if (message instanceof RoutedMessage.Letter letter) {
             emit(new Sent(letter.target().node(), new Carried(message), reach));

@@ -46,11 +46,15 @@ public final class Counterexamples {
             Term step = steps.get(index);
             Optional<Action> action = behaviour.actions().get(index);
             // Espalier's own actions are told in the protocol's words, which say more than their names.
-            if (!hasNodes || (action.isPresent() && !Models.isBundled(model, action.get().module()))) {
+            if (!hasNodes
+                    || (action.isPresent()
+                            && !Models.isBundled(model, action.get().module()))) {
                 String changes = changes(before, states.get(index), hasNodes ? TOLD_AS_STEPS : List.of());
                 builder.say(
                         hasNodes ? NONE : Tree.ROOT,
-                        action.isEmpty() ? changes : (changes + "  (by " + action.get().name() + ")").strip());
+                        action.isEmpty()
+                                ? changes
+                                : (changes + "  (by " + action.get().name() + ")").strip());
             }
             if (step != null) {
                 builder.step(

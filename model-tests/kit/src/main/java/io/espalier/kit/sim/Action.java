@@ -150,9 +150,6 @@ public record Action(Verb verb, String kind, List<Integer> numbers) {
         }
         return verb.word
                 + (kind.isEmpty() ? "" : " " + kind)
-                + numbers.stream()
-                        .limit(count)
-                        .map(number -> " " + number)
-                        .collect(Collectors.joining());
+                + numbers.stream().limit(count).map(number -> " " + number).collect(Collectors.joining());
     }
 }

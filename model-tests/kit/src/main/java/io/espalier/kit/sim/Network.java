@@ -1,9 +1,9 @@
 package io.espalier.kit.sim;
 
-import java.util.Arrays;
 import io.espalier.core.Ranks;
 import io.espalier.kit.sim.Action.Verb;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;

@@ -165,7 +165,8 @@ public final class Openings {
     public void unheardDecision(Silence silence) {
         moves.take(Verb.TIMEOUT, TIMEOUT_MILLIS);
         beginRound(true, Moves.SMALL_BYTES);
-        silence.impose(moves, last.node, TIMEOUT_MILLIS + (int) moves.cluster.calls().graceMillis());
+        silence.impose(
+                moves, last.node, TIMEOUT_MILLIS + (int) moves.cluster.calls().graceMillis());
     }
 
     /** The last member misses the result, and first hears of the next round, which the root cancels. */

@@ -101,7 +101,9 @@ public final class Shrinker {
         List<Action> merged = new ArrayList<>();
         for (Action action : actions()) {
             int last = merged.size() - 1;
-            if (action.verb() == Action.Verb.ROUNDS && last >= 0 && merged.get(last).verb() == Action.Verb.ROUNDS) {
+            if (action.verb() == Action.Verb.ROUNDS
+                    && last >= 0
+                    && merged.get(last).verb() == Action.Verb.ROUNDS) {
                 merged.remove(last);
             }
             merged.add(action);

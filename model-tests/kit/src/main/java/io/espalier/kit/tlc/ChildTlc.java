@@ -44,7 +44,7 @@ final class ChildTlc implements Tlc {
             checked.files().forEach((file, text) -> {
                 String before = watched.files().getOrDefault(file, text);
                 if (!text.equals(before) && PlusCal.differ(text, before)) {
-                    progress.accept("the translation in " + file + " is missing or out of date, so a copy got a new one");
+                    progress.accept("the translation in " + file + " is missing or out of date, so a copy got one");
                 }
             });
             return verdict;

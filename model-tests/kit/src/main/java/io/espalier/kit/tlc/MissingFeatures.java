@@ -26,7 +26,8 @@ final class MissingFeatures {
                     + ". If it is one of the community modules, put CommunityModules-deps.jar beside an official "
                     + OFFICIAL_JAR + ", and name the latter with " + OPTION + ".");
         }
-        Optional<String> feature = module.isPresent() ? Optional.of("the module " + module.get()) : keyword(model, output);
+        Optional<String> feature =
+                module.isPresent() ? Optional.of("the module " + module.get()) : keyword(model, output);
         return feature.or(() -> register(output))
                 .or(() -> symbol(output))
                 .map(what -> tlc + " lacks " + what + ". Get a newer, official " + OFFICIAL_JAR + ", and name it with "

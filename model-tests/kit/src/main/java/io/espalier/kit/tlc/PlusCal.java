@@ -10,14 +10,14 @@ import java.util.function.BinaryOperator;
 import java.util.regex.Pattern;
 
 /**
- * TLC reads an algorithm's translation and never the algorithm. Left alone, it would check one that was edited after its
- * translation as it was before the edit.
+ * TLC reads an algorithm's translation and never the algorithm. Left alone, it would check one that was edited after
+ * its translation as it was before the edit.
  */
 final class PlusCal {
     private static final String OPENING = "--(?:fair\\s+)?algorithm\\b";
     private static final Pattern MENTION = Pattern.compile(OPENING);
-    private static final Pattern ALGORITHM = Pattern.compile(OPENING
-            + "\\s+\\w+\\s*(?:\\{|\\(\\*|(?:variables?|define|macro|procedure|fair|process|begin)\\b)");
+    private static final Pattern ALGORITHM = Pattern.compile(
+            OPENING + "\\s+\\w+\\s*(?:\\{|\\(\\*|(?:variables?|define|macro|procedure|fair|process|begin)\\b)");
     private static final Pattern MARKER = Pattern.compile("BEGIN +TRANSLATION.*");
     private static final Pattern DEFAULT_VALUE = Pattern.compile("\\bdefaultInitValue\\b");
 

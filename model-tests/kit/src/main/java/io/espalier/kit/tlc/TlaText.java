@@ -41,8 +41,9 @@ final class TlaText {
     private static int endOfCommentOrString(String text, int start) {
         int at = start;
         if (text.startsWith("\\*", start)) {
-            int end = text.indexOf('\n', start);
-            return end < 0 ? text.length() : end;
+            while (!isEndOfLine(text, at)) {
+                at++;
+            }
         } else if (text.startsWith("(*", start)) {
             int depth = 0;
             do {
@@ -51,11 +52,15 @@ final class TlaText {
                 at += change == 0 ? 1 : 2;
             } while (depth > 0 && at < text.length());
         } else if (text.charAt(start) == '"') {
-            for (at++; at < text.length() && text.charAt(at) != '"' && text.charAt(at) != '\n'; at++) {
+            for (at++; !isEndOfLine(text, at) && text.charAt(at) != '"'; at++) {
                 at += text.charAt(at) == '\\' ? 1 : 0;
             }
             at++;
         }
         return at;
+    }
+
+    private static boolean isEndOfLine(String text, int at) {
+        return at >= text.length() || text.charAt(at) == '\n' || text.charAt(at) == '\r';
     }
 }

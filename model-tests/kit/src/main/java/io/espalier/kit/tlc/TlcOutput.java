@@ -17,7 +17,8 @@ final class TlcOutput {
 
     static Verdict read(Model model, int status, String output) {
         boolean isViolation = status >= FIRST_VIOLATION_STATUS && status <= LAST_VIOLATION_STATUS;
-        Optional<String> missing = status == 0 || isViolation ? Optional.empty() : MissingFeatures.explain(model, output);
+        Optional<String> missing =
+                status == 0 || isViolation ? Optional.empty() : MissingFeatures.explain(model, output);
         if (missing.isPresent()) {
             throw new BadInputException(model.name() + ": " + missing.get());
         } else if (status == SPEC_UNREADABLE || (output.contains("configuration file") && status > SPEC_UNREADABLE)) {
@@ -45,9 +46,8 @@ final class TlcOutput {
 
     static String complaint(String output) {
         return output.lines()
-                .filter(line -> !line.matches(
-                        "\\s*|(TLC2 V|pcal.trans V|Running |Parsing (file|completed)|"
-                                + "Semantic proc|Starting|Finished|\\tat |tla2sany).*"))
+                .filter(line -> !line.matches("\\s*|(TLC2 V|pcal.trans V|Running |Parsing (file|completed)|"
+                        + "Semantic proc|Starting|Finished|\\tat |tla2sany).*"))
                 .limit(6)
                 .map(String::strip)
                 .collect(Collectors.joining(" "));

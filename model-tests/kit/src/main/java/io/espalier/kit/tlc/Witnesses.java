@@ -5,8 +5,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Has TLC report, during the search that checks a model's properties, which of its {@link Model#witnesses} are violated.
- * That needs no second search, and speaks of exactly the states that were checked.
+ * Has TLC report, during the search that checks a model's properties, which of its {@link Model#witnesses} are
+ * violated. That needs no second search, and speaks of exactly the states that were checked.
  */
 final class Witnesses {
     /** The lower ones are left to the model. */
@@ -27,7 +27,8 @@ final class Witnesses {
                     "\n",
                     "ASSUME Registers!TLCSet(" + register + ", FALSE)",
                     "Watch" + witness + " == IF Registers!TLCGet(" + register + ") \\/ " + witness + " THEN TRUE",
-                    "    ELSE Registers!TLCSet(" + register + ", TRUE) /\\ Registers!PrintT(" + report(witness) + ")\n"));
+                    "    ELSE Registers!TLCSet(" + register + ", TRUE) /\\ Registers!PrintT(" + report(witness)
+                            + ")\n"));
             invariants.append(" Watch").append(witness);
             register++;
         }

@@ -43,7 +43,8 @@ class ProbeFaultsTest {
 
     @Test
     void aBarrierThatFailsOnlyOnceIsCaught() {
-        Job job = cluster.start(probe("--only barrier --delay 1s" + FAULTY + "early")).endsWith(1);
+        Job job = cluster.start(probe("--only barrier --delay 1s" + FAULTY + "early"))
+                .endsWith(1);
         assertThat(job.out())
                 .contains("Probed 2 ranks on one host through PMI-1.")
                 .contains("violates Barrier: node 1 completes round 2 of group 'world', but node 0 enters it only");
@@ -95,7 +96,9 @@ class ProbeFaultsTest {
     @ParameterizedTest
     @CsvSource({"--delay 0s, more than 0", "--address 192.0.2.1, not an address of this host"})
     void badOptionsStartNothing(String options, String message) {
-        assertThat(cluster.start(probe(options + " -- touch started")).endsWith(2).err())
+        assertThat(cluster.start(probe(options + " -- touch started"))
+                        .endsWith(2)
+                        .err())
                 .contains(message);
         assertThat(cluster.file("started")).doesNotExist();
     }

@@ -60,7 +60,11 @@ class ProbeLaunchersTest {
             assertThat(Checkout.read(cluster.file(broken.get("picture").asText())))
                     .contains("violates Barrier");
             Path history = cluster.file(broken.get("history").asText());
-            assertThat(Validation.of(List.of(history), false).rejection().orElseThrow().place().line())
+            assertThat(Validation.of(List.of(history), false)
+                            .rejection()
+                            .orElseThrow()
+                            .place()
+                            .line())
                     .isEqualTo(broken.get("line").asLong());
 
             passes(cluster, "PMIx 4", TREE + "-N 3");
@@ -77,8 +81,11 @@ class ProbeLaunchersTest {
     @Test
     void hydraPasses() throws IOException {
         try (TestCluster cluster = TestCluster.open(folder, Prerequisite.MPICH)) {
-            passes(cluster, "PMI-1", "-- mpiexec.hydra -launcher rsh -launcher-exec $(command -v on)"
-                    + " -iface switch -hosts node1,node2 -n 3");
+            passes(
+                    cluster,
+                    "PMI-1",
+                    "-- mpiexec.hydra -launcher rsh -launcher-exec $(command -v on)"
+                            + " -iface switch -hosts node1,node2 -n 3");
             cluster.assertNothingIsLeft();
         }
     }
@@ -100,9 +107,12 @@ class ProbeLaunchersTest {
     @Test
     void prrtePassesWithItsOwnLibpmix() throws IOException {
         try (TestCluster cluster = TestCluster.open(folder, Prerequisite.OPEN_MPI_5)) {
-            passes(cluster, "PMIx 5", "--partial -- " + Prerequisite.conda("bin/prterun") + " --allow-run-as-root"
-                    + " --prtemca plm_ssh_agent on --prtemca prte_if_include 192.0.2.0/24 --bind-to none"
-                    + " --host node1:2,node2");
+            passes(
+                    cluster,
+                    "PMIx 5",
+                    "--partial -- " + Prerequisite.conda("bin/prterun") + " --allow-run-as-root"
+                            + " --prtemca plm_ssh_agent on --prtemca prte_if_include 192.0.2.0/24 --bind-to none"
+                            + " --host node1:2,node2");
             cluster.assertNoProcessIsLeft();
         }
     }

@@ -34,7 +34,10 @@ final class Histories {
             String[] parts = event.split("@", -1);
             String[] words = parts[0].strip().split(" +", -1);
             if (words[0].equals("skew")) {
-                lines.set(0, "{\"clock\":{\"skew\":" + words[1] + "}," + header(causes).substring(1));
+                lines.set(
+                        0,
+                        "{\"clock\":{\"skew\":" + words[1] + "},"
+                                + header(causes).substring(1));
             } else {
                 Long time = parts.length > 1 ? Long.valueOf(parts[1].strip()) : null;
                 lines.add((time == null ? line(words) : line(words).put("time", time)).toString());

@@ -67,7 +67,8 @@ class MemoTest {
         Model right = marking(Variants.of("broadcast-progress-3 Size=2"), "ModelInit", "Protocol", "Dropping");
         Model wrong = right.withFile(
                 "Broadcast.tla",
-                Checkout.edit(right.files().get("Broadcast.tla"), "<<layout, node[n], input>>", "<<layout, n, input>>"));
+                Checkout.edit(
+                        right.files().get("Broadcast.tla"), "<<layout, node[n], input>>", "<<layout, n, input>>"));
         assertThat(enabledByMemo(wrong)).isNotEqualTo(enabledByPlainTlc(wrong));
     }
 
@@ -92,7 +93,8 @@ class MemoTest {
         return explore(
                 withoutMemo(model),
                 (state, successors) -> successors.stream()
-                        .anyMatch(next -> next.get("wasFair").equals(true) && next.fingerprint() != state.fingerprint()));
+                        .anyMatch(
+                                next -> next.get("wasFair").equals(true) && next.fingerprint() != state.fingerprint()));
     }
 
     /** Returns the answer for each reachable view. */

@@ -65,8 +65,9 @@ class UsersSpecTest {
         module("Adder", EDITED);
         module("Middle", "VARIABLES x, pc\nINSTANCE Adder");
         module("Draft", "(* --algorithm Draft { { x := } } *)");
-        ModelCheck check = check("\\* EXTENDS Draft\nEXTENDS Naturals, (* not (* yet *) Draft, *) Middle", SMALL);
-        assertThatThrownBy(check::assertHolds).hasMessageContainingAll("x = 2  (by line 3 of Middle)", "Violated Small");
+        ModelCheck check = check("\\* EXTENDS Draft\rEXTENDS Naturals, (* not (* yet *) Draft, *) Middle", SMALL);
+        assertThatThrownBy(check::assertHolds)
+                .hasMessageContainingAll("x = 2  (by line 3 of Middle)", "Violated Small");
     }
 
     @OnlyInCi

@@ -48,7 +48,8 @@ class ViewTest {
     @Test
     void everyModuleThatIsCheckedUnderAViewIsAmongThese() {
         assertThat(Models.inTiers("quick", "full", "deep"))
-                .filteredOn(model -> model.meantToViolate() == null && model.config().contains("VIEW"))
+                .filteredOn(model ->
+                        model.meantToViolate() == null && model.config().contains("VIEW"))
                 .extracting(Model::module)
                 .filteredOn(module -> !EXTENSIONS.contains(module))
                 .isSubsetOf(SMALL.stream().map(row -> Variants.of(row).module()).toList());
@@ -94,7 +95,9 @@ class ViewTest {
                         .isEqualTo(future);
             }
             System.out.printf("%-30s %,10d states %,10d views%n", model.name(), seen.size(), futures.size());
-            assertThat(futures.size()).as("a view that joins no states is not tested").isLessThan(seen.size());
+            assertThat(futures.size())
+                    .as("a view that joins no states is not tested")
+                    .isLessThan(seen.size());
         }
     }
 }

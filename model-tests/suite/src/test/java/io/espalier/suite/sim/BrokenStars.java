@@ -37,8 +37,12 @@ final class BrokenStars {
             new Variant("a mask of 16 bits", SAFETY, "nodes 17\n", 2, () -> mask(16)),
             new Variant("a mask of 32 bits", SAFETY, "nodes 33\n", 2, () -> mask(32)),
             new Variant("a mask of 64 bits", SAFETY, "nodes 65\n", 2, () -> mask(64)),
-            new Variant("blame in 64 bits", "Blame", "nodes 65\n", 4, () -> blaming("deadline", (all, blamed) ->
-                    blamed.filter(node -> node < 64))),
+            new Variant(
+                    "blame in 64 bits",
+                    "Blame",
+                    "nodes 65\n",
+                    4,
+                    () -> blaming("deadline", (all, blamed) -> blamed.filter(node -> node < 64))),
             new Variant("a table of 16 groups", SAFETY + "|" + PROGRESS, "groups 17\n", 4, () -> groupTable(16)),
             new Variant("a table of 256 groups", SAFETY + "|" + PROGRESS, "groups 257\n", 4, () -> groupTable(256)),
             new Variant("a round of 8 bits", PROGRESS, "rounds 255\n", 1, () -> narrowRound(8)),
@@ -46,10 +50,13 @@ final class BrokenStars {
             new Variant("only 16 old decisions", "Recovery", "", 40, () -> shortMemory(16)),
             new Variant("a buffer of 256 bytes", "ExactData", " 257\n", 1, () -> buffer(256, length -> length > 256)),
             new Variant("no room for a NUL", "ExactData", " 1024\n", 1, () -> buffer(1023, length -> length == 1024)),
-            new Variant("a buffer of 64 KiB", "ExactData", " 65537\n", 1, () -> buffer(65536, length -> length > 65536)),
+            new Variant(
+                    "a buffer of 64 KiB", "ExactData", " 65537\n", 1, () -> buffer(65536, length -> length > 65536)),
             new Variant("a short buffer for repeats", "ExactData", " 4097\n", 5, () -> bufferForRepeats(4096)),
-            new Variant("a signed clock", "NoNeedlessAbort", "clock 2147", 4, () -> clock(time -> (long) time.intValue())),
-            new Variant("an unsigned clock", "NoNeedlessAbort", "clock 4294", 4, () -> clock(time -> time % (1L << 32))),
+            new Variant(
+                    "a signed clock", "NoNeedlessAbort", "clock 2147", 4, () -> clock(time -> (long) time.intValue())),
+            new Variant(
+                    "an unsigned clock", "NoNeedlessAbort", "clock 4294", 4, () -> clock(time -> time % (1L << 32))),
             new Variant("20 repeats", PROGRESS, "", 8, () -> limitedRepeats(20)),
             new Variant("1,000 repeats", PROGRESS, "", 8, () -> limitedRepeats(1_000)),
             new Variant("aborts alone on a loss", "OneOutcome", "", 12, () -> abortsAloneOnLoss(false)),
@@ -59,10 +66,21 @@ final class BrokenStars {
             new Variant("completes after aborting", "OneOutcome", "", 10, () -> decidesTwice()),
             new Variant("blames all for a loss", "Blame", "", 6, () -> blaming("lost", (all, blamed) -> all)),
             new Variant("blames all for a cancel", "Blame", "", 6, () -> blaming("cancel", (all, blamed) -> all)),
-            new Variant("blames one of the absent", "Blame", "", 4, () -> blaming("deadline", (all, blamed) ->
-                    Ranks.of(blamed.iterator().nextInt()))),
-            new Variant("blames one of the lost", "Blame", "", 4, () -> blaming("lost", (all, blamed) ->
-                    Ranks.of(blamed.iterator().nextInt()))));
+            new Variant(
+                    "blames one of the absent",
+                    "Blame",
+                    "",
+                    4,
+                    () -> blaming(
+                            "deadline",
+                            (all, blamed) -> Ranks.of(blamed.iterator().nextInt()))),
+            new Variant(
+                    "blames one of the lost",
+                    "Blame",
+                    "",
+                    4,
+                    () -> blaming(
+                            "lost", (all, blamed) -> Ranks.of(blamed.iterator().nextInt()))));
 
     private BrokenStars() {}
 
@@ -211,7 +229,8 @@ final class BrokenStars {
         return new StarFence() {
             @Override
             ObjectNode abort(String cause, int group, Ranks blamed) {
-                return super.abort(cause, group, cause.equals(forCause) ? change.apply(members(group), blamed) : blamed);
+                return super.abort(
+                        cause, group, cause.equals(forCause) ? change.apply(members(group), blamed) : blamed);
             }
         };
     }

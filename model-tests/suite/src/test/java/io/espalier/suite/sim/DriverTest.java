@@ -49,8 +49,8 @@ class DriverTest {
     }
 
     private static Result fuzz(Supplier<Program> program, long runs, Optional<Set<Fault>> faults) {
-        try (DrivenTarget target =
-                new DrivenTarget(program, new DrivenTarget.Options(Optional.empty(), faults, false, ReachTest.FEW_ROUNDS))) {
+        try (DrivenTarget target = new DrivenTarget(
+                program, new DrivenTarget.Options(Optional.empty(), faults, false, ReachTest.FEW_ROUNDS))) {
             return new Result(
                     Campaign.run(target, 1, runs, Optional.empty(), done -> {}), target.checked(), target.unchecked());
         }

@@ -139,10 +139,20 @@ class PythonRuntimeTest {
     @OnlyInCi
     void aVerdictSaysHowFarTheRunsWentAndWhatADeclarationLeavesOut() throws IOException {
         Path file = Files.writeString(
-                folder.resolve("fence.py"),
-                Checkout.edit(guide().get(0), "faults=FAULTS", "needs='every-member'"));
+                folder.resolve("fence.py"), Checkout.edit(guide().get(0), "faults=FAULTS", "needs='every-member'"));
         Ran ran = Checkout.espalier(
-                "fuzz", "--runs", "24", "--rounds", "9", "--bytes", "99", "--answer-timeout", "5m", "--", "python3", "" + file);
+                "fuzz",
+                "--runs",
+                "24",
+                "--rounds",
+                "9",
+                "--bytes",
+                "99",
+                "--answer-timeout",
+                "5m",
+                "--",
+                "python3",
+                "" + file);
         assertThat(ran.out())
                 .contains("as the program declares \"needs\":\"every-member\"", "once a group has lost any member")
                 .contains("The most in any run: nodes ", ", rounds 9, payload 99 bytes, clock ");

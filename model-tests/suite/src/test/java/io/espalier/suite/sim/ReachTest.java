@@ -41,12 +41,14 @@ class ReachTest {
     private record Result(Campaign campaign, Reach reach) {
         String story() {
             return campaign.failure()
-                    .map(run -> run.script().text() + run.timeline("", run.script()).text())
+                    .map(run ->
+                            run.script().text() + run.timeline("", run.script()).text())
                     .orElse("");
         }
     }
 
-    private static Result fuzz(Supplier<Program> program, int seed, int runs, Bounds bounds, Optional<Set<Fault>> faults) {
+    private static Result fuzz(
+            Supplier<Program> program, int seed, int runs, Bounds bounds, Optional<Set<Fault>> faults) {
         try (DrivenTarget target =
                 new DrivenTarget(program, new DrivenTarget.Options(Optional.empty(), faults, false, bounds))) {
             return new Result(Campaign.run(target, seed, runs, Optional.empty(), done -> {}), target.reach());
@@ -144,9 +146,8 @@ class ReachTest {
         Supplier<Program> hoarder = () -> new StarFence() {
             @Override
             void report(Call call, String kind) {
-                send(0, kind, call.group, call.round)
-                        .put("data", call.data)
-                        .put("history", "round,".repeat((int) call.round));
+                send(0, kind, call.group, call.round).put("data", call.data).put("history", "round,".repeat((int)
+                                call.round));
             }
         };
         Result result = fuzz(hoarder, 1, FIRST_FIFTH, new Bounds(4, 1, OptionalInt.empty(), 16), Optional.of(Set.of()));
@@ -238,7 +239,8 @@ class ReachTest {
 
     @Test
     void aLongPayloadThatIsCutShortIsToldFromTheRightOne() {
-        assertThat(replay(variant("a buffer of 64 KiB"), schedule(1, "enter 0 0 0 1000000")).orElseThrow())
+        assertThat(replay(variant("a buffer of 64 KiB"), schedule(1, "enter 0 0 0 1000000"))
+                        .orElseThrow())
                 .endsWith("That has 1000000 bytes and the result 65536, of which the first 65536 are right");
     }
 }
