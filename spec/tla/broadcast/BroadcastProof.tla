@@ -77,5 +77,6 @@ THEOREM InvIsDefined == Setting => \A g \in World : Defined(Inv(g))
 
 THEOREM Guarantees ==
     Setting => \A g \in World :
-        Inv(g) => Using(Rooted, ForExample(IsSmall(g), OneOrder(g) /\ SettledIsEverywhere(g)))
+        LET both == OneOrder(g) /\ SettledIsEverywhere(g) IN
+        Inv(g) => Using(Rooted, ForExample(IsSmall(g), both /\ Defined(both)))
 =============================================================================

@@ -16,5 +16,5 @@ THEOREM Step ==
 
 THEOREM InvIsDefined == Setting => \A g \in World : Defined(Inv(g))
 
-THEOREM Guarantee == Setting => \A g \in World : Inv(g) => OneLife(g)
+THEOREM Guarantee == Setting => \A g \in World : Inv(g) => OneLife(g) /\ Defined(OneLife(g))
 =============================================================================

@@ -130,12 +130,15 @@ final class BlameChecker {
     /** {@code failed} has the nodes that have crashed or been declared lost. */
     void aborted(Caller caller, Operation.Aborted abort, Ranks failed) {
         Round round = round(caller, caller.round());
+        boolean isFirst = round.absent.isEmpty();
         round.absent = Optional.of(round.absent.orElse(caller.group.nodes().minus(round.entered)));
         // A loss that some have yet to hear of makes their peers seem silent at a deadline.
         boolean isSound = SOUND.containsAll(simulator.struck) && (round.punctual.isEmpty() || declared.isEmpty());
         Ranks blamed = abort.blamed().orElse(Ranks.of());
         // An abort that has forgotten its cause blames nobody, and the spec says when it may.
-        if (!isSound || blamed.isEmpty()) {
+        boolean mayHaveForgotten =
+                abort.cause().map(cause -> cause.equals("missed")).orElse(!isFirst);
+        if (!isSound || abort.blamed().isEmpty() || (blamed.isEmpty() && mayHaveForgotten)) {
             return;
         }
         Ranks innocent = innocent(round).minus(failed).minus(round.cancelled);

@@ -9,6 +9,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** How far the runs so far have taken a program, which is all that a pass can vouch for. */
 public final class Reach {
@@ -38,6 +39,7 @@ public final class Reach {
     private Optional<String> growth = Optional.empty();
     private Optional<String> slowness = Optional.empty();
     private Optional<String> ticking = Optional.empty();
+    private Optional<String> shortOutages = Optional.empty();
     private long inputs;
 
     public long most(Quantity quantity) {
@@ -47,8 +49,8 @@ public final class Reach {
     /** Returns what a user should know though no guarantee is broken. */
     public List<String> warnings() {
         Optional<String> clock = most(Quantity.CLOCK) < CLOCK_WRAP ? ticking : Optional.empty();
-        return List.of(growth.orElse(""), slowness.orElse(""), clock.orElse("")).stream()
-                .filter(warning -> !warning.isEmpty())
+        return Stream.of(growth, slowness, clock, shortOutages)
+                .flatMap(warning -> warning.stream())
                 .toList();
     }
 
@@ -86,6 +88,11 @@ public final class Reach {
     void noteTicking() {
         ticking = Optional.of("the clock could not be taken past 32 bits, as the program asks for ticks while idle and"
                 + " 'freeze' is not among its faults");
+    }
+
+    void noteShortOutages(int seconds) {
+        shortOutages = Optional.of("outages were kept to " + seconds
+                + " s, as the program is slow to recover from one when its calls have a long timeout");
     }
 
     /** Finds the longest time for which a run's steps kept some link or node silent. */

@@ -63,6 +63,9 @@ final class RunPlan {
     private final Reach reach;
     private Optional<Boolean> takesLongTimeouts = Optional.empty();
 
+    /** A trial of long timeouts that did worse than get stuck. It is the next run, so that the campaign reports it. */
+    private Optional<Recipe> failedTrial = Optional.empty();
+
     RunPlan(DrivenTarget target, Declaration declaration, DrivenTarget.Options options) {
         this.target = target;
         this.declaration = declaration;
@@ -74,7 +77,10 @@ final class RunPlan {
 
     Recipe recipe(long seed, long run) {
         Random random = Recipe.random(seed, run);
-        return recipe(outline(run, random), run, random);
+        Outline outline = outline(run, random);
+        Recipe recipe = failedTrial.orElseGet(() -> recipe(outline, run, random));
+        failedTrial = Optional.empty();
+        return recipe;
     }
 
     private Outline outline(long run, Random random) {
@@ -207,17 +213,24 @@ final class RunPlan {
 
     /**
      * A program may count on timeouts of at most 100 s, say by repeating a message at a tenth of its timeout. One that
-     * fails a short outage under a long timeout therefore gets only short outages, under the usual timeout.
+     * is stuck after a short outage under a long timeout therefore gets only short outages, under the usual timeout.
      */
     private boolean takesLongTimeouts(Silence silence) {
         if (takesLongTimeouts.isEmpty()) {
-            boolean passes = true;
-            for (int index = 0; index < 2 && passes; index++) {
-                Outline trial = outage(silence, index, true, SHORT_OUTAGE_SECONDS);
-                Run run = Simulator.run(target, recipe(trial, 0, Recipe.random(0, index)), Observer.NONE);
-                passes = run.violation().isEmpty() && run.breakdown().isEmpty();
+            boolean isStuck = false;
+            for (int index = 0; index < 2 && !isStuck && failedTrial.isEmpty(); index++) {
+                Recipe trial = recipe(outage(silence, index, true, SHORT_OUTAGE_SECONDS), 0, Recipe.random(0, index));
+                Run run = Simulator.run(target, trial, Observer.NONE);
+                isStuck = run.violation().filter(found -> found.isOfProgress()).isPresent();
+                if (!isStuck && (run.violation().isPresent() || run.breakdown().isPresent())) {
+                    failedTrial = Optional.of(trial);
+                    target.reset();
+                }
             }
-            takesLongTimeouts = Optional.of(passes);
+            if (isStuck) {
+                reach.noteShortOutages(SHORT_OUTAGE_SECONDS);
+            }
+            takesLongTimeouts = Optional.of(!isStuck);
         }
         return takesLongTimeouts.orElse(false);
     }

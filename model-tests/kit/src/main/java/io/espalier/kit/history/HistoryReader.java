@@ -50,14 +50,14 @@ public final class HistoryReader {
                 groups,
                 line.has("causes") && line.flag("causes"),
                 line.has("nodes") ? line.number("nodes", OperationReader.LAST_NODE + 1) : 0,
-                line.has("clock") ? OptionalLong.of(skew(line)) : OptionalLong.empty());
+                skew(line));
     }
 
-    private static long skew(Fields header) {
-        if (!header.get("clock").isObject()) {
-            throw new BadInputException("\"clock\" must be an object, such as {\"skew\":0}");
-        }
-        return new Fields(header.get("clock")).number("skew");
+    /** A header may have fields of its writer's own, so a "clock" without a skew is one of those. */
+    private static OptionalLong skew(Fields header) {
+        return header.has("clock") && header.get("clock").has("skew")
+                ? OptionalLong.of(new Fields(header.get("clock")).number("skew"))
+                : OptionalLong.empty();
     }
 
     private static List<Integer> members(Fields groups, String name) {

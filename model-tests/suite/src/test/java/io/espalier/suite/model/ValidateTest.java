@@ -24,6 +24,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Histories as files, and what the command says of them. */
 class ValidateTest {
@@ -106,6 +107,17 @@ class ValidateTest {
         assertThat(ran.out()).contains("Completed rounds: 3.", "Barrier was checked in only 2 of them");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"\"monotonic\"", "0", "{\"source\":\"ntp\"}"})
+    void aClockOfTheWritersOwnIsIgnoredAndChecksNoBarrier(String clock) throws IOException {
+        List<String> lines =
+                Histories.lines(false, "0 enter w 1 @1; 0 completed w 1 @2; 1 enter w 1 @3; 1 completed w 1 @4");
+        lines.set(0, lines.get(0).replace("\"version\"", "\"clock\":" + clock + ",\"version\""));
+        Validation validation = Validation.of(List.of(write("h", String.join("\n", lines))), false);
+        assertThat(validation.rejection()).isEmpty();
+        assertThat(validation.unchecked()).containsKey("Barrier");
+    }
+
     @Test
     void theExampleOfTheDocsIsValid() throws IOException {
         String page = Checkout.read(Checkout.ROOT.resolve("docs/histories.md"));
@@ -148,8 +160,6 @@ class ValidateTest {
             h:2: "round" has 1.5                        | @~{"node":0,"event":"enter","group":"w","round":1.5}
             h:2: "round" has 9223372036854775808        | @~{"node":0,"event":"enter","group":"w","round":9223372036854775808}
             h:2: "data" has "ab" in place of an array   | @~{"node":0,"event":"completed","group":"w","round":1,"data":"ab"}
-            h:1: "clock" must be an object              | {"format":"espalier-history","version":1,"clock":0}
-            h:1: "skew" is missing                      | {"format":"espalier-history","version":1,"clock":{}}
             h:1: "skew" has -1                          | {"format":"espalier-history","version":1,"clock":{"skew":-1}}
             h:2: this header differs                    | @~%
             h:2: "time" has 0.5                         | %~{"node":0,"event":"enter","group":"w","round":1,"time":0.5}

@@ -187,6 +187,21 @@ class ReachTest {
         Result result = fuzz(frugal, 1, 65, SMALL, Optional.of(Set.of(Fault.PARTITION)));
         assertThat(result.story()).isEmpty();
         assertThat(result.reach().most(Quantity.OUTAGE)).isEqualTo(35_000);
+        assertThat(result.reach().warnings()).anyMatch(warning -> warning.startsWith("outages were kept to 35 s"));
+    }
+
+    @Test
+    void aWrongResultUnderALongTimeoutIsNotTakenForSlowness() {
+        Supplier<Program> overflows = () -> new StarFence() {
+            @Override
+            void enter(Call call) {
+                call.data = call.deadline - now > 1_000_000 ? "overflow" : call.data;
+                super.enter(call);
+            }
+        };
+        assertThat(fuzz(overflows, 1, 65, SMALL, Optional.of(Set.of(Fault.PARTITION)))
+                        .story())
+                .contains("Violated ExactData");
     }
 
     private static String schedule(int nodes, String steps) {
@@ -224,6 +239,8 @@ class ReachTest {
         String oneCrashes = schedule(4, "enter 0 0 0; enter 1 0 1; enter 2 0 2; wait 0; crash 3");
         assertThat(replay(variant("blames all for a loss"), oneCrashes).orElseThrow())
                 .contains("blames 0-3, but 0-2 held nothing up");
+        assertThat(replay(variant("blames nobody for a loss"), oneCrashes).orElseThrow())
+                .startsWith("Blame");
         String threeAreAbsent = schedule(4, "timeout 1000; enter 0 0 0; wait 1000");
         assertThat(replay(variant("blames one of the absent"), threeAreAbsent).orElseThrow())
                 .contains("blames 1, but 2-3 had not entered");
