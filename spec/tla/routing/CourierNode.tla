@@ -111,6 +111,8 @@ PumpEach(s, targets) ==
     IF targets = {} THEN s
     ELSE LET target == CHOOSE t \in targets : TRUE IN PumpEach(Pump(s, target), targets \ {target})
 
+PumpAll(s) == PumpEach(s, DOMAIN s.outgoing)
+
 OnPost(s, target, parcel) ==
     LET stream == Get(s.outgoing, target, NewStream) IN
     Pump([s EXCEPT !.outgoing = Put(@, target, [stream EXCEPT !.letters = Put(@, Last(stream) + 1, parcel)])], target)
@@ -153,12 +155,12 @@ Handle(s, input) ==
     ELSE IF s.ended THEN s
     ELSE CASE input.kind = "receive" -> OnReceive(s, input.message)
            [] input.kind = "tick"    -> OnTick(s)
-           [] input.kind = "adopt"   -> PumpEach([s EXCEPT !.lost = input.lost], DOMAIN s.outgoing)
+           [] input.kind = "adopt"   -> PumpAll([s EXCEPT !.lost = input.lost])
            \* In place of a probe, while the source's next letter waits here for room. It asks for no repeat.
            [] input.kind = "stall"   -> Post(s, Receipt(s, input.source, 0))
            \* A head gives up, for good, on a foreign head that it has met and can no longer reach.
-           [] input.kind = "cut"     -> PumpEach([s EXCEPT !.routes = @ \ {input.family}], DOMAIN s.outgoing)
-           [] input.kind = "end"     -> PumpEach([s EXCEPT !.ended = TRUE], DOMAIN s.outgoing)
+           [] input.kind = "cut"     -> PumpAll([s EXCEPT !.routes = @ \ {input.family}])
+           [] input.kind = "end"     -> PumpAll([s EXCEPT !.ended = TRUE])
 
 React(s, input) == Finish(Handle(s, input))
 =============================================================================

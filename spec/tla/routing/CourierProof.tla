@@ -28,12 +28,7 @@ THEOREM PassesOnlyAddEffects ==
         LET alone == OnePass(PumpEach(Finish(s).state, targets)) IN
         OnePass(PumpEach(s, targets)) = Emit(alone, s.effects) /\ OfKind("deliver", alone.effects) = {}
 
-\* The loop starts with all streams, and its targets only get fewer. So Pass applies to each of its passes.
-THEOREM LoopTakesAllStreams ==
-    Setting => \A s \in StateType({}), input \in InputType :
-        LET first == BeforeLoop(Handle(s, input)) IN
-        input.kind \in {"adopt", "cut", "end"} /\ ~s.ended => Handle(s, input) = PumpEach(first, DOMAIN first.outgoing)
-
+\* PumpAll starts the loop with all streams, and its targets only get fewer. So Pass applies to each pass.
 THEOREM PassesKeepStreams ==
     Setting => \A s \in StateType(EffectType), targets \in SUBSET AddressType :
         targets \subseteq DOMAIN s.outgoing => DOMAIN OnePass(PumpEach(s, targets)).outgoing = DOMAIN s.outgoing

@@ -24,6 +24,11 @@ if [[ ${5-} == run ]]; then
   set -- -XX:-MaxFDLimit -XX:CompressedClassSpaceSize=64m -XX:ReservedCodeCacheSize=64m "$@"
 fi
 
+# Huge pages spare these two most of their page faults. A JVM that asks for them in vain prints a warning.
+if [[ ${5-} == fuzz || ${5-} == simulate ]] && grep -qs '\[madvise]' /sys/kernel/mm/transparent_hugepage/enabled; then
+  set -- -XX:+UseTransparentHugePages "$@"
+fi
+
 # A JVM refuses to start with two collectors.
 if [[ ! "${JAVA_TOOL_OPTIONS-} ${JDK_JAVA_OPTIONS-} ${_JAVA_OPTIONS-} " =~ -XX:\+Use[[:alnum:]]+GC[^[:alnum:]] ]]; then
   set -- -XX:+UseSerialGC "$@"

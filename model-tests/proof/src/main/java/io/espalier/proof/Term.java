@@ -8,12 +8,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.WeakHashMap;
-import java.util.concurrent.atomic.AtomicLong;
 import org.checkerframework.checker.nullness.qual.Nullable;
 
 /**
  * A first-order term, built by {@link Terms}. Terms that are alike are one object, because written out as trees they
- * would be exponentially large.
+ * would be exponentially large. The table of them is shared, so the prover runs on one thread.
  */
 final class Term implements Value {
     enum Sort {
@@ -35,7 +34,7 @@ final class Term implements Value {
     }
 
     private static final Map<Term, WeakReference<Term>> INTERNED = new WeakHashMap<>();
-    private static final AtomicLong VARIABLES = new AtomicLong();
+    private static long variableCount;
 
     final Kind kind;
     final String name;
@@ -53,7 +52,7 @@ final class Term implements Value {
         this.hash = Objects.hash(kind, name, sort, arguments);
     }
 
-    static synchronized Term of(Kind kind, String name, Sort sort, List<Term> arguments) {
+    static Term of(Kind kind, String name, Sort sort, List<Term> arguments) {
         Term term = new Term(kind, name, sort, arguments);
         WeakReference<Term> reference = INTERNED.get(term);
         Term earlier = reference == null ? null : reference.get();
@@ -67,7 +66,7 @@ final class Term implements Value {
 
     /** Returns a variable that no term has used, so that no quantifier can capture it. */
     static Term variable(Sort sort) {
-        return of(Kind.VARIABLE, Long.toString(VARIABLES.incrementAndGet()), sort, List.of());
+        return of(Kind.VARIABLE, Long.toString(++variableCount), sort, List.of());
     }
 
     private void summarizeArguments() {

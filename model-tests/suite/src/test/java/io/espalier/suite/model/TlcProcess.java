@@ -62,6 +62,11 @@ final class TlcProcess implements AutoCloseable {
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                         "-XX:+UseSerialGC",
                         "-Xmn400m",
+                        // Where there are no huge pages, the JVM's warning must not pass for a reply.
+                        "-XX:+IgnoreUnrecognizedVMOptions",
+                        "-XX:+UseTransparentHugePages",
+                        "-XX:+DisplayVMOutputToStderr",
+                        "-Xlog:disable",
                         // Each model takes other branches of TLC's evaluator. Code that is compiled for only the
                         // branches seen so far would be thrown away again and again.
                         "-XX:PerMethodTrapLimit=0",
