@@ -66,7 +66,7 @@ record Proof(List<Theorem> theorems) {
     }
 
     /** SANY keeps its state in static fields. */
-    private static synchronized ModuleNode parse(String module, Map<String, String> files) {
+    private static ModuleNode parse(String module, Map<String, String> files) {
         ToolIO.setMode(ToolIO.TOOL); // Otherwise it prints to standard output.
         ToolIO.reset();
         ByteArrayOutputStream complaints = new ByteArrayOutputStream();

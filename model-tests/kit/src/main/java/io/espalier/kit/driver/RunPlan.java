@@ -126,7 +126,8 @@ final class RunPlan {
             runs.add(at(3, opening -> opening.burst(PAST_A_BYTE)));
         }
         if (declaration.has(Declaration.GROUPS)) {
-            runs.addAll(List.of(withGroups(17), withGroups(bounds.groups())));
+            // A fault may end a run before its groups have met, so the most come without one too.
+            runs.addAll(List.of(withGroups(17, 40), withGroups(bounds.groups(), 0), withGroups(bounds.groups(), 40)));
         }
         if (declaration.has(Declaration.FENCE)) {
             addRounds(runs, random);
@@ -181,9 +182,9 @@ final class RunPlan {
         return faults.contains(Fault.DUPLICATE) && faults.contains(Fault.REORDER);
     }
 
-    private Outline withGroups(int count) {
+    private Outline withGroups(int count, int steps) {
         List<Action> groups = List.of(Action.of(Action.Verb.GROUPS, Math.min(count, bounds.groups())));
-        return new Outline(3, Optional.empty(), groups, Recipe.NO_OPENING, 40);
+        return new Outline(3, Optional.empty(), groups, Recipe.NO_OPENING, steps);
     }
 
     /** A buffer may be one short or one over, so each power of two is tried with its neighbours. */
@@ -287,7 +288,7 @@ final class RunPlan {
             case 0 -> aimedAfter(3, opening -> opening.clockBefore(wrap), random);
             case 1 -> aimedAfter(3, opening -> opening.repeatedPayload(bytes), random);
             case 2 -> aimedAfter(3, rounds(rounds), random);
-            case 3 -> withGroups(3 + random.nextInt(32));
+            case 3 -> withGroups(3 + random.nextInt(32), 40);
             case 4 -> new Outline(nodes, Optional.empty(), List.of(), Recipe.NO_OPENING, 10);
             default -> aimedAfter(nodes, opening -> {}, random);
         };

@@ -145,9 +145,15 @@ class RunLibpmixTest {
         assertThat(called)
                 .contains("PMIx_server_init")
                 .isSubsetOf(
+                        "PMIx_Commit",
                         "PMIx_Error_string",
+                        "PMIx_Fence",
+                        "PMIx_Finalize",
+                        "PMIx_Get",
                         "PMIx_Get_version",
+                        "PMIx_Init",
                         "PMIx_Parse_cpuset_string",
+                        "PMIx_Put",
                         "PMIx_Store_internal",
                         "PMIx_server_deregister_nspace",
                         "PMIx_server_dmodex_request",

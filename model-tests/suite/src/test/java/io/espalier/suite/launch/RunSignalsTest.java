@@ -30,6 +30,8 @@ class RunSignalsTest {
               sleep $pause
               kill -s CONT %%1
               while stopped $(<child.1); do sleep 0.05; done
+              # The launcher cannot order signals that are close together, and would let this SIGCONT cancel the next SIGTSTP.
+              sleep 1
             done
             : >go
             wait -f $!

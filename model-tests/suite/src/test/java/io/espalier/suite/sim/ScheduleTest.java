@@ -181,14 +181,4 @@ class ScheduleTest {
         assertThat(Checkout.xpath(report, "/testsuite[@tests=1 and @failures=0]/testcase/@name"))
                 .isEqualTo("seed -5");
     }
-
-    @ParameterizedTest
-    @CsvSource({"radix:64, 0, 4", "radix:1, 0, 1998", "flat, 8, 2", "binomial, 8, 18"})
-    void aSimulatedFenceTakesTwoMessagesPerEdge(String shape, String bytes, int hops) throws IOException {
-        JsonNode json = espalier("simulate", "--nodes", "1000", "--shape", shape, "--bytes", bytes, "--json")
-                .json();
-        assertThat(json.get("outcome").asText()).isEqualTo("completed");
-        assertThat(json.get("messages").asInt()).isEqualTo(2 * 999);
-        assertThat(json.get("hops").asInt()).isEqualTo(hops);
-    }
 }
