@@ -90,8 +90,8 @@ public final class Shrinker {
         return attempt(best.script().topology(), actions);
     }
 
-    private static List<Action> without(List<Action> actions, int from, int count) {
-        List<Action> rest = new ArrayList<>(actions);
+    private static <T> List<T> without(List<T> items, int from, int count) {
+        List<T> rest = new ArrayList<>(items);
         rest.subList(from, Math.min(from + count, rest.size())).clear();
         return rest;
     }
@@ -240,24 +240,30 @@ public final class Shrinker {
                                         .toList()));
     }
 
-    /** Tries an older message in place of a newer, and a job without one of its ranks. */
     private boolean simplifySteps() {
         for (int index = 0; index < actions().size(); index++) {
-            Action action = actions().get(index);
-            List<Integer> numbers = new ArrayList<>(action.numbers());
-            if (action.verb().namesMessage() && action.at(2) > 0) {
-                numbers.set(2, action.at(2) - 1);
-            } else if (action.verb().namesHomes() && numbers.size() > action.verb().least) {
-                numbers.remove(numbers.size() - 1);
-            } else {
-                continue;
-            }
-            List<Action> changed = new ArrayList<>(actions());
-            changed.set(index, new Action(action.verb(), action.kind(), numbers));
-            if (attempt(changed)) {
-                return true;
+            for (Action simpler : simplerThan(actions().get(index))) {
+                List<Action> changed = new ArrayList<>(actions());
+                changed.set(index, simpler);
+                if (attempt(changed)) {
+                    return true;
+                }
             }
         }
         return false;
+    }
+
+    /** Returns the step with an older message in place of a newer, or with a group without one of its members. */
+    private static List<Action> simplerThan(Action action) {
+        List<Action> simpler = new ArrayList<>();
+        if (action.verb().namesMessage() && action.at(2) > 0) {
+            simpler.add(action.with(2, action.at(2) - 1));
+        } else if (action.verb().namesHomes() && action.numbers().size() > action.verb().least) {
+            for (int member = action.homes().size() - 1; member >= 0; member--) {
+                simpler.add(
+                        Action.ofGroup(action.verb(), action.at(0), action.at(1), without(action.homes(), member, 1)));
+            }
+        }
+        return simpler;
     }
 }

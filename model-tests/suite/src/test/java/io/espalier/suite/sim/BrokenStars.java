@@ -65,7 +65,12 @@ final class BrokenStars {
             new Variant("aborts alone on a cancel", "OneOutcome", "", 10, () -> abortsAlone(true)),
             new Variant("completes after aborting", "OneOutcome", "", 10, () -> decidesTwice()),
             new Variant("blames all for a loss", "Blame", "", 6, () -> blaming("lost", (all, blamed) -> all)),
-            new Variant("blames nobody for a loss", "Blame", "", 6, () -> blaming("lost", (all, blamed) -> Ranks.of())),
+            new Variant(
+                    "blames nobody for a deadline",
+                    "Blame",
+                    "",
+                    6,
+                    () -> blaming("deadline", (all, blamed) -> Ranks.of())),
             new Variant("blames all for a cancel", "Blame", "", 6, () -> blaming("cancel", (all, blamed) -> all)),
             new Variant(
                     "blames one of the absent",

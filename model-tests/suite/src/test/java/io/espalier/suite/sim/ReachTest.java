@@ -239,11 +239,16 @@ class ReachTest {
         String oneCrashes = schedule(4, "enter 0 0 0; enter 1 0 1; enter 2 0 2; wait 0; crash 3");
         assertThat(replay(variant("blames all for a loss"), oneCrashes).orElseThrow())
                 .contains("blames 0-3, but 0-2 held nothing up");
-        assertThat(replay(variant("blames nobody for a loss"), oneCrashes).orElseThrow())
-                .startsWith("Blame");
         String threeAreAbsent = schedule(4, "timeout 1000; enter 0 0 0; wait 1000");
         assertThat(replay(variant("blames one of the absent"), threeAreAbsent).orElseThrow())
                 .contains("blames 1, but 2-3 had not entered");
+    }
+
+    @Test
+    void aCrashIsNoExcuseForADeadlineThatBlamesNobody() {
+        String oneIsAbsent = schedule(3, "timeout 1000; enter 0 0 0; crash 2; wait 1000");
+        assertThat(replay(variant("blames nobody for a deadline"), oneIsAbsent).orElseThrow())
+                .contains("blames nobody, but 1-2 had not entered");
     }
 
     @Test
