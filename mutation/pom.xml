@@ -119,6 +119,7 @@
             <param>io.espalier.node.runtime.Threads*</param>
             <param>io.espalier.node.net.socket.*</param>
             <param>io.espalier.node.wire.Handshake*</param>
+            <param>io.espalier.node.wire.TlsLayer</param>
           </excludedClasses>
           <!-- The tests that run the code in their own JVM, and without waiting for real time. -->
           <targetTests>
@@ -128,6 +129,7 @@
             <param>io.espalier.node.runtime.*</param>
             <param>io.espalier.node.select.*</param>
             <param>io.espalier.node.wire.*</param>
+            <param>io.espalier.node.net.AddressesTest</param>
             <param>io.espalier.node.net.DialPlanTest</param>
             <param>io.espalier.node.net.OutboxTest</param>
             <param>io.espalier.placement.*</param>

@@ -127,8 +127,6 @@
                   <classpathScope>test</classpathScope>
                   <arguments>
                     <argument>-Xmx1g</argument>
-                    <!-- Jazzer's check of sun.misc.Unsafe throws on the queues that Netty builds with it. -->
-                    <argument>-Dio.netty.noUnsafe=true</argument>
                     <argument>-Despalier.root=${maven.multiModuleProjectDirectory}</argument>
                     <argument>-classpath</argument>
                     <classpath/>

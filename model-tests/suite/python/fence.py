@@ -10,6 +10,7 @@ from records import (
     Aborted, Adopt, Cancel, Completed, Conclude, Contribution, Deadline, Decision, Effect, Enter, Expire, Input,
     Inquire, Members, Message, Nodes, Outcome, Poll, Receive, Refuse, Report, Send, Tell, Tick, Unknown, Verdict,
 )
+from reduction import Array, combined, is_mismatched, size_of
 from state import Call, Group, News, Tally
 from tree import ROOT
 
@@ -57,7 +58,7 @@ class FenceNode:
     # Messages
 
     def contribution(self) -> Contribution:
-        return Contribution(self.tally.round, self.news.decided, dict(self.tally.data))
+        return Contribution(self.tally.round, self.news.decided, combined(self.tally.data))
 
     def report(self) -> Report:
         tally = self.tally
@@ -123,7 +124,7 @@ class FenceNode:
         self.tell_decided()
 
     def complete(self) -> None:
-        self.learn(News(self.tally.round, self.tally.round, dict(self.tally.data)))
+        self.learn(News(self.tally.round, self.tally.round, combined(self.tally.data)))
 
     def absent(self) -> Members:
         return self.group.members_on(self.heard()) - self.entered()
@@ -158,7 +159,7 @@ class FenceNode:
             if call.round <= tally.round:
                 call.payload = b""
             call.cancelled = {round for round in call.cancelled if round > tally.round}
-        tally.overflow |= sum(map(len, tally.data.values())) > self.group.limit
+        tally.overflow |= size_of(tally.data) > self.group.limit
 
     def count_entered(self, member: int, call: Call) -> None:
         tally = self.tally
@@ -210,6 +211,8 @@ class FenceNode:
                 self.abort("cancel")
             elif self.tally.overflow:
                 self.abort("limit")
+            elif self.is_whole() and is_mismatched(self.tally.data, len(self.group.home)):
+                self.abort("mismatch")
             elif self.is_whole():
                 self.complete()
             elif self.tally.overdue and not self.silent() and self.absent():
@@ -321,9 +324,12 @@ class FenceNode:
             self.on_decision(message)
 
     def on_adopt(self, lost: Nodes) -> None:
-        """Data is keyed by member, so whatever came through a lost relay can come again and count once."""
+        """What came through a lost relay comes again. Gathered data is keyed by member, but an array must go."""
         former_parent = self.place.parent
         self.place = self.group.place(self.node, lost)
+        for member in self.group.members_on(self.tree.below(self.tally.got - self.place.children)):
+            if isinstance(self.tally.data.get(member), Array):
+                del self.tally.data[member]
         self.tally.got.intersection_update(self.place.children)
         if self.place.parent != former_parent:
             self.tally.sent, self.tally.reported = False, None

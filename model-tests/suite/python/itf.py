@@ -8,6 +8,7 @@ from typing import Any, Iterator, Mapping, get_args
 
 from fence import FenceNode
 from records import Effect, Input, Message, Outcome, Verdict
+from reduction import OPERATIONS, Array
 
 KINDS = {kind.__name__.lower(): kind for union in (Input, Message, Effect, Outcome) for kind in get_args(union)}
 SPEC_NAMES = {"sender": "from", "with_data": "withData"}
@@ -51,15 +52,24 @@ def decode(value: Any) -> Any:
 def from_spec(record: Map) -> Any:
     """From a plain record, such as an input, to its class in records.py."""
     kind = KINDS[record["kind"]] if "kind" in record else Verdict
-    return kind(*(_field_from_spec(field.name, record[SPEC_NAMES.get(field.name, field.name)])
-                  for field in fields(kind)))
+    return kind(*(_field_from_spec(SPEC_NAMES.get(field.name, field.name), record) for field in fields(kind)))
 
 
-def _field_from_spec(name: str, value: Any) -> Any:
+def _payload(payload: Map, members: set[int]) -> bytes:
+    """The spec leaves the values of an array out, so they are zeros here."""
+    if payload["id"] in OPERATIONS:
+        return Array(bytes(payload["size"]), payload["id"], members)
+    return bytes.fromhex(payload["id"])
+
+
+def _field_from_spec(name: str, record: Map) -> Any:
+    value = record[name]
     if name == "payload":
-        return bytes.fromhex(value["id"])
+        return _payload(value, {record["member"]})
     if name == "data":
-        return {entry["member"]: bytes.fromhex(entry["payload"]["id"]) for entry in value}
+        payloads = {entry["member"]: entry["payload"] for entry in value}
+        return {member: _payload(payload, {other for other in payloads if payloads[other] == payload})
+                for member, payload in payloads.items()}
     return from_spec(value) if isinstance(value, Map) else value
 
 
@@ -71,7 +81,7 @@ def to_spec(value: Any) -> Any:
         kind = type(value).__name__.lower()
         return Map({"kind": kind, **record} if kind in KINDS else record)
     if isinstance(value, bytes):
-        return Map({"size": len(value), "id": value.hex()})
+        return Map({"size": len(value), "id": value.operation if isinstance(value, Array) else value.hex()})
     if isinstance(value, (set, frozenset, list)):
         return frozenset(map(to_spec, value))
     if isinstance(value, dict):

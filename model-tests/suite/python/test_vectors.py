@@ -1,6 +1,8 @@
 """Holds wire.py and fence.py to the files in vectors/. Run `python3 -m unittest` in this folder."""
 
 import json
+import math
+import struct
 import unittest
 from pathlib import Path
 from typing import get_args
@@ -9,6 +11,7 @@ import itf
 import wire
 from fence import FenceNode
 from records import Contribution, Decision, Effect, Input, Poll, Report, Verdict
+from reduction import Array, combined
 from state import Group
 from tree import Tree
 
@@ -29,11 +32,14 @@ def frame_of(case):
     """The frame that a case's header and fields describe."""
     header = {name: int(number) for name, number in case["header"].items()}
     fields = dict(case["fields"])
-    for name, value in case["fields"].items():
+    arrays = [Array(bytes.fromhex(array["payload"]), array["operation"], ranks_of(array["members"]))
+              for array in fields.pop("arrays", [])]
+    for name, value in list(fields.items()):
         if name in ("decided", "completed"):
             fields[name] = int(value)
         elif name == "data":
             fields[name] = {entry["member"]: bytes.fromhex(entry["payload"]) for entry in value}
+            fields[name].update({member: array for array in arrays for member in array.members})
         elif isinstance(value, list):
             fields[name] = ranks_of(value)
     last = fields.pop("last", 0)
@@ -122,12 +128,23 @@ class MalformedFramesTest(unittest.TestCase):
             self.assert_refused_as(case, sized(report[4:-4] + encoded[self.FIELDS_OFFSET:]))
 
 
+class ArithmeticTest(unittest.TestCase):
+    def test_arrays_are_combined_in_order_of_member(self):
+        for operation, values, expected in [("long sum", (2**63 - 1, 1, 2), 2 - 2**63), ("long min", (3, -4, 5), -4),
+                                            ("double sum", (1e16, 1.0, -1e16), 0.0), ("double min", (0.0, -0.0), -0.0),
+                                            ("double max", (1.0, math.nan, 2.0), math.nan)]:
+            layout = ">q" if operation.startswith("long") else ">d"
+            data = {member: Array(struct.pack(layout, values[member]), operation, {member})
+                    for member in reversed(range(len(values)))}
+            self.assertEqual(combined(data)[0], Array(struct.pack(layout, expected), operation, set(data)))
+
+
 class TracesTest(unittest.TestCase):
     maxDiff = None
 
     def test_every_step_has_the_effects_and_states_of_the_spec(self):
         met = set()
-        for path in sorted(VECTORS.glob("traces/fence-*.itf.json")):
+        for path in sorted([*VECTORS.glob("traces/fence-*.itf.json"), *VECTORS.glob("traces/reduction-*.itf.json")]):
             with self.subTest(path.name):
                 self.replay(load(path), met)
         self.assertEqual(met, {*get_args(Input), *get_args(Effect)})

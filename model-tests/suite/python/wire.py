@@ -5,10 +5,12 @@ from itertools import chain
 from typing import AbstractSet, Iterable, Iterator, Union
 
 from records import Contribution, Data, Decision, Message, Poll, Report, Verdict
+from reduction import OPERATIONS, Array, arrays_of
 
 VERSION = 2
 KINDS = CONTRIBUTION, REPORT, POLL, DECISION, MARK, ECHO = range(32, 38)
-CAUSES = ("none", "deadline", "cancel", "lost", "limit")
+CAUSES = ("none", "deadline", "cancel", "lost", "limit", "mismatch")
+HAS_ARRAYS = 2**31
 NUMBER_BOUND = 2**63
 MEMBER_BOUND = 2**24  # In any group but 0, whose members are nodes.
 
@@ -115,7 +117,11 @@ def _ranks(ranks: AbstractSet[int]) -> bytes:
 
 
 def _data(data: Data) -> bytes:
-    return _word(len(data)) + b"".join(_word(member) + _sized(data[member]) for member in sorted(data))
+    arrays = [bytes([OPERATIONS.index(array.operation)]) + _ranks(array.members) + _sized(array)
+              for array in arrays_of(data)]
+    entries = [_word(member) + _sized(data[member]) for member in sorted(data) if not isinstance(data[member], Array)]
+    counts = _word(len(entries) + HAS_ARRAYS) + _word(len(arrays)) if arrays else _word(len(entries))
+    return counts + b"".join(arrays + entries)
 
 
 def _verdict(verdict: Verdict) -> bytes:
@@ -196,13 +202,26 @@ class _Reader:
         return Ranks(ranges)
 
     def data(self, member_bound: int) -> Data:
-        data = {}
+        count = self.unsigned(4)
+        data = self.arrays(member_bound) if count >= HAS_ARRAYS else {}
         previous = -1
-        for _ in range(self.unsigned(4)):
+        for _ in range(count % HAS_ARRAYS):
             member, payload = self.rank(member_bound), self.take(self.unsigned(4))
             if member <= previous or not payload:
                 raise MalformedFrame("payloads out of order or empty")
             data[member], previous = payload, member
+        return data
+
+    def arrays(self, member_bound: int) -> dict[int, bytes]:
+        data: dict[int, bytes] = {}
+        if (count := self.unsigned(4)) == 0:
+            raise MalformedFrame("a count of 0 arrays")
+        for _ in range(count):
+            operation = OPERATIONS[self.below(len(OPERATIONS), 1, "unknown operation")]
+            members, values = self.ranks(member_bound), self.take(self.unsigned(4))
+            if not members or len(values) % 8:
+                raise MalformedFrame("an array of no member, or of no whole numbers")
+            data.update(dict.fromkeys(members, Array(values, operation, members)))
         return data
 
     def verdict(self, member_bound: int, node_bound: int) -> Verdict:

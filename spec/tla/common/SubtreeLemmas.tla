@@ -23,6 +23,21 @@ ChildrenLieBelow(n, lost) ==
 
 THEOREM EveryChildLiesBelow == IsTree => \A n \in Node, lost \in SUBSET Int : ChildrenLieBelow(n, lost)
 
+ParentsAreNearest(lost) ==
+    ByInduction(LAMBDA n : n \in Node =>
+        Using(Rooted /\ Unfolding(Ancestors(n)) /\ Unfolding(Parent(n, lost)),
+              Parent(n, lost) < n /\ \A a \in Ancestors(n) \ lost : a <= Parent(n, lost)))
+
+THEOREM EveryParentIsNearest == IsTree => \A lost \in SUBSET Int : ParentsAreNearest(lost)
+
+\* No two survivors on a node's way up have the same parent. So the subtrees of two children never meet.
+SiblingsAreApart(lost) ==
+    ByInduction(LAMBDA n : n \in Node =>
+        Using(Rooted /\ ParentsAreNearest(lost) /\ Unfolding(Ancestors(n)),
+              \A a, b \in ({n} \cup Ancestors(n)) \ lost : Parent(a, lost) = Parent(b, lost) => a = b))
+
+THEOREM AllSiblingsAreApart == IsTree => \A lost \in SUBSET Int : SiblingsAreApart(lost)
+
 ChildLeadsTo(n, d, lost) ==
     Using(Rooted /\ Adopted(lost),
           ForExample(Size = 2,

@@ -1,6 +1,6 @@
 --------------------------- MODULE FenceInvariant ---------------------------
 (* Why the tree fence is right. FenceProof shows that Inv holds at the start *)
-(* and after every step, and that it implies F1, F2 and F3.                  *)
+(* and after every step, and that it implies F1, F2, F3 and F9.              *)
 (*                                                                           *)
 (*  - Data is keyed by member and labelled with its round, and a tally takes *)
 (*    only data of its own round. So whatever is gathered is genuine.        *)
@@ -8,6 +8,8 @@
 (*    make that set smaller, so it stays true however late it arrives.       *)
 (*  - So when the root has heard from all its children, and no member is     *)
 (*    lost, every member has entered and the data is exact.                  *)
+(*  - A tally's arrays come from its own members and from the children that  *)
+(*    it has now. Their subtrees never meet, so no member is in two arrays.  *)
 (*  - The root decides each round once, and all news anywhere is a beginning *)
 (*    of the root's. So no two members are told different outcomes.          *)
 EXTENDS FenceNode
@@ -70,10 +72,18 @@ LeadsTo(place, n, m) ==
 
 ChildrenLeadToEveryMember(g) == \A n \in Node, m \in Member : LeadsTo(g.node[n].place, n, m)
 
+\* A member is below one child at most, and then below the node.
+Splits(place, n, m) ==
+    \A c \in place.children : Home[m] \in Subtree(c) =>
+        /\ Home[m] # n /\ n \in Ancestors(Home[m])
+        /\ \A other \in place.children : Home[m] \in Subtree(other) => other = c
+
+ChildrenAreApart(g) == \A n \in Node, m \in Member : Splits(g.node[n].place, n, m)
+
 (*------------------------- On the way up: the data -------------------------*)
 
 IsGenuine(data, r) ==
-    \A e \in data : e.member \in Member /\ e.payload = Brings[e.member][r] /\ e.payload.size # 0
+    \A e \in data : e.member \in Member /\ e.payload = Brings[e.member][r] /\ ~IsLeftOut(e.payload)
 
 Includes(g, data, r, m) == Round(g, m) >= r /\ Entry(m, Brings[m][r]) \subseteq data
 
@@ -101,6 +111,16 @@ ContributionsSpeakForSenders(g) ==
     \A p \in g.net : p.message.kind = "contribution" =>
         IsGenuine(p.message.data, p.message.round) /\ SpeaksFor(g, p.message.data, p.message.round, p.from)
 
+TalliesHaveOnlyChildren(g) == \A n \in Node : g.node[n].tally.got \subseteq g.node[n].place.children
+
+ArraysHaveTheirSources(g) ==
+    \A n \in Node : LET tally == g.node[n].tally IN
+        \A e \in Reduced(tally.data) : e.member \in tally.local \/ \E c \in tally.got : Home[e.member] \in Subtree(c)
+
+ArraysComeFromBelow(g) ==
+    \A p \in g.net : p.message.kind = "contribution" =>
+        \A e \in Reduced(p.message.data) : Home[e.member] \in Subtree(p.from)
+
 (*------------------------ At the root: the decision ------------------------*)
 
 \* The open round is the first undecided one. After a final abort, no timer can conclude it.
@@ -109,6 +129,8 @@ RootDecidesEachRoundOnce(g) ==
     /\ IsFinal(Top(g).news) => ~Top(g).tally.overdue
 
 DoneRoundsAreDecided(g) == g.done \subseteq 1 .. Top(g).news.decided
+
+DoneRoundsAgree(g) == \A r \in g.done, a, b \in Member : IsReduced(Brings[a][r]) => Brings[a][r] = Brings[b][r]
 
 (*------------------------ On the way down: the news ------------------------*)
 
@@ -145,10 +167,11 @@ ResultsAreExact(g) == \A told \in g.results : IsResult(g, told.data, told.round)
 AbortsStayAborted(g) == \A r \in g.aborts : r \notin g.done /\ (r <= Top(g).news.decided \/ IsFinal(Top(g).news))
 
 Inv(g) ==
-    /\ NodesKnowTheirPlace(g) /\ ChildrenLeadToEveryMember(g)
+    /\ NodesKnowTheirPlace(g) /\ ChildrenLeadToEveryMember(g) /\ ChildrenAreApart(g)
     /\ CallsKeepTheirPayloads(g) /\ TalliesAreGenuine(g) /\ TalliesIncludeOwnMembers(g)
     /\ TalliesSpeakForChildren(g) /\ ContributionsSpeakForSenders(g)
-    /\ RootDecidesEachRoundOnce(g) /\ DoneRoundsAreDecided(g)
+    /\ TalliesHaveOnlyChildren(g) /\ ArraysHaveTheirSources(g) /\ ArraysComeFromBelow(g)
+    /\ RootDecidesEachRoundOnce(g) /\ DoneRoundsAreDecided(g) /\ DoneRoundsAgree(g)
     /\ NewsIsTrue(g) /\ NewsHasTheResult(g) /\ DecisionsAreTrue(g) /\ DoneRoundsWereEntered(g)
     /\ ResultsAreExact(g) /\ AbortsStayAborted(g)
 

@@ -28,6 +28,12 @@ Payload == [m \in Everyone, round \in 1 .. Rounds |->
                IF m = 0 /\ round = 2 THEN Empty ELSE [size |-> 1, id |-> ToString(10 * round + m)]]
 Distinct(m, round) == IF round > Rounds THEN {} ELSE {Payload[m, round]}
 
+\* The two rounds' arrays differ in length, for the same reason. In round 1, member 0 may also make other calls.
+Array(round) == [size |-> 8 * (2 - round), id |-> "long sum"]
+Arrays(m, round) == IF round > Rounds THEN {} ELSE {Array(round)}
+Discordant(m, round) ==
+    Arrays(m, round) \cup IF m = 0 /\ round = 1 THEN {Empty, Payload[0, 1], Array(2), [Array(1) EXCEPT !.id = "long max"]} ELSE {}
+
 CallsWhere(Has(_)) == {c \in UNION {{m} \X DOMAIN calls[m] : m \in Member} : Has(calls[c[1]][c[2]])}
 TimeoutsLeft == Memo(<<"timeouts", calls>>, Timeouts - Cardinality(CallsWhere(LAMBDA call : call.overdue)))
 CancelsLeft == Memo(<<"cancels", calls>>, Cancels - Cardinality(CallsWhere(LAMBDA call : call.cancelled)))
@@ -130,6 +136,14 @@ NeverCompletesAfterDrop == drops = 0 \/ ~ToldEverywhere(Rounds, "completed")
 LastVerdict == node[Root].news.verdict
 
 NeverOverflows == LastVerdict.cause # "limit"
+
+NeverMismatches == LastVerdict.cause # "mismatch"
+
+\* A node takes values by a new way that a lost relay has sent it too.
+NeverCountsAgain ==
+    \A p \in net, old \in net :
+        (/\ p.message.kind = "contribution" /\ old.message.kind = "contribution" /\ p.to = old.to /\ p.from # old.from
+         /\ p.from \in node[p.to].tally.got) => Reduced(p.message.data) \cap old.message.data = {}
 
 NeverUnheard == LastVerdict.unheard = {}
 

@@ -130,7 +130,9 @@ IsWhole(s) == s.tally.local = DOMAIN s.calls /\ s.tally.got = s.place.children /
 
 (*--------------------------------- Messages --------------------------------*)
 
-\* Up: the data of the sender's whole subtree.
+(* Up: the data of the sender's whole subtree. A tally keeps the arrays of a   *)
+(* reduction apart, as they came from its members and children. Here and in    *)
+(* Complete they are combined from left to right, in order of lowest member.   *)
 Contribution(s) ==
     [kind |-> "contribution", round |-> s.tally.round, decided |-> s.news.decided, data |-> s.tally.data]
 
@@ -253,6 +255,7 @@ Advance(before) ==
          ELSE IF LostHosts(s) # {} THEN Abort(s, "lost")
          ELSE IF s.tally.cancelled # {} THEN Advance(Abort(s, "cancel"))
          ELSE IF s.tally.overflow THEN Advance(Abort(s, "limit"))
+         ELSE IF IsWhole(s) /\ IsMismatched(s.tally.data, Member) THEN Advance(Abort(s, "mismatch"))
          ELSE IF IsWhole(s) THEN Advance(Complete(s))
          \* Everyone has answered and somebody is absent: there is no more to find out.
          ELSE IF s.tally.overdue /\ Silent(s) = {} /\ Absent(s) # {} THEN Advance(Abort(s, "deadline"))
@@ -293,9 +296,14 @@ OnTick(s) ==
     IF ~IsUnderWay(s) THEN s
     ELSE PollChildren(IF s.self = Root THEN s ELSE Send(s, {s.place.parent}, Report(s)))
 
+\* In a reduction this union is a sum. By ExactReduction no member is on both of its sides.
 OnContribution(s, from, message) ==
     IF s.tally.overflow \/ from \in s.tally.got THEN s
     ELSE [s EXCEPT !.tally.got = @ \cup {from}, !.tally.data = @ \cup message.data]
+
+IsApart(s, from, message) ==
+    (message.kind = "contribution" /\ message.round = s.tally.round /\ from \in s.place.children \ s.tally.got) =>
+        \A e \in Reduced(message.data) : e \notin s.tally.data /\ Home[e.member] # s.self
 
 OnReport(s, from, message) ==
     LET merged == [s EXCEPT !.tally = [@ EXCEPT !.entered = @ \cup message.entered,
@@ -334,11 +342,13 @@ OnReceive(s, from, message) ==
     ELSE IF message.kind = "poll" THEN OnPoll(s, message)
     ELSE OnDecision(s, message)
 
-(* A new epoch, from module Membership. Data is keyed by member, so whatever  *)
-(* came through a lost relay can come again by another way and count once.    *)
+(* A new epoch, from module Membership. What came through a lost relay comes  *)
+(* again by another way. Gathered data is keyed by member, and so counts once.*)
+(* An array cannot be taken apart again, so the relay's must go.              *)
 OnAdopt(s, lost) ==
     LET place == Place(s.self, lost)
-        moved == [s EXCEPT !.place = place, !.tally.got = @ \cap place.children]
+        stale == {e \in Reduced(s.tally.data) : Home[e.member] \in Below(s.tally.got \ place.children)}
+        moved == [s EXCEPT !.place = place, !.tally.got = @ \cap place.children, !.tally.data = @ \ stale]
     IN IF place.parent = s.place.parent THEN moved
        ELSE [moved EXCEPT !.tally.sent = FALSE, !.tally.reported = NoReport]
 

@@ -1,7 +1,7 @@
 ----------------------------- MODULE FenceProof -----------------------------
-(* F1, F2 and F3 hold for every tree, placement of members and payload, and  *)
-(* after any number of rounds, timeouts, cancels and losses.                 *)
-EXTENDS FenceInvariant, TreeLemmas
+(* F1, F2, F3 and F9 hold for every tree, placement of members and payload,  *)
+(* and after any number of rounds, timeouts, cancels and losses.             *)
+EXTENDS FenceInvariant, SubtreeLemmas
 
 Setting ==
     /\ IsTree
@@ -27,8 +27,16 @@ PlacesLeadToMembers(lost) ==
 THEOREM Places == Setting => \A lost \in SUBSET Int : PlacesLeadToMembers(lost)
 THEOREM PlacesAreDefined == Setting => \A lost \in SUBSET Int : Defined(PlacesLeadToMembers(lost))
 
+PlacesSplitMembers(lost) ==
+    Using(Rooted /\ SubtreesNest /\ ParentsAreAncestors(lost) /\ SiblingsAreApart(lost),
+          \A n \in Node \ lost, m \in Member : Splits(Place(n, lost), n, m))
+
+THEOREM Splitting == Setting => \A lost \in SUBSET Int : PlacesSplitMembers(lost)
+THEOREM SplittingIsDefined == Setting => \A lost \in SUBSET Int : Defined(PlacesSplitMembers(lost))
+
 THEOREM Initially ==
-    Setting => Using(PlacesLeadToMembers({}), Holds(Start) /\ \A m \in Member : Round(Start, m) = 0)
+    Setting => Using(PlacesLeadToMembers({}) /\ PlacesSplitMembers({}),
+                     Holds(Start) /\ \A m \in Member : Round(Start, m) = 0)
 
 (* A reaction is Handle, and then some passes of Advance. A pass only adds to  *)
 (* the effects so far, so each can be taken as a step of its own.              *)
@@ -40,12 +48,21 @@ THEOREM PassesOnlyAddEffects ==
     Setting => \A g \in World, n \in Node, earlier \in SUBSET EffectType :
         OnePass(Advance(Emit(g.node[n], earlier))) = [OnePass(Advance(g.node[n])) EXCEPT !.effects = earlier \cup @]
 
+\* Dropping a lost relay's array takes nothing from the other children. This too needs fewer hypotheses.
+KeepsOtherArrays(g, n, lost) ==
+    LET input == [kind |-> "adopt", lost |-> lost] IN
+    NodesKnowTheirPlace(g) /\ ChildrenAreApart(g) /\ TalliesHaveOnlyChildren(g) /\ TalliesSpeakForChildren(g)
+        /\ Allowed(g, n, input) => TalliesSpeakForChildren(After(g, n, Finish(Handle(g.node[n], input))))
+
+THEOREM Dropping == Setting => \A g \in World, n \in Node, lost \in SUBSET Int : KeepsOtherArrays(g, n, lost)
+
 Adoptions(input) == IF input.kind = "adopt" THEN {input.lost} ELSE {}
 
 THEOREM Input ==
     Setting => \A g \in World, n \in Node, input \in InputType :
         Inv(g) /\ Allowed(g, n, input) =>
-            Using(Rooted /\ \A lost \in Adoptions(input) : PlacesLeadToMembers(lost),
+            Using(Rooted /\ \A lost \in Adoptions(input) :
+                                PlacesLeadToMembers(lost) /\ PlacesSplitMembers(lost) /\ KeepsOtherArrays(g, n, lost),
                   LET next == After(g, n, Finish(Handle(g.node[n], input))) IN
                   Holds(next) /\ CountsCalls(g, next, IF input.kind = "enter" THEN {input.member} ELSE {}))
 
@@ -66,12 +83,18 @@ CallType ==
                \cup [kind : {"aborted"}, cause : STRING, blamed : SUBSET Int]
                \cup [kind : {"waiting", "unknown"}]]
 
-\* The three guarantees speak of nothing but the calls.
+\* These guarantees speak of nothing but the calls.
 Service(calls) == INSTANCE FenceService WITH Offer <- LAMBDA m, r : {}, lost <- {}, cutOff <- {}, crashed <- {}
 
 THEOREM Guarantees ==
     Setting => \A g \in World, calls \in [Member -> Seq(CallType)] :
         Inv(g) /\ AreCallsOf(g, calls) =>
-            LET all == Service(calls)!Barrier /\ Service(calls)!ExactData /\ Service(calls)!OneOutcome IN
+            LET all == Service(calls)!Barrier /\ Service(calls)!ExactData /\ Service(calls)!OneOutcome
+                       /\ Service(calls)!ExactReduction IN
             all /\ Defined(AreCallsOf(g, calls) /\ all)
+
+\* The other half of ExactReduction.
+THEOREM CountsOnce ==
+    Setting => \A g \in World : Inv(g) =>
+        LET once == \A p \in g.net : p.to \in Node => IsApart(g.node[p.to], p.from, p.message) IN once /\ Defined(once)
 =============================================================================

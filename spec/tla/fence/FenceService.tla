@@ -21,8 +21,8 @@ vars == <<calls, lost, cutOff, crashed>>
 (*   [kind |-> "completed", data |-> everyone's payloads]                    *)
 (*   [kind |-> "aborted", cause |-> ..., blamed |-> members]                 *)
 (*   [kind |-> "unknown"]   the round may complete or abort elsewhere        *)
-(* The cause is "deadline", "cancel", "lost" or "limit". A member that hears *)
-(* of an abort only after a later round was decided gets "missed".           *)
+(* The cause is "deadline", "cancel", "lost", "limit" or "mismatch". A member*)
+(* that hears of an abort only after a later round was decided gets "missed".*)
 NewCall(payload) ==
     [payload |-> payload, overdue |-> FALSE, cancelled |-> FALSE, outcome |-> [kind |-> "waiting"]]
 
@@ -32,14 +32,16 @@ Told(r, kind) == {m \in Entered(r) : calls[m][r].outcome.kind = kind}
 IsWaiting(m) == Round(m) > 0 /\ calls[m][Round(m)].outcome.kind = "waiting"
 Contributions(r) == UNION {Entry(m, calls[m][r].payload) : m \in Entered(r)}
 Cancellers(r) == {m \in Entered(r) : calls[m][r].cancelled}
+Disagree(r) == IsMismatched(Contributions(r), Entered(r))
 
 \* What has happened that would justify aborting round r.
 Causes(r) ==
-    {cause \in {"deadline", "cancel", "lost", "limit"} :
+    {cause \in {"deadline", "cancel", "lost", "limit", "mismatch"} :
         CASE cause = "deadline" -> \E m \in Entered(r) : calls[m][r].overdue
           [] cause = "cancel"   -> Cancellers(r) # {}
           [] cause = "lost"     -> lost # {}
-          [] cause = "limit"    -> Bytes(Contributions(r)) > Limit}
+          [] cause = "limit"    -> Bytes(Contributions(r)) > Limit
+          [] cause = "mismatch" -> Disagree(r)}
 
 HasCause(r, abort) == IF abort.cause = "missed" THEN Causes(r) # {} ELSE abort.cause \in Causes(r)
 
@@ -57,6 +59,7 @@ MayGiveUp(m, r) == calls[m][r].overdue \/ calls[m][r].cancelled \/ m \in cutOff
 MayTell(m, r, outcome) ==
     CASE outcome.kind = "completed" -> /\ Entered(r) = Member
                                        /\ outcome.data = Contributions(r)
+                                       /\ ~Disagree(r)
                                        /\ Told(r, "aborted") = {}
       [] outcome.kind = "aborted"   -> /\ Told(r, "completed") = {}
                                        /\ HasCause(r, outcome)
@@ -113,6 +116,12 @@ ExactData == \A r \in Rounds : \A m \in Told(r, "completed") : calls[m][r].outco
 
 \* F3. No round is completed at one member and aborted at another.
 OneOutcome == \A r \in Rounds : Told(r, "completed") = {} \/ Told(r, "aborted") = {}
+
+\* F9. The result of a reduction is one array, which holds every member's values.
+ExactReduction ==
+    \A r \in Rounds : \A m \in Told(r, "completed") : LET payload == calls[m][r].payload IN
+        /\ ~Disagree(r)
+        /\ IsReduced(payload) => calls[m][r].outcome.data = {[member |-> each, payload |-> payload] : each \in Member}
 
 \* F6. Every abort has a recorded cause, and nobody gives up without one.
 NoNeedlessAbort ==

@@ -7,7 +7,7 @@ EXTENDS FenceModel
 VARIABLES done,   \* as in FenceInvariant
           taken   \* the node and the input of the last step, if it had any
 
-Brings == [m \in Member |-> [r \in 1 .. Rounds |-> Payload[m, r]]]
+Brings == [m \in Member |-> [r \in 1 .. Rounds |-> CHOOSE payload \in Offer(m, r) : TRUE]]
 Proof == INSTANCE FenceInvariant
 
 Outcomes ==

@@ -188,6 +188,11 @@ ExactData == Memo(<<"F2", calls>>, Service!ExactData)
 OneOutcome == Memo(<<"F3", calls>>, Service!OneOutcome)
 NoNeedlessAbort == Memo(<<"F6", Seen>>, Service!NoNeedlessAbort)  \* Its other half is RoundsEnd in FenceModel.
 
+\* F9. Sets would hide a member that counts twice, so no array that a node can still take may overlap its tally.
+ExactReduction ==
+    /\ Memo(<<"F9", calls>>, Service!ExactReduction)
+    /\ \A packet \in net : IsApart(node[packet.to], packet.from, packet.message)
+
 \* Together these are Service!Spec.
 StartsAsService == Service!Init
 RefinesService == [][Seen' = Seen \/ Memo(<<"next", Seen, Seen'>>, Service!Next)]_vars

@@ -28,8 +28,9 @@ Fence(size, limit) == INSTANCE FenceService
     WITH Member <- 0 .. size - 1, Offer <- NoOffer, Limit <- limit,
          lost <- event.lost, cutOff <- event.cutOff, crashed <- {}
 
-\* The validator numbers the different data, with 0 for none.
-Payload(id) == IF id = 0 THEN Empty ELSE [size |-> 1, id |-> id]
+(* The validator numbers the different data, with 0 for none. Below -1 it numbers *)
+(* the pairs of a reduction's operation and length. It does the arithmetic itself. *)
+Payload(id) == IF id = 0 THEN Empty ELSE [size |-> id, id |-> IF id < -1 THEN "long sum" ELSE "data"]
 Result(ids) == Memo(ids, UNION {Entry(i - 1, Payload(ids[i])) : i \in DOMAIN ids})
 
 Abort(cause, blamed) == [kind |-> "aborted", cause |-> cause, blamed |-> blamed]
@@ -69,7 +70,8 @@ Completed(size, m) ==
     IF IsEarly(size, m) THEN UNCHANGED calls /\ objection' = Objection("Barrier", Allowed(size, m) \ {"completed"})
     ELSE IF Fence(size, 0)!MayTell(m, 1, [kind |-> "completed", data |-> data]) THEN Return(m, [kind |-> "completed"])
     ELSE Refuse(size, m, IF Fence(size, 0)!Entered(1) # 0 .. size - 1 THEN "Barrier"
-                         ELSE IF Fence(size, 0)!Told(1, "aborted") # {} THEN "OneOutcome" ELSE "ExactData")
+                         ELSE IF Fence(size, 0)!Told(1, "aborted") # {} THEN "OneOutcome"
+                         ELSE IF Fence(size, 0)!Disagree(1) THEN "ExactReduction" ELSE "ExactData")
 
 \* event.causes has the one that was given, or else all that the abort might have. The first that fits is taken.
 Aborted(size, m, limit) ==

@@ -2,11 +2,6 @@
 @SuppressWarnings("module") // The launcher and the kit are built later.
 module io.espalier.node {
     requires transitive io.espalier.core;
-    requires io.netty.buffer;
-    requires io.netty.codec;
-    requires io.netty.common;
-    requires io.netty.handler;
-    requires io.netty.transport;
     requires jdk.jfr;
 
     exports io.espalier.node;

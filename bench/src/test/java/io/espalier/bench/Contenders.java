@@ -7,8 +7,21 @@ import java.util.Map;
 
 /** Times one of the contenders on the JVM: {@code NAME NODES BYTES ROUNDS WARMUP}. It prints what peers.sh prints. */
 public final class Contenders {
-    private static final Map<String, Class<?>> BY_NAME =
-            Map.of("node", TimedNode.class, "netty", BareNetty.class, "jgroups", JGroupsBarrier.class);
+    private static final Map<String, Class<?>> BY_NAME = Map.of(
+            "node",
+            TimedNode.class,
+            "nio",
+            BareNio.class,
+            "jgroups",
+            JGroupsBarrier.class,
+            "allreduce",
+            Sums.Reduced.class,
+            "gather-add",
+            Sums.GatheredAndAdded.class,
+            "node-burst",
+            Bursts.OfNode.class,
+            "jgroups-burst",
+            Bursts.OfJGroups.class);
 
     private Contenders() {}
 

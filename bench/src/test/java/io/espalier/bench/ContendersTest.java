@@ -13,11 +13,24 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** That the benchmarks do the work that they claim. Nothing here judges a time. */
 class ContendersTest {
     @ParameterizedTest
-    @ValueSource(classes = {BareNetty.class, JGroupsBarrier.class})
+    @ValueSource(classes = {BareNio.class, JGroupsBarrier.class, Sums.Reduced.class, Sums.GatheredAndAdded.class})
     void eachIsABarrierAndExchangesTheRightData(Class<?> contender) throws Exception {
         // The run throws if either is not so.
         Benchmark.Result result = new Benchmark(3, Shape.flat(), 100, 20, 2).run(contender);
         assertThat(result.medianMicros()).isBetween(1L, result.p99Micros());
+    }
+
+    @ParameterizedTest
+    @ValueSource(classes = {Bursts.OfNode.class, Bursts.OfJGroups.class})
+    void eachBurstArrives(Class<?> contender) throws Exception {
+        assertThat(new Benchmark(2, Shape.flat(), 64, 1, 0).run(contender).medianMicros())
+                .isPositive();
+    }
+
+    @ParameterizedTest
+    @ValueSource(classes = {FirstBarrier.OfNode.class, FirstBarrier.OfNio.class})
+    void eachFirstBarrierCompletes(Class<?> contender) throws Exception {
+        assertThat(FirstBarrier.micros(contender)).isPositive();
     }
 
     @Test

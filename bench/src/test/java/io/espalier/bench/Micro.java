@@ -32,7 +32,7 @@ import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.Warmup;
 
-/** The parts of a fence that are not the kernel's or Netty's, for 16 nodes of 1 KiB, and a hop among a million. */
+/** The parts of a fence that are not the kernel's, for 16 nodes of 1 KiB, and a hop among a million. */
 @State(Scope.Thread)
 @BenchmarkMode(Mode.AverageTime)
 @OutputTimeUnit(TimeUnit.NANOSECONDS)

@@ -1,7 +1,9 @@
 package io.espalier.node;
 
 import io.espalier.core.Ranks;
+import io.espalier.core.machine.Payload;
 import io.espalier.core.node.GroupInfo;
+import io.espalier.core.node.Request;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.checkerframework.checker.lock.qual.GuardSatisfied;
@@ -13,12 +15,17 @@ import org.checkerframework.checker.lock.qual.GuardSatisfied;
  * call enters round n. Calls end as {@link Node} describes. Fences of different groups run independently. Thread-safe.
  */
 public final class Fence {
-    private final Node node;
-    private final GroupInfo group;
+    private static final int NO_MEMBER = -1;
 
-    Fence(Node node, GroupInfo group) {
-        this.node = node;
+    private final Calls calls;
+    private final GroupInfo group;
+    private final int onlyMember;
+
+    Fence(Calls calls, GroupInfo group) {
+        Ranks local = group.roster().membersOn(calls.node());
+        this.calls = calls;
         this.group = group;
+        this.onlyMember = local.size() == 1 ? local.iterator().nextInt() : NO_MEMBER;
     }
 
     /** Returns the name that it was opened by, or {@code job N}. */
@@ -33,7 +40,7 @@ public final class Fence {
 
     /** Returns the members on this node, which may be several or none. */
     public Ranks localMembers() {
-        return group.roster().membersOn(node.id());
+        return group.roster().membersOn(calls.node());
     }
 
     /**
@@ -54,7 +61,7 @@ public final class Fence {
      * @throws IllegalStateException if its last call has not ended, the group is released, or the node is closed
      */
     public CompletableFuture<Void> barrier(int member, Duration timeout) {
-        return node.enter(group, member, new byte[0], timeout, gathered -> null);
+        return calls.enter(group, member, Payload.EMPTY, timeout, gathered -> null);
     }
 
     /**
@@ -76,7 +83,54 @@ public final class Fence {
      * @throws IllegalStateException if its last call has not ended, the group is released, or the node is closed
      */
     public CompletableFuture<Gathered> allgather(int member, byte[] payload, Duration timeout) {
-        return node.enter(group, member, payload, timeout, gathered -> gathered);
+        return calls.enter(group, member, calls.checked(payload), timeout, gathered -> gathered);
+    }
+
+    /**
+     * As {@link #allreduce(int, long[], Reduction, Duration)}, for this node's only member.
+     *
+     * @throws IllegalArgumentException if the values are over the payload limit, or the timeout is negative
+     * @throws IllegalStateException if this node has no member or several, its last call has not ended, the group is
+     *     released, or the node is closed
+     */
+    public CompletableFuture<long[]> allreduce(long[] values, Reduction reduction, Duration timeout) {
+        return allreduce(onlyMember(), values, reduction, timeout);
+    }
+
+    /**
+     * Enters the member's next round, as {@link Node#allreduce(long[], Reduction, Duration)} does.
+     *
+     * @throws IllegalArgumentException if the member is not on this node, the values are over the payload limit, or
+     *     the timeout is negative
+     * @throws IllegalStateException if its last call has not ended, the group is released, or the node is closed
+     */
+    public CompletableFuture<long[]> allreduce(int member, long[] values, Reduction reduction, Duration timeout) {
+        calls.checkSize((long) Long.BYTES * values.length);
+        return calls.enter(group, member, Payload.of(values, reduction.ofLongs), timeout, all -> all.reducedLongs());
+    }
+
+    /**
+     * As {@link #allreduce(int, double[], Reduction, Duration)}, for this node's only member.
+     *
+     * @throws IllegalArgumentException if the values are over the payload limit, or the timeout is negative
+     * @throws IllegalStateException if this node has no member or several, its last call has not ended, the group is
+     *     released, or the node is closed
+     */
+    public CompletableFuture<double[]> allreduce(double[] values, Reduction reduction, Duration timeout) {
+        return allreduce(onlyMember(), values, reduction, timeout);
+    }
+
+    /**
+     * Enters the member's next round, as {@link Node#allreduce(double[], Reduction, Duration)} does.
+     *
+     * @throws IllegalArgumentException if the member is not on this node, the values are over the payload limit, or
+     *     the timeout is negative
+     * @throws IllegalStateException if its last call has not ended, the group is released, or the node is closed
+     */
+    public CompletableFuture<double[]> allreduce(int member, double[] values, Reduction reduction, Duration timeout) {
+        calls.checkSize((long) Double.BYTES * values.length);
+        return calls.enter(
+                group, member, Payload.of(values, reduction.ofDoubles), timeout, all -> all.reducedDoubles());
     }
 
     /**
@@ -86,7 +140,7 @@ public final class Fence {
      * @throws IllegalStateException if the group is released, or the node is closed or at its queue limit
      */
     public CompletableFuture<Gathered> outcome(long round, Duration timeout) {
-        return node.outcome(group, round, timeout);
+        return calls.outcome(group, round, timeout);
     }
 
     /**
@@ -95,7 +149,7 @@ public final class Fence {
      * @throws IllegalStateException if the group is released, or has no member at or below this node
      */
     public FenceStatus status() {
-        return node.status(group);
+        return calls.status(group);
     }
 
     /**
@@ -107,21 +161,22 @@ public final class Fence {
      * @throws IllegalStateException if the node is closed or at its queue limit
      */
     public CompletableFuture<Void> release(Duration timeout) {
-        return node.release(group, timeout);
+        return calls.confirm(() -> "releasing '" + name() + "'", new Request.Release(group.id()), timeout);
     }
 
     @Override
     @SuppressWarnings("lock") // It reads only what is immutable.
     public String toString(@GuardSatisfied Fence this) {
-        return "fence '" + name() + "' at node " + node.id() + ": size " + size() + ", local members " + localMembers();
+        return "fence '" + name() + "' at node " + calls.node() + ": size " + size() + ", local members "
+                + localMembers();
     }
 
     private int onlyMember() {
-        Ranks local = localMembers();
-        if (local.size() != 1) {
-            throw new IllegalStateException("node " + node.id() + " has "
+        if (onlyMember == NO_MEMBER) {
+            Ranks local = localMembers();
+            throw new IllegalStateException("node " + calls.node() + " has "
                     + (local.isEmpty() ? "no member of '" + name() + "'" : "the members " + local + ": say which"));
         }
-        return local.iterator().nextInt();
+        return onlyMember;
     }
 }

@@ -20,6 +20,9 @@ public final class FenceAbortedException extends FenceException {
     /** The payloads together exceed the {@linkplain NodeBuilder#resultLimit result limit}. */
     public static final String LIMIT = "limit";
 
+    /** Members disagree on the length or the operation of a reduction, or only some of them have called for one. */
+    public static final String MISMATCH = "mismatch";
+
     /** A later round was decided before this node heard of the abort, so nobody is blamed. */
     public static final String MISSED = "missed";
 
@@ -37,6 +40,7 @@ public final class FenceAbortedException extends FenceException {
             case CANCEL -> CANCEL;
             case LOST -> LOST;
             case LIMIT -> LIMIT;
+            case MISMATCH -> MISMATCH;
             case MISSED, NONE -> MISSED;
         };
         this.blamed = verdict.blamedNodes(group.roster()).stream().toArray();
@@ -61,6 +65,8 @@ public final class FenceAbortedException extends FenceException {
                     case CANCEL -> "a call was cancelled";
                     case LOST -> "a member is gone for good";
                     case LIMIT -> "the payloads together exceed the result limit";
+                    case MISMATCH ->
+                        "the members disagree on the kind of call, or on the type, length or operation of a reduction";
                     case MISSED, NONE -> "this node heard of it only after a later round was decided";
                 });
         mentionMembers(text, group, verdict.absent(), "did not enter in time");

@@ -1,9 +1,10 @@
 package io.espalier.node;
 
 import io.espalier.core.fence.Data;
+import io.espalier.core.machine.Operation;
+import io.espalier.core.machine.Payload;
 import java.nio.ByteBuffer;
 import java.util.Objects;
-import java.util.stream.IntStream;
 import org.checkerframework.checker.lock.qual.GuardSatisfied;
 
 /** The result of a completed round: what each member brought to it, in group order. Immutable. */
@@ -29,7 +30,7 @@ public final class Gathered {
     }
 
     /**
-     * Returns a copy of the member's payload. A member that called {@link Node#barrier} brought an empty one.
+     * Returns a copy of the member's payload. It is empty if the member called {@code barrier} or {@code allreduce}.
      *
      * @throws IndexOutOfBoundsException if there is no such member
      */
@@ -46,12 +47,38 @@ public final class Gathered {
         return data.get(Objects.checkIndex(member, size)).view();
     }
 
+    /**
+     * Returns a copy of the result of a reduction of longs, for one who has {@linkplain Node#outcome asked again}.
+     *
+     * @throws IllegalStateException if the round was of another kind
+     */
+    public long[] reducedLongs() {
+        return reduced(false).toLongs();
+    }
+
+    /**
+     * Returns a copy of the result of a reduction of doubles, for one who has {@linkplain Node#outcome asked again}.
+     *
+     * @throws IllegalStateException if the round was of another kind
+     */
+    public double[] reducedDoubles() {
+        return reduced(true).toDoubles();
+    }
+
+    private Payload reduced(boolean ofDoubles) {
+        Payload array =
+                data.arrays().isEmpty() ? Payload.EMPTY : data.arrays().get(0).payload();
+        Operation operation = array.operation();
+        if (operation == null || operation.isOfDoubles() != ofDoubles) {
+            throw new IllegalStateException(
+                    "round " + round + " was no reduction of " + (ofDoubles ? "doubles" : "longs"));
+        }
+        return array;
+    }
+
     @Override
     @SuppressWarnings("lock") // Immutable, so no lock guards it.
     public String toString(@GuardSatisfied Gathered this) {
-        long bytes = IntStream.range(0, size)
-                .mapToLong(member -> data.get(member).size())
-                .sum();
-        return "round " + round + ": size " + size + ", " + bytes + " bytes";
+        return "round " + round + ": size " + size + ", " + data.bytes() + " bytes";
     }
 }

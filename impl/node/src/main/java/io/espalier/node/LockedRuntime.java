@@ -54,14 +54,16 @@ final class LockedRuntime implements Transport.Listener {
     }
 
     <T> T change(Function<NodeRuntime, T> call) {
-        return this.<T>ask(runtime -> {
+        platform.executor().beforeCall();
+        synchronized (lock) {
+            NodeRuntime runtime = state.runtime;
             try {
                 return call.apply(runtime);
             } catch (Error e) {
                 runtime.fail(e);
                 throw e;
             }
-        });
+        }
     }
 
     /** Returns the error that has ended the node, if one has. */
@@ -135,15 +137,30 @@ final class LockedRuntime implements Transport.Listener {
     }
 
     @Override
+    public void onDetail(String text) {
+        platform.executor().log(System.Logger.Level.DEBUG, text);
+    }
+
+    @Override
     public void onError(Throwable problem) {
         synchronized (lock) {
             state.runtime.fail(problem);
         }
     }
 
+    /** As {@link #input}, without the two lambdas that cold code would pay for at each message. */
     @Override
     public void onMessage(int from, Envelope envelope) {
-        input(core -> core.receive(from, envelope));
+        synchronized (lock) {
+            NodeRuntime runtime = state.runtime;
+            try {
+                if (runtime.isRunning()) {
+                    runtime.perform(runtime.core().receive(from, envelope));
+                }
+            } catch (Error e) {
+                runtime.fail(e);
+            }
+        }
     }
 
     @Override

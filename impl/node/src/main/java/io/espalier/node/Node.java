@@ -7,26 +7,19 @@ import io.espalier.core.ProcessMap;
 import io.espalier.core.ProcessName;
 import io.espalier.core.Ranks;
 import io.espalier.core.Tree;
-import io.espalier.core.fence.Outcome;
-import io.espalier.core.machine.Payload;
-import io.espalier.core.node.CallId;
 import io.espalier.core.node.GroupInfo;
 import io.espalier.core.node.GroupTable;
 import io.espalier.core.node.NodeConfig;
 import io.espalier.core.node.NodeCore;
 import io.espalier.core.node.Output;
 import io.espalier.core.node.Request;
-import io.espalier.node.runtime.NodeFuture;
 import io.espalier.node.runtime.NodeRuntime;
 import io.espalier.node.runtime.Platform;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.checkerframework.checker.lock.qual.GuardSatisfied;
@@ -34,7 +27,7 @@ import org.checkerframework.checker.lock.qual.GuardSatisfied;
 /**
  * One daemon's place in a tree of nodes that synchronise by fences, and exchange messages and broadcasts.
  *
- * <p>A node's n-th call of {@link #barrier} or {@link #allgather} enters round n, whatever became of the calls before.
+ * <p>A node's n-th call of {@link #barrier}, {@link #allgather} or {@link #allreduce(long[], Reduction, Duration) allreduce} enters round n, whatever became of the calls before.
  * A call ends by its timeout plus the {@linkplain NodeBuilder#grace grace period}: with a result, a {@link
  * FenceAbortedException} or a {@link FenceUnknownException}. Cancelling its future asks the root to abort the round,
  * which may be too late to stop the others from completing it.
@@ -52,18 +45,19 @@ import org.checkerframework.checker.lock.qual.GuardSatisfied;
  */
 public final class Node implements AutoCloseable {
     private final NodeConfig config;
-    private final GroupInfo world;
     private final Platform platform;
     private final Runnable beforeClosing;
-    private final Aborts aborts = new Aborts();
+    private final Calls calls;
+    private final Fence world;
     private final LockedRuntime locked;
 
     private Node(NodeRuntime runtime, Runnable beforeClosing) {
         this.config = runtime.config();
-        this.world = config.world();
         this.platform = runtime.platform();
         this.beforeClosing = beforeClosing;
-        this.locked = new LockedRuntime(runtime);
+        this.calls = new Calls(runtime);
+        this.world = new Fence(calls, config.world());
+        this.locked = calls.locked;
     }
 
     /**
@@ -124,7 +118,7 @@ public final class Node implements AutoCloseable {
      * @throws IllegalStateException if its last call has not ended, this node is closed, or it is a newcomer
      */
     public CompletableFuture<Void> barrier(Duration timeout) {
-        return new Fence(this, world).barrier(timeout);
+        return world.barrier(timeout);
     }
 
     /**
@@ -134,7 +128,30 @@ public final class Node implements AutoCloseable {
      * @throws IllegalStateException if its last call has not ended, this node is closed, or it is a newcomer
      */
     public CompletableFuture<Gathered> allgather(byte[] payload, Duration timeout) {
-        return new Fence(this, world).allgather(payload, timeout);
+        return world.allgather(payload, timeout);
+    }
+
+    /**
+     * Enters the next round with a copy of {@code values}. The future completes with those nodes' values combined, index by
+     * index (F9). If they differ in the length, the reduction or the kind of call, the round is {@linkplain
+     * FenceAbortedException#MISMATCH aborted}.
+     *
+     * @throws IllegalArgumentException if the values are over the payload limit, or the timeout is negative
+     * @throws IllegalStateException if its last call has not ended, this node is closed, or it is a newcomer
+     */
+    public CompletableFuture<long[]> allreduce(long[] values, Reduction reduction, Duration timeout) {
+        return world.allreduce(values, reduction, timeout);
+    }
+
+    /**
+     * As {@link #allreduce(long[], Reduction, Duration)}. All get the same bits, which depend on the tree but not on the order
+     * in which the values arrive.
+     *
+     * @throws IllegalArgumentException if the values are over the payload limit, or the timeout is negative
+     * @throws IllegalStateException if its last call has not ended, this node is closed, or it is a newcomer
+     */
+    public CompletableFuture<double[]> allreduce(double[] values, Reduction reduction, Duration timeout) {
+        return world.allreduce(values, reduction, timeout);
     }
 
     /**
@@ -145,7 +162,7 @@ public final class Node implements AutoCloseable {
      * @throws IllegalStateException if this node is closed or at its queue limit, or it is a newcomer
      */
     public CompletableFuture<Gathered> outcome(long round, Duration timeout) {
-        return new Fence(this, world).outcome(round, timeout);
+        return world.outcome(round, timeout);
     }
 
     /**
@@ -154,7 +171,7 @@ public final class Node implements AutoCloseable {
      * @throws IllegalStateException if this node is a newcomer
      */
     public FenceStatus status() {
-        return status(world);
+        return world.status();
     }
 
     // Messages
@@ -168,7 +185,8 @@ public final class Node implements AutoCloseable {
      * @throws IllegalStateException if this node is closed or at its queue limit
      */
     public CompletableFuture<Void> send(ProcessName target, int tag, byte[] data, Duration timeout) {
-        return confirm("a message to " + target, new Request.Send(target, tag, checked(data)), timeout);
+        return calls.confirm(
+                () -> "a message to " + target, new Request.Send(target, tag, calls.checked(data)), timeout);
     }
 
     /**
@@ -201,7 +219,7 @@ public final class Node implements AutoCloseable {
      * @throws IllegalStateException if this node is closed or at its queue limit
      */
     public CompletableFuture<Void> broadcastToJob(int job, int tag, byte[] data, Duration timeout) {
-        return confirm("a broadcast", new Request.Broadcast(job, tag, checked(data)), timeout);
+        return calls.confirm(() -> "a broadcast", new Request.Broadcast(job, tag, calls.checked(data)), timeout);
     }
 
     /**
@@ -241,7 +259,7 @@ public final class Node implements AutoCloseable {
      * @throws IllegalStateException if this node is closed or at its queue limit
      */
     public CompletableFuture<Fence> open(String name, Group group, Duration timeout) {
-        return opening("opening '" + name + "'", new Request.Open(name, group), timeout);
+        return calls.opening("opening '" + name + "'", new Request.Open(name, group), timeout);
     }
 
     /**
@@ -253,7 +271,7 @@ public final class Node implements AutoCloseable {
      * @throws IllegalStateException if this node is closed or at its queue limit
      */
     public CompletableFuture<Fence> launch(int job, ProcessMap map, Duration timeout) {
-        return opening("launching job " + checkedJob(job), new Request.Launch(job, map), timeout);
+        return calls.opening("launching job " + checkedJob(job), new Request.Launch(job, map), timeout);
     }
 
     /**
@@ -263,7 +281,7 @@ public final class Node implements AutoCloseable {
      * @throws IllegalStateException if this node is closed or at its queue limit
      */
     public CompletableFuture<Fence> job(int job, Duration timeout) {
-        return opening("waiting for job " + checkedJob(job), new Request.AwaitJob(job), timeout);
+        return calls.opening("waiting for job " + checkedJob(job), new Request.AwaitJob(job), timeout);
     }
 
     /**
@@ -319,9 +337,11 @@ public final class Node implements AutoCloseable {
      */
     public CompletableFuture<Void> grow(NodeMap map, Duration timeout) {
         requireRoot("grow the tree");
-        Ranks newcomers = locked.ask(runtime -> groups(open(runtime)).newcomersOf(map));
-        return confirm(
-                "a launch broadcast", new Request.Grow(map, platform.transport().contacts(newcomers)), timeout);
+        Ranks newcomers = locked.ask(runtime -> groups(calls.open(runtime)).newcomersOf(map));
+        return calls.confirm(
+                () -> "a launch broadcast",
+                new Request.Grow(map, platform.transport().contacts(newcomers)),
+                timeout);
     }
 
     /**
@@ -370,7 +390,7 @@ public final class Node implements AutoCloseable {
         return "node " + config.id() + " of family " + config.setup().family();
     }
 
-    // For Fence and NodeBuilder
+    // For NodeBuilder and the simulator
 
     static Node start(NodeRuntime runtime, Runnable beforeClosing) {
         Node node = new Node(runtime, beforeClosing);
@@ -378,124 +398,17 @@ public final class Node implements AutoCloseable {
         return node;
     }
 
-    <T> CompletableFuture<T> enter(
-            GroupInfo group, int member, byte[] data, Duration timeout, Function<Gathered, T> result) {
-        Payload payload = checked(data);
-        long nanos = checked(timeout);
-        return locked.change(runtime -> {
-            CallId call = open(runtime).nextCall(group, member);
-            NodeFuture<T> future =
-                    platform.executor().<T>newFuture(() -> locked.inBackground(later -> later.cancel(call)));
-            runtime.enter(
-                    call,
-                    payload,
-                    nanos,
-                    future,
-                    ended -> end(future, group, call.round(), ended.outcome(), ended.whyUnknown(), result));
-            return future;
-        });
-    }
-
-    CompletableFuture<Gathered> outcome(GroupInfo group, long round, Duration timeout) {
-        long nanos = checked(timeout);
-        NodeFuture<Gathered> future = platform.executor().<Gathered>newFuture(() -> {});
-        act(runtime -> {
-            runtime.core().requireEntered(group, round);
-            runtime.request(new Request.Recall(group.id(), round), nanos, future, answer -> {
-                if (answer instanceof Output.Recalled recalled) {
-                    this.<Gathered>end(future, group, round, recalled.outcome(), recalled.whyUnknown(), all -> all);
-                } else if (answer instanceof Output.NotConfirmed failure) {
-                    future.fail(withFailure(new FenceUnknownException(group, round, failure.why())));
-                }
-            });
-        });
-        return future;
-    }
-
-    private <T> void end(
-            NodeFuture<T> future,
-            GroupInfo group,
-            long round,
-            Outcome outcome,
-            String whyUnknown,
-            Function<Gathered, T> result) {
-        if (outcome instanceof Outcome.Completed completed) {
-            future.succeed(result.apply(new Gathered(round, group.roster().size(), completed.data())));
-        } else if (outcome instanceof Outcome.Aborted aborted) {
-            future.fail(aborts.exceptionFor(group, round, aborted.verdict()));
-        } else {
-            future.fail(withFailure(new FenceUnknownException(group, round, whyUnknown)));
-        }
-    }
-
-    /** Gives the exception the error that has ended this node, if one has. */
-    private RuntimeException withFailure(RuntimeException problem) {
-        locked.failure().ifPresent(cause -> problem.initCause(cause));
-        return problem;
-    }
-
-    FenceStatus status(GroupInfo group) {
-        return locked.ask(runtime -> new FenceStatus(runtime.core().fence(group).progress()));
-    }
-
-    CompletableFuture<Void> release(GroupInfo group, Duration timeout) {
-        return confirm("releasing '" + group.name() + "'", new Request.Release(group.id()), timeout);
-    }
-
-    // Requests. Each has words that name it in an error.
-
-    private CompletableFuture<Void> confirm(String what, Request request, Duration timeout) {
-        return this.<Void>request(what, request, timeout, (future, group) -> future.succeed(null));
-    }
-
-    private CompletableFuture<Fence> opening(String what, Request request, Duration timeout) {
-        return this.<Fence>request(what, request, timeout, (future, group) -> {
-            if (group.isPresent()) {
-                future.succeed(new Fence(this, group.get()));
-            } else {
-                future.fail(
-                        new DeliveryException(what, DeliveryException.RELEASED, "another node has released it since"));
-            }
-        });
-    }
-
-    private <T> CompletableFuture<T> request(
-            String what, Request request, Duration timeout, BiConsumer<NodeFuture<T>, Optional<GroupInfo>> success) {
-        long nanos = checked(timeout);
-        NodeFuture<T> future = platform.executor().<T>newFuture(() -> {});
-        act(runtime -> runtime.request(request, nanos, future, answer -> {
-            if (answer instanceof Output.Confirmed confirmed) {
-                success.accept(future, confirmed.group());
-            } else if (answer instanceof Output.NotConfirmed failure) {
-                future.fail(withFailure(new DeliveryException(what, failure)));
-            }
-        }));
-        return future;
+    Fence fence(GroupInfo group) {
+        return new Fence(calls, group);
     }
 
     private Subscription subscribe(String what, Function<NodeRuntime, Runnable> adding) {
-        Runnable removal = locked.change(runtime -> adding.apply(open(runtime)));
+        Runnable removal = locked.change(runtime -> adding.apply(calls.open(runtime)));
         return new Subscription(what + " at node " + id(), () -> locked.inBackground(unused -> removal.run()));
     }
 
     private static GroupTable groups(NodeRuntime runtime) {
         return runtime.core().protocols().groups();
-    }
-
-    private Payload checked(byte[] data) {
-        if (data.length > config.payloadLimit()) {
-            throw new IllegalArgumentException(
-                    "a payload of " + data.length + " bytes is over the payload limit of " + config.payloadLimit());
-        }
-        return Payload.copyOf(data);
-    }
-
-    private static long checked(Duration timeout) {
-        if (timeout.isNegative()) {
-            throw new IllegalArgumentException("the timeout is negative: " + timeout);
-        }
-        // This conversion saturates, so "for ever" is a fine timeout.
-        return TimeUnit.NANOSECONDS.convert(timeout);
     }
 
     private static int checkedJob(int job) {
@@ -511,22 +424,12 @@ public final class Node implements AutoCloseable {
         }
     }
 
-    private NodeRuntime open(NodeRuntime runtime) {
-        if (runtime.isClosed()) {
-            throw new IllegalStateException("node " + id() + " is closed");
-        }
-        return runtime;
-    }
-
-    private void act(Consumer<NodeRuntime> task) {
-        var unused = locked.change(runtime -> {
-            task.accept(open(runtime));
-            return true;
-        });
-    }
-
     /** For a call that has no future to fail. */
     private void order(Function<NodeCore, List<Output>> input) {
-        act(runtime -> locked.input(input));
+        var unused = locked.change(runtime -> {
+            calls.open(runtime);
+            locked.input(input);
+            return true;
+        });
     }
 }

@@ -19,6 +19,6 @@ final class SimulatorAccess extends NodeAccess {
 
     @Override
     public Fence fence(Node node, GroupInfo group) {
-        return new Fence(node, group);
+        return node.fence(group);
     }
 }

@@ -46,10 +46,12 @@ class RefusalTest {
                 Socket second = outsider();
                 Socket third = outsider()) {
             assertThat(first.getInputStream().read()).isEqualTo(-1);
+            Nodes.await(() -> !closedForTheLimit().isEmpty());
             assertThat(closedForTheLimit()).singleElement().asString().contains(":" + first.getLocalPort() + "]");
 
             assertRoundCompletes(List.of(root, nodes.start(nodes.builder(Via.TCP, 1, 2))), "");
             assertThat(second.getInputStream().read()).isEqualTo(-1);
+            Nodes.await(() -> closedForTheLimit().size() > 1);
             assertThat(closedForTheLimit()).hasSize(2).noneMatch(line -> line.contains(":" + third.getLocalPort()));
             log.await("WARNING node 0 closes its oldest");
             assertThat(log.containing("WARNING node 0 closes its oldest")).hasSize(1);

@@ -68,7 +68,14 @@ class SteppedDescriptionsTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"DEADLINE, deadline", "CANCEL, cancel", "LOST, lost", "LIMIT, limit", "MISSED, missed"})
+    @CsvSource({
+        "DEADLINE, deadline",
+        "CANCEL, cancel",
+        "LOST, lost",
+        "LIMIT, limit",
+        "MISMATCH, mismatch",
+        "MISSED, missed"
+    })
     void eachReasonHasItsWordAndAConstant(AbortReason.Cause cause, String word) throws ReflectiveOperationException {
         GroupInfo world = Node.builder(0, 2).config().world();
         AbortReason reason = new AbortReason(cause, NOBODY, NOBODY, NOBODY, NOBODY, NOBODY);

@@ -149,8 +149,7 @@ class TlsTest {
                 .toList();
         assertThat(java.waitFor()).isZero();
         assertThat(loaded).anyMatch(line -> line.contains(".socket.Connection "));
-        assertThat(loaded.stream()
-                        .filter(line -> line.matches(".* (javax\\.net\\.ssl|io\\.netty\\.handler\\.ssl)\\..*")))
+        assertThat(loaded.stream().filter(line -> line.matches(".* (javax\\.net\\.ssl\\.|\\S*TlsLayer).*")))
                 .isEmpty();
     }
 

@@ -3,7 +3,7 @@ package io.espalier.proof;
 import io.espalier.kit.Model;
 import java.util.List;
 
-/** Barrier, ExactData and OneOutcome. */
+/** Barrier, ExactData, OneOutcome and ExactReduction. */
 class FenceProofTest extends ProtocolProof {
     FenceProofTest() {
         super("FenceProof");
@@ -15,6 +15,12 @@ class FenceProofTest extends ProtocolProof {
                 Mutant.of("Barrier"),
                 Mutant.of("ExactData"),
                 Mutant.of("OneOutcome"),
+                Mutant.of("ExactReduction"),
+                new Mutant(
+                        "lets member 1000 disagree on a reduction",
+                        "FenceNode.tla",
+                        "IsMismatched(s.tally.data, Member)",
+                        "IsMismatched(s.tally.data, Member \\ {1000})"),
                 new Mutant(
                         "counts a message that is 1000 rounds old",
                         "FenceNode.tla",
@@ -43,6 +49,7 @@ class FenceProofTest extends ProtocolProof {
                 tie("FenceTie", "fence-1"),
                 tie("FenceTie", "fence-2", "Timeouts=0", "Failures=0", "Drops=1", "Ticks=TRUE"),
                 tie("FenceTie", "fence-3-limit"),
+                tie("FenceTie", "reduction-3-repair", "Rounds=1"),
                 tie("FenceTie", "fence-3-timeout", "Layouts<-Chain", "Impatient={2}"),
                 tie("FenceTie", "fence-3-crash", "Layouts<-Chain", "Home<-Uneven"));
     }

@@ -22,6 +22,8 @@ public record AbortReason(Cause cause, Ranks absent, Ranks cancelled, Ranks lost
         CANCEL,
         LOST,
         LIMIT,
+        /** Members disagree on the kind of call, the operation or the length of a reduction. */
+        MISMATCH,
         /** The member heard of the abort only after a later round was decided, and its verdict is forgotten. */
         MISSED
     }

@@ -21,11 +21,8 @@ public final class EarlyMessageBuffer extends Machine {
             Data data = message instanceof FenceMessage.Contribution contribution
                     ? contribution.data()
                     : message instanceof FenceMessage.Decision decision ? decision.data() : Data.NONE;
-            long bytes = OVERHEAD_BYTES;
-            for (Data.Entry entry : data) {
-                bytes += OVERHEAD_BYTES + entry.payload().size();
-            }
-            return new Arrive(from, group, message, bytes);
+            long parts = 1L + data.entries().size() + data.arrays().size();
+            return new Arrive(from, group, message, parts * OVERHEAD_BYTES + data.bytes());
         }
     }
 

@@ -15,10 +15,16 @@ final class MemberCall {
         OVERDUE
     }
 
+    final transient int member;
+
     long round;
     Phase phase = Phase.IDLE;
     Payload payload = Payload.EMPTY;
     final Set<Long> cancelled = new TreeSet<>();
+
+    MemberCall(int member) {
+        this.member = member;
+    }
 
     boolean isWaiting() {
         return phase != Phase.IDLE;

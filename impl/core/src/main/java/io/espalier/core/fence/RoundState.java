@@ -3,8 +3,6 @@ package io.espalier.core.fence;
 import io.espalier.core.Ranks;
 import io.espalier.core.fence.FenceMessage.Report;
 import io.espalier.core.machine.Payload;
-import java.util.HashSet;
-import java.util.Set;
 import org.checkerframework.checker.nullness.qual.Nullable;
 
 /** What a node has gathered for its one open round. Every earlier round is decided. Spec: {@code NewTally}. */
@@ -13,10 +11,10 @@ final class RoundState {
     final Gathering data = new Gathering();
 
     /** Own members whose payload is in the data. */
-    final Set<Integer> local = new HashSet<>();
+    final GrowingRanks local = new GrowingRanks();
 
     /** Children whose whole subtree is in the data. */
-    final Set<Integer> got = new HashSet<>();
+    final GrowingRanks got = new GrowingRanks();
 
     /** Members known to have entered, besides those below {@link #got}. */
     final GrowingRanks entered = new GrowingRanks();
@@ -52,21 +50,23 @@ final class RoundState {
     }
 
     Ranks got() {
-        return Ranks.of(got.stream().mapToInt(child -> child));
+        return got.toRanks();
     }
 
     /** Moves what an own member did in this round from its call to here. Spec: {@code CountOwn}. */
-    void count(int member, MemberCall call) {
+    void count(int self, MemberCall call) {
+        int member = call.member;
         if (call.round >= round) {
             if (entered.add(member)) {
                 census = null;
             }
-            if (call.cancelled.contains(round) && cancelled.add(member)) {
+            if (!call.cancelled.isEmpty() && call.cancelled.contains(round) && cancelled.add(member)) {
                 census = null;
             }
             if (call.round == round && call.isWaiting()) {
-                local.add(member);
-                data.add(member, call.payload);
+                if (local.add(member)) {
+                    data.add(self, member, call.payload);
+                }
                 markOverdueIf(call.phase == MemberCall.Phase.OVERDUE);
             } else {
                 // A call that ended undecided and was not cancelled has run out of time.
@@ -76,7 +76,9 @@ final class RoundState {
         if (call.round <= round) {
             call.payload = Payload.EMPTY;
         }
-        call.cancelled.removeIf(earlier -> earlier <= round);
+        if (!call.cancelled.isEmpty()) {
+            call.cancelled.removeIf(earlier -> earlier <= round);
+        }
     }
 
     void merge(Report report) {

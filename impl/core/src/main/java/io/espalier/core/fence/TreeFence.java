@@ -24,6 +24,10 @@ public final class TreeFence extends Machine {
     private final transient Layout layout;
     private final transient GroupMembers roster;
     private final transient long limitBytes;
+
+    /** The values of {@link #calls}, for loops that need no iterator. */
+    private final transient MemberCall[] own;
+
     private transient boolean hasLostHost;
     private transient long latestRound;
 
@@ -42,8 +46,9 @@ public final class TreeFence extends Machine {
         this.limitBytes = limitBytes;
         this.place = Neighbours.of(self, Ranks.of(), layout, roster);
         for (int member : roster.membersOn(self)) {
-            calls.put(member, new MemberCall());
+            calls.put(member, new MemberCall(member));
         }
+        this.own = calls.values().toArray(new MemberCall[0]);
     }
 
     /** Returns the round of the member's latest call, or 0. */
@@ -230,7 +235,7 @@ public final class TreeFence extends Machine {
 
     private void onContribution(int from, Contribution contribution) {
         if (!tally.overflow && tally.got.add(from)) {
-            tally.data.addAll(contribution.data());
+            tally.data.addAll(from, contribution.data());
             tally.forgetSubtrees();
         }
     }
@@ -263,7 +268,8 @@ public final class TreeFence extends Machine {
     private void onAdopt(Ranks lost) {
         int oldParent = place.parent();
         place = Neighbours.of(self, lost, layout, roster);
-        tally.got.removeIf(lost::contains);
+        tally.got.removeAll(lost);
+        tally.data.dropArraysFrom(lost);
         tally.forgetSubtrees();
         // Only the root decides, and nothing after a final abort.
         hasLostHost = self == Tree.ROOT
@@ -276,11 +282,11 @@ public final class TreeFence extends Machine {
 
     private void onEnd() {
         ended = true;
-        calls.forEach((member, call) -> {
+        for (MemberCall call : own) {
             if (call.isWaiting()) {
-                tell(member, new Outcome.Unknown());
+                tell(call.member, new Outcome.Unknown());
             }
-        });
+        }
     }
 
     // What follows each input
@@ -288,7 +294,7 @@ public final class TreeFence extends Machine {
     /** The spec counts all own members after each input, which changes nothing for those whose call is the same. */
     private void recount(int member) {
         if (!ended && !news.isFinal()) {
-            tally.count(member, call(member));
+            tally.count(self, call(member));
         }
     }
 
@@ -296,7 +302,9 @@ public final class TreeFence extends Machine {
         while (!ended && !news.isFinal()) {
             if (!tally.isCounted) {
                 tally.isCounted = true;
-                calls.forEach(tally::count);
+                for (MemberCall call : own) {
+                    tally.count(self, call);
+                }
             }
             tally.overflow |= tally.data.bytes() > limitBytes;
             if (self != Tree.ROOT) {
@@ -320,6 +328,8 @@ public final class TreeFence extends Machine {
             abort(Cause.CANCEL);
         } else if (tally.overflow) {
             abort(Cause.LIMIT);
+        } else if (isWhole() && tally.data.isMismatched(roster.size())) {
+            abort(Cause.MISMATCH);
         } else if (isWhole()) {
             learn(new LastDecision(tally.round, tally.round, tally.data.toData(), AbortReason.NONE));
         } else if (tally.overdue && isConclusive()) {
@@ -376,7 +386,9 @@ public final class TreeFence extends Machine {
     }
 
     private void learn(LastDecision latest) {
-        send(place.audience(), latest.toDecision(news.decided()));
+        if (!place.audience().isEmpty()) {
+            send(place.audience(), latest.toDecision(news.decided()));
+        }
         news = latest;
         open(latest.decided() + 1);
         tellDecided();
@@ -390,7 +402,9 @@ public final class TreeFence extends Machine {
     }
 
     private void tellDecided() {
-        calls.forEach((member, call) -> tellIfDecided(member, call));
+        for (MemberCall call : own) {
+            tellIfDecided(call.member, call);
+        }
     }
 
     private void tellIfDecided(int member, MemberCall call) {
@@ -409,7 +423,7 @@ public final class TreeFence extends Machine {
     // What the node knows
 
     private boolean isWhole() {
-        return tally.local.size() == calls.size()
+        return tally.local.size() == own.length
                 && tally.got.size() == place.children().size()
                 && !tally.overflow;
     }
@@ -432,7 +446,7 @@ public final class TreeFence extends Machine {
     }
 
     private MemberCall call(int member) {
-        MemberCall call = calls.get(member);
+        MemberCall call = own.length == 1 && own[0].member == member ? own[0] : calls.get(member);
         if (call == null) {
             throw new IllegalArgumentException("member " + member + " is not on node " + self);
         }

@@ -22,6 +22,8 @@ public final class RepeatFilter extends Machine {
     @StoredName("allow")
     public record Allow() implements Effect {}
 
+    private static final Allow ALLOW = new Allow();
+
     private record Sent(long round, boolean isEchoed) {}
 
     private final Map<Integer, Sent> sent = new HashMap<>();
@@ -51,7 +53,7 @@ public final class RepeatFilter extends Machine {
             send(to, new Mark(round));
         } else {
             sent.put(to, new Sent(round, false));
-            emit(new Allow());
+            emit(ALLOW);
         }
     }
 

@@ -3,6 +3,7 @@ package io.espalier.core.machine;
 import io.espalier.core.Ranks;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.PrimitiveIterator;
 
 /**
  * One protocol at one node. It is not thread-safe, and calls nothing outside itself.
@@ -11,16 +12,14 @@ import java.util.List;
  * and caches are marked {@code transient}.
  */
 public abstract class Machine {
-    private List<Effect> effects = new ArrayList<>();
+    private final List<Effect> effects = new ArrayList<>();
 
     protected Machine() {}
 
     /** Takes one input, and returns what is to be done, in order. Spec: {@code React}. */
     public final List<Effect> react(Input input) {
         handle(input);
-        List<Effect> done = effects;
-        effects = new ArrayList<>();
-        return done;
+        return Lists.drain(effects);
     }
 
     protected abstract void handle(Input input);
@@ -34,8 +33,8 @@ public abstract class Machine {
     }
 
     protected final void send(Ranks nodes, Message message) {
-        for (int to : nodes) {
-            send(to, message);
+        for (PrimitiveIterator.OfInt each = nodes.iterator(); each.hasNext(); ) {
+            send(each.nextInt(), message);
         }
     }
 

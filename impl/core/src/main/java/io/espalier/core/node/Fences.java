@@ -34,7 +34,11 @@ public final class Fences {
     /** The fences that have had an input since a tick found them idle. The others cost nothing at a heartbeat. */
     private final Map<Long, Open> active = new TreeMap<>();
 
+    /** The one that was last looked up. A round asks for its group a dozen times. */
+    private @Nullable Open recent;
+
     private static final class Open {
+        final long id;
         final GroupInfo group;
         final TreeFence fence;
         final RepeatFilter filter = new RepeatFilter();
@@ -45,6 +49,7 @@ public final class Fences {
         int last;
 
         Open(GroupInfo group, TreeFence fence) {
+            this.id = group.id();
             this.group = group;
             this.fence = fence;
         }
@@ -63,21 +68,34 @@ public final class Fences {
         }
     }
 
+    private @Nullable Open find(long group) {
+        if (recent == null || recent.id != group) {
+            recent = open.get(group);
+        }
+        return recent;
+    }
+
+    /** Returns null if the group is not open here. */
+    @Nullable
+    TreeFence fenceOf(long group) {
+        Open known = find(group);
+        return known == null ? null : known.fence;
+    }
+
     /** For questions only; inputs go through the daemon. */
     public Optional<TreeFence> of(long group) {
-        Open known = open.get(group);
-        return known == null ? Optional.empty() : Optional.of(known.fence);
+        return Optional.ofNullable(fenceOf(group));
     }
 
     /** Returns null if the group is not open here. */
     @Nullable
     RepeatFilter filterOf(long group) {
-        Open known = open.get(group);
+        Open known = find(group);
         return known == null ? null : known.filter;
     }
 
     int lastOf(long group) {
-        Open known = open.get(group);
+        Open known = find(group);
         return known == null ? 0 : known.last;
     }
 
@@ -126,21 +144,22 @@ public final class Fences {
         if (open.containsKey(group)) {
             toFence(group, new Input.End());
             open.remove(group);
+            recent = null;
             active.remove(group);
             toBuffer(new EarlyMessageBuffer.Release(group));
         }
     }
 
     /** The world is open from the start, so it needs no buffer. */
-    void receive(int from, long group, FenceMessage message, int last) {
-        Open known = message instanceof FenceMessage.Contribution ? open.get(group) : null;
+    void receive(Input.Receive input, long group, FenceMessage message, int last) {
+        Open known = message instanceof FenceMessage.Contribution ? find(group) : null;
         if (known != null && message.round() >= known.fence.openRound()) {
             known.last = last;
         }
         if (group == Protocols.WORLD) {
-            toFence(group, new Input.Receive(from, message));
+            toFence(group, input);
         } else {
-            toBuffer(EarlyMessageBuffer.Arrive.of(from, group, message));
+            toBuffer(EarlyMessageBuffer.Arrive.of(input.from(), group, message));
         }
     }
 
@@ -169,7 +188,7 @@ public final class Fences {
 
     /** A timer may outlive its group. */
     void toFence(long group, Input input) {
-        Open known = open.get(group);
+        Open known = find(group);
         if (known == null) {
             return;
         }

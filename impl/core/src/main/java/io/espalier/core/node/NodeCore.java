@@ -13,6 +13,7 @@ import io.espalier.core.flow.RepeatFilter;
 import io.espalier.core.machine.Effect;
 import io.espalier.core.machine.Input;
 import io.espalier.core.machine.Layout;
+import io.espalier.core.machine.Lists;
 import io.espalier.core.machine.Message;
 import io.espalier.core.machine.Payload;
 import io.espalier.core.membership.Admission;
@@ -111,13 +112,14 @@ public final class NodeCore {
 
     /** Throws {@link IllegalStateException} if this node does not run it. */
     public TreeFence fence(GroupInfo group) {
-        return protocols
-                .fences()
-                .of(group.id())
-                .orElseThrow(() -> new IllegalStateException(
-                        group.roster().involved().contains(id)
-                                ? "'" + group.name() + "' has been released"
-                                : "node " + id + " takes no part in '" + group.name() + "'"));
+        TreeFence fence = protocols.fences().fenceOf(group.id());
+        if (fence == null) {
+            throw new IllegalStateException(
+                    group.roster().involved().contains(id)
+                            ? "'" + group.name() + "' has been released"
+                            : "node " + id + " takes no part in '" + group.name() + "'");
+        }
+        return fence;
     }
 
     /** Names the member's next call. Throws if it cannot make one now. */
@@ -365,14 +367,13 @@ public final class NodeCore {
         if (closing.isUnderWay() && ending == null) {
             toClosing(closeProgress.review());
         }
-        List<Output> done = new ArrayList<>(outputs);
-        outputs.clear();
-        return done;
+        return Lists.drain(outputs);
     }
 
     private void take(List<ProtocolEvent> events) {
         // The JVM caches one interface for each class, and a step is cast to Output later.
-        for (Object event : events) {
+        for (int index = 0, count = events.size(); index < count; index++) {
+            Object event = events.get(index);
             if (event instanceof Step step) {
                 take(step);
             } else if (event instanceof Output.RoundEnded round) {
@@ -416,7 +417,8 @@ public final class NodeCore {
     }
 
     private void take(long group, List<Effect> effects) {
-        for (Effect effect : effects) {
+        for (int index = 0, count = effects.size(); index < count; index++) {
+            Effect effect = effects.get(index);
             if (!(effect instanceof Effect.Send send)) {
                 take(group, effect);
             } else if (send.to() != id) {

@@ -13,6 +13,7 @@ import io.espalier.core.fence.FenceMessage;
 import io.espalier.core.machine.Effect;
 import io.espalier.core.machine.Input;
 import io.espalier.core.machine.Layout;
+import io.espalier.core.machine.Lists;
 import io.espalier.core.machine.Machine;
 import io.espalier.core.machine.Message;
 import io.espalier.core.machine.Parcel;
@@ -132,7 +133,7 @@ public final class Protocols {
         } else if (from < 0) {
             return List.of();
         } else if (message instanceof FenceMessage fence) {
-            fences.receive(from, envelope.group(), fence, envelope.last());
+            fences.receive(input, envelope.group(), fence, envelope.last());
         } else if (message instanceof BroadcastMessage) {
             receiveBroadcast(input);
         } else if (message instanceof MembershipMessage.Suspicion suspicion && isAmidManyLosses()) {
@@ -337,9 +338,7 @@ public final class Protocols {
         for (Message message = loopback.poll(); message != null; message = loopback.poll()) {
             receiveRouted(new Input.Receive(self, message), (RoutedMessage) message);
         }
-        List<ProtocolEvent> done = new ArrayList<>(events);
-        events.clear();
-        return done;
+        return Lists.drain(events);
     }
 
     // From machine to machine

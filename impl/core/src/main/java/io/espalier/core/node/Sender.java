@@ -1,7 +1,6 @@
 package io.espalier.core.node;
 
 import io.espalier.core.broadcast.BroadcastMessage;
-import io.espalier.core.fence.Data;
 import io.espalier.core.fence.FenceMessage;
 import io.espalier.core.flow.RepeatFilter;
 import io.espalier.core.machine.Effect;
@@ -76,10 +75,10 @@ final class Sender {
     /** Returns the round whose payloads a message of the fence has, or 0. */
     private static long roundOfData(Message message) {
         if (message instanceof FenceMessage.Contribution contribution) {
-            return contribution.data().entries().isEmpty() ? 0 : contribution.round();
+            return contribution.data().isEmpty() ? 0 : contribution.round();
         }
         return message instanceof FenceMessage.Decision decision
-                        && !decision.data().entries().isEmpty()
+                        && !decision.data().isEmpty()
                 ? decision.completed()
                 : 0;
     }
@@ -87,22 +86,14 @@ final class Sender {
     /** Returns the bytes of the payloads in a message. */
     static long bytesOf(Message message) {
         if (message instanceof FenceMessage.Contribution contribution) {
-            return bytesOf(contribution.data());
+            return contribution.data().bytes();
         } else if (message instanceof FenceMessage.Decision decision) {
-            return bytesOf(decision.data());
+            return decision.data().bytes();
         } else if (message instanceof RoutedMessage.Letter letter) {
             return letter.parcel().data().size();
         }
         return message instanceof BroadcastMessage.Cast cast
                 ? cast.entry().parcel().data().size()
                 : 0;
-    }
-
-    private static long bytesOf(Data data) {
-        long bytes = 0;
-        for (Data.Entry entry : data) {
-            bytes += entry.payload().size();
-        }
-        return bytes;
     }
 }

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 
 /** Times fences between processes on loopback. A sample is one process's time in one round. */
@@ -49,6 +50,8 @@ public record Benchmark(int nodes, Shape shape, int bytes, int rounds, int warmU
             }
             return summarise(times);
         } finally {
+            // The root goes last, or the others would report its loss.
+            Collections.reverse(workers);
             workers.forEach(WorkerProcess::kill);
         }
     }

@@ -24,6 +24,14 @@ public final class TimedRounds {
     public interface Exchange {
         /** Returns when all have called, with each one's data by its id. */
         IntFunction<ByteBuffer> exchange(byte[] data) throws Exception;
+
+        /** Runs one more round, with fresh data, and returns whether its result is right. */
+        default boolean isRight(Participant participant, int bytes) throws Exception {
+            int next = (participant.id() + 1) % participant.size();
+            ByteBuffer got =
+                    exchange(Worker.payload(participant.id(), 1, bytes)).apply(next);
+            return got.equals(ByteBuffer.wrap(Worker.payload(next, 1, bytes)));
+        }
     }
 
     /** A contender that has started, and the port on which its root listens. */
@@ -46,7 +54,8 @@ public final class TimedRounds {
         lifeline.setDaemon(true);
         lifeline.start();
         InetSocketAddress root = new InetSocketAddress(InetAddress.getLoopbackAddress(), port);
-        Joined joined = joiner.join(new Participant(id, size, arguments[2], root, secret));
+        Participant participant = new Participant(id, size, arguments[2], root, secret);
+        Joined joined = joiner.join(participant);
         Exchange fence = joined.exchange();
         System.out.println(joined.rootPort());
 
@@ -63,10 +72,8 @@ public final class TimedRounds {
         }
         // This round keeps the work below out of slower processes' last sample.
         fence.exchange(new byte[0]);
-        int next = (id + 1) % size;
-        ByteBuffer got = fence.exchange(Worker.payload(id, 1, bytes)).apply(next);
         System.out.println(
-                got.equals(ByteBuffer.wrap(Worker.payload(next, 1, bytes)))
+                fence.isRight(participant, bytes)
                         ? Arrays.stream(times).<String>mapToObj(Long::toString).collect(Collectors.joining(" "))
                         : CallResult.WRONG_DATA);
         lifeline.join();

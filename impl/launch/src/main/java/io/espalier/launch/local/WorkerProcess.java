@@ -37,8 +37,6 @@ final class WorkerProcess {
                 // The JVM's own warnings would otherwise be taken for answers.
                 "-Xlog:disable",
                 "-Xlog:all=warning:stderr",
-                // Netty warns if it finds no hardware address, as on a machine with only loopback.
-                "-Dio.netty.machineId=02:00:00:00:00:01",
                 "-Djava.util.logging.SimpleFormatter.format=%5$s%n",
                 "-cp",
                 System.getProperty("java.class.path"),

@@ -28,8 +28,7 @@ public final class ThisProcess {
 
     /** Sets up a process whose standard streams and children belong to the job. It must come before all else here. */
     public static void prepare() throws IOException {
-        // Without these, Netty searches for a hardware address, and JNA starts ldconfig.
-        System.setProperty("io.netty.machineId", "02:00:00:00:00:01");
+        // Without this, JNA starts ldconfig.
         System.setProperty("jna.platform.library.path", "/usr/lib");
         // JNA would copy its library to the user's cache folder, which may be mounted noexec.
         System.setProperty("jna.boot.library.path", besideJna("native/com/sun/jna/" + Platform.RESOURCE_PREFIX));

@@ -24,9 +24,7 @@ public final class DaemonJvm {
             "-Xss512k",
             // The default reserves 1 GiB, which counts against ulimit -v.
             "-XX:CompressedClassSpaceSize=64m",
-            "-Dio.netty.jfr.enabled=false",
-            "-Dio.netty.leakDetection.level=disabled",
-            // Later JDKs warn of JNA and Netty, and JDK 17 lacks some of these options.
+            // Later JDKs warn of JNA, and JDK 17 lacks some of these options.
             "-XX:+IgnoreUnrecognizedVMOptions",
             "--enable-native-access=ALL-UNNAMED");
 
@@ -72,7 +70,7 @@ public final class DaemonJvm {
         List<File> own = named(all, OWN_JARS);
         return own.size() < OWN_JARS.size()
                 ? all
-                : Stream.concat(own.stream(), named(all, List.of("netty-", "jna-")).stream())
+                : Stream.concat(own.stream(), named(all, List.of("jna-")).stream())
                         .toList();
     }
 

@@ -1,8 +1,8 @@
 package io.espalier.node.net;
 
-import io.netty.util.NetUtil;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
 import java.util.List;
 
 /** One place where a node can be reached. */
@@ -60,7 +60,7 @@ public sealed interface Endpoint {
 
         @Override
         public String where() {
-            return NetUtil.toSocketAddressString(address);
+            return Addresses.text(address);
         }
 
         InetAddress ip() {
@@ -72,7 +72,11 @@ public sealed interface Endpoint {
             for (int bit = prefix; bit < Byte.SIZE * bytes.length; bit++) {
                 bytes[bit / Byte.SIZE] &= (byte) ~(0x80 >> (bit % Byte.SIZE));
             }
-            return NetUtil.bytesToIpAddress(bytes) + "/" + prefix;
+            try {
+                return Addresses.text(InetAddress.getByAddress(bytes)) + "/" + prefix;
+            } catch (UnknownHostException e) {
+                throw new AssertionError("they are as many bytes as an address has", e);
+            }
         }
     }
 }

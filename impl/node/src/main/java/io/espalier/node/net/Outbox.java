@@ -20,10 +20,13 @@ import org.checkerframework.checker.nullness.qual.Nullable;
  * the oldest goes past {@link #CAPACITY}. Not thread-safe.
  */
 public final class Outbox {
-    static final int CAPACITY = 1024;
+    public static final int CAPACITY = 1024;
 
     private final Map<Topic, Envelope> held = new LinkedHashMap<>();
     private final Set<Topic> small = new LinkedHashSet<>();
+
+    /** The only message, which mostly leaves before another comes, and so needs no topic. */
+    private @Nullable Envelope only;
 
     /** How many messages with data have joined the end of the queue. */
     private long dataCount;
@@ -39,6 +42,18 @@ public final class Outbox {
     public Outbox() {}
 
     public void add(Envelope envelope) {
+        Envelope first = only;
+        if (first == null && held.isEmpty()) {
+            only = envelope;
+            return;
+        } else if (first != null) {
+            only = null;
+            hold(first);
+        }
+        hold(envelope);
+    }
+
+    private void hold(Envelope envelope) {
         Topic topic = topicOf(envelope);
         if (held.put(topic, envelope) != null) {
             return;
@@ -52,18 +67,21 @@ public final class Outbox {
 
     /** Removes and returns the oldest message, if there is one. */
     public @Nullable Envelope poll() {
-        return held.isEmpty() ? null : remove(held.keySet().iterator().next());
+        Envelope first = only;
+        only = null;
+        return held.isEmpty() ? first : remove(held.keySet().iterator().next());
     }
 
     public int size() {
-        return held.size();
+        return only == null ? held.size() : 1;
     }
 
     public boolean isEmpty() {
-        return held.isEmpty();
+        return size() == 0;
     }
 
     public void clear() {
+        only = null;
         held.clear();
         small.clear();
     }

@@ -41,6 +41,11 @@ public interface Transport extends LinkStatus {
         return Optional.empty();
     }
 
+    /** Returns how threads wait for the node. */
+    default Poller poller() {
+        return Poller.PARKING;
+    }
+
     /** Returns how many messages wait for a peer to be reached, or to read. */
     default int queued() {
         return 0;
@@ -70,6 +75,9 @@ public interface Transport extends LinkStatus {
 
         /** Logs a warning, without waiting for the logger. */
         void onWarning(String text);
+
+        /** The same for a line that only helps to debug. */
+        default void onDetail(String text) {}
 
         /** One of the transport's threads has met an error, such as a lack of memory. It ends the node. */
         void onError(Throwable problem);

@@ -2,6 +2,7 @@ package io.espalier.node.runtime;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.espalier.node.net.Poller;
 import java.lang.System.Logger.Level;
 import java.util.ArrayDeque;
 import java.util.Queue;
@@ -14,7 +15,7 @@ import org.checkerframework.checker.nullness.qual.Nullable;
 
 /**
  * Runs a node's callbacks one at a time, in order. If one only ends a thread's wait and none is before it, that thread
- * runs it, which saves a fence one of its three thread switches. An overdue completion goes next, and gets a spare thread
+ * runs it. Between callbacks, this thread reads the sockets itself. So a round needs no thread switch. An overdue completion goes next, and gets a spare thread
  * if the callback before it does not return. No error ends the thread, as it would one of the JDK's pools.
  */
 final class CallbackThread implements UserExecutor {
@@ -32,10 +33,14 @@ final class CallbackThread implements UserExecutor {
     private record Overdue(Runnable completion, long since) {}
 
     private final Function<Runnable, Thread> threads;
+    private final Poller poller;
     private final LogThread log;
     private final Queue<Runnable> queue = new ArrayDeque<>();
     private final Queue<Overdue> overdue = new ArrayDeque<>();
     private @Nullable Thread worker;
+
+    /** The worker's, from the end of a callback until the next. */
+    private @Nullable Wait wait;
 
     /** Whether the worker, or a waiting thread in its place, has a callback. */
     private boolean isBusy;
@@ -45,7 +50,8 @@ final class CallbackThread implements UserExecutor {
     private boolean hasSpare;
     private boolean isShutDown;
 
-    CallbackThread(Function<Runnable, Thread> threads, Level logLevel) {
+    CallbackThread(Function<Runnable, Thread> threads, Poller poller, Level logLevel) {
+        this.poller = poller;
         this.threads = threads;
         this.log = new LogThread(logLevel);
     }
@@ -62,17 +68,27 @@ final class CallbackThread implements UserExecutor {
     }
 
     @Override
+    public <T> NodeFuture<T> newFuture(@Nullable Runnable onAbandon) {
+        return new NodeFuture<>(onAbandon, poller);
+    }
+
+    @Override
     public synchronized void execute(Runnable task) {
-        if (!isBusy
-                && queue.isEmpty()
-                && task instanceof Completion completion
-                && completion.future.offerToWaiter(() -> runLent(task))) {
-            isBusy = true;
-            busySince = System.nanoTime();
-        } else {
-            queue.add(task);
-            wake();
+        queue.add(task);
+        wake();
+    }
+
+    @Override
+    public synchronized boolean handOver(Runnable task) {
+        if (isBusy
+                || !queue.isEmpty()
+                || !(task instanceof Completion completion)
+                || !completion.future.offerToWaiter(new Lent(completion))) {
+            return false;
         }
+        isBusy = true;
+        busySince = System.nanoTime();
+        return true;
     }
 
     @Override
@@ -119,27 +135,40 @@ final class CallbackThread implements UserExecutor {
 
     private void wake() {
         Thread own = worker;
-        if (own != null && !isBusy) {
+        if (own != null && !isBusy && (wait == null || !wait.end(null))) {
             LockSupport.unpark(own);
         }
     }
 
-    private void runLent(Runnable task) {
-        try {
-            task.run();
-        } finally {
-            synchronized (this) {
-                isBusy = false;
-                if (!queue.isEmpty() || isShutDown) {
-                    wake();
-                }
+    /** A completion that a waiting thread runs in the worker's place. */
+    private final class Lent implements Runnable {
+        private final Completion completion;
+
+        Lent(Completion completion) {
+            this.completion = completion;
+        }
+
+        @Override
+        public void run() {
+            try {
+                CallbackThread.run(completion);
+            } finally {
+                onLentDone();
             }
+        }
+    }
+
+    private synchronized void onLentDone() {
+        isBusy = false;
+        if (!queue.isEmpty() || isShutDown) {
+            wake();
         }
     }
 
     private void work() {
         for (boolean hadTask = false; ; ) {
             Runnable task;
+            Wait begun;
             synchronized (this) {
                 isBusy &= !hadTask;
                 task = isBusy
@@ -148,6 +177,8 @@ final class CallbackThread implements UserExecutor {
                 if (task == null && !isBusy && isShutDown) {
                     return;
                 }
+                begun = hadTask && task == null ? newWait() : null;
+                wait = begun;
                 hadTask = task != null;
                 if (hadTask) {
                     isBusy = true;
@@ -155,11 +186,21 @@ final class CallbackThread implements UserExecutor {
                 }
             }
             Thread.interrupted(); // One callback's interrupt is not for the next.
-            if (task == null) {
-                LockSupport.park();
-            } else {
+            if (task != null) {
                 run(task);
+            } else if (begun != null) {
+                var unused = begun.await(Wait.LONGEST_NANOS);
+            } else {
+                LockSupport.park();
             }
+        }
+    }
+
+    private @Nullable Wait newWait() {
+        try {
+            return new Wait(poller);
+        } catch (OutOfMemoryError e) {
+            return null; // It only saves time.
         }
     }
 
@@ -204,7 +245,7 @@ final class CallbackThread implements UserExecutor {
         return first != null && ((isBusy && now - busySince >= BLOCKED_NANOS) || now - first.since() >= OVERDUE_NANOS);
     }
 
-    private void run(Runnable task) {
+    private static void run(Runnable task) {
         while (true) {
             try {
                 task.run();

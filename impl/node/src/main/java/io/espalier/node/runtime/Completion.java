@@ -1,28 +1,33 @@
 package io.espalier.node.runtime;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-
 /** The callback that completes one future, and does nothing else. It may be queued twice, and has its effect once. */
-final class Completion implements Runnable {
+abstract class Completion implements Runnable {
     final NodeFuture<?> future;
 
-    private final Runnable action;
-    private final AtomicBoolean isTaken = new AtomicBoolean();
+    private boolean isTaken;
 
-    Completion(NodeFuture<?> future, Runnable action) {
+    Completion(NodeFuture<?> future) {
         this.future = future;
-        this.action = action;
     }
 
+    abstract void complete();
+
     @Override
-    public void run() {
-        if (!isTaken.getAndSet(true)) {
+    public final void run() {
+        if (!setTaken(true)) {
             try {
-                action.run();
+                complete();
             } catch (OutOfMemoryError e) {
-                isTaken.set(false); // So that it can be tried again.
+                setTaken(false); // So that it can be tried again.
                 throw e;
             }
         }
+    }
+
+    /** Returns whether it was taken before. */
+    private synchronized boolean setTaken(boolean taken) {
+        boolean was = isTaken;
+        isTaken = taken;
+        return was;
     }
 }

@@ -21,21 +21,43 @@ final class Completions {
     }
 
     /** Without a timer, the call's time is up. */
-    void add(@Nullable Timer timer, NodeFuture<?> future, Runnable action) {
+    <T> void add(@Nullable Timer timer, Caller<T> caller, T end) {
+        Ending<T> completion = new Ending<>(caller, end);
         if (timer == null) {
-            Completion late = new Completion(future, action);
-            executor.execute(late);
-            executor.overtake(late);
-            return;
-        }
-        Completion completion = new Completion(future, () -> {
+            executor.execute(completion);
+            executor.overtake(completion);
+        } else if (executor.handOver(completion)) {
             clock.cancel(timer);
-            waiting.remove(timer);
-            stopClockIfIdle();
-            action.run();
-        });
-        waiting.put(timer, completion);
-        executor.execute(completion);
+        } else {
+            completion.timer = timer;
+            waiting.put(timer, completion);
+            executor.execute(completion);
+        }
+    }
+
+    private final class Ending<T> extends Completion {
+        private final Caller<T> caller;
+        private final T end;
+
+        /** It is set if the completion has to wait for its turn. */
+        private @Nullable Timer timer;
+
+        Ending(Caller<T> caller, T end) {
+            super(caller.future());
+            this.caller = caller;
+            this.end = end;
+        }
+
+        @Override
+        void complete() {
+            Timer running = timer;
+            if (running != null) {
+                clock.cancel(running);
+                waiting.remove(running);
+                stopClockIfIdle();
+            }
+            caller.complete(end);
+        }
     }
 
     /** Returns whether the timer is that of a call which has ended. */

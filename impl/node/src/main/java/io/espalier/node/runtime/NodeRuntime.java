@@ -44,14 +44,11 @@ public final class NodeRuntime {
     private static final boolean HAS_FLIGHT_RECORDER =
             ModuleLayer.boot().findModule("jdk.jfr").isPresent();
 
-    /** {@code completion} completes the future, and does nothing else. */
-    private record Waiter<T>(NodeFuture<?> future, Consumer<T> completion) {}
-
     private final NodeConfig config;
     private final Platform platform;
     private final NodeCore core;
-    private final Map<CallId, Waiter<Output.CallEnded>> callers = new HashMap<>();
-    private final Map<Long, Waiter<Output.Answer>> requesters = new HashMap<>();
+    private final Map<CallId, Caller<Output.CallEnded>> callers = new HashMap<>();
+    private final Map<Long, Caller<Output.Answer>> requesters = new HashMap<>();
     private final Listeners listeners;
     private final Completions completions;
     private final CompletableFuture<Void> allClosed = new CompletableFuture<>();
@@ -115,13 +112,8 @@ public final class NodeRuntime {
 
     // The inputs that have someone to call back
 
-    public void enter(
-            CallId call,
-            Payload payload,
-            long timeoutNanos,
-            NodeFuture<?> future,
-            Consumer<Output.CallEnded> completion) {
-        callers.put(call, new Waiter<>(future, completion));
+    public void enter(CallId call, Payload payload, long timeoutNanos, Caller<Output.CallEnded> caller) {
+        callers.put(call, caller);
         if (isRunning()) {
             perform(core.enter(call, payload, timeoutNanos));
         } else {
@@ -135,10 +127,10 @@ public final class NodeRuntime {
         perform(core.cancel(call));
     }
 
-    public void request(Request request, long timeoutNanos, NodeFuture<?> future, Consumer<Output.Answer> completion) {
+    public void request(Request request, long timeoutNanos, Caller<Output.Answer> caller) {
         lastTicket++;
         List<Output> outputs = isRunning() ? core.request(lastTicket, request, timeoutNanos) : List.of();
-        requesters.put(lastTicket, new Waiter<>(future, completion));
+        requesters.put(lastTicket, caller);
         perform(outputs);
         failAll();
     }
@@ -243,7 +235,8 @@ public final class NodeRuntime {
 
     public void perform(List<Output> outputs) {
         platform.recorder().record(outputs);
-        for (Output output : outputs) {
+        for (int index = 0, count = outputs.size(); index < count; index++) {
+            Output output = outputs.get(index);
             if (!(output instanceof Step)) {
                 perform(output);
             }
@@ -288,10 +281,10 @@ public final class NodeRuntime {
 
     /** The waiter is forgotten last, so that no error in between can leave its future hanging. */
     private <K extends @NonNull Object, T> void complete(
-            Map<K, Waiter<T>> waiters, K key, T result, @Nullable Timer timer) {
-        Waiter<T> waiter = waiters.get(key);
+            Map<K, Caller<T>> waiters, K key, T result, @Nullable Timer timer) {
+        Caller<T> waiter = waiters.get(key);
         if (waiter != null) {
-            completions.add(timer, waiter.future(), () -> waiter.completion().accept(result));
+            completions.add(timer, waiter, result);
             waiters.remove(key);
         } else if (timer != null) {
             platform.clock().cancel(timer);

@@ -14,8 +14,8 @@ public record Platform(Transport transport, Clock clock, UserExecutor executor, 
     /** Returns the platform with real time and threads, which are named after the node. */
     public static Platform onThreads(
             NodeConfig config, Transport transport, Recorder recorder, System.Logger.Level logLevel) {
-        CallbackThread callbacks =
-                new CallbackThread(task -> Threads.create("espalier-" + config.id() + "-callbacks", task), logLevel);
+        CallbackThread callbacks = new CallbackThread(
+                task -> Threads.create("espalier-" + config.id() + "-callbacks", task), transport.poller(), logLevel);
         callbacks.start();
         // A generator that is seeded by the clock could give a process that is restored from an image its old life.
         long life = new SecureRandom().nextLong() | 1;

@@ -8,6 +8,7 @@ import java.util.NavigableSet;
 import java.util.TreeSet;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import org.checkerframework.checker.lock.qual.GuardSatisfied;
 import org.checkerframework.checker.nullness.qual.MonotonicNonNull;
 import org.checkerframework.checker.nullness.qual.Nullable;
 
@@ -19,14 +20,32 @@ final class ThreadClock implements Clock {
     /** Keeps the sum of a time and a delay from overflowing. */
     private static final long LONGEST_NANOS = Long.MAX_VALUE / 2;
 
-    private record Entry(Timer timer, long due, long order) {}
+    private static final class Entry implements Comparable<Entry> {
+        final Timer timer;
+        final long due;
+        final long order;
+
+        Entry(Timer timer, long due, long order) {
+            this.timer = timer;
+            this.due = due;
+            this.order = order;
+        }
+
+        @Override
+        public int compareTo(@GuardSatisfied Entry this, Entry other) {
+            return due != other.due ? Long.compare(due, other.due) : Long.compare(order, other.order);
+        }
+    }
 
     private final int id;
     private final long memoryWaitNanos;
     private final long origin = RunningTime.nanos();
-    private final Map<Timer, Entry> byTimer = new HashMap<>();
-    private final NavigableSet<Entry> byTime = new TreeSet<>(
-            (a, b) -> a.due() != b.due() ? Long.compare(a.due(), b.due()) : Long.compare(a.order(), b.order()));
+
+    /** Set since the thread last woke. Most are cancelled before it next does, and so are never sorted. */
+    private final Map<Timer, Entry> fresh = new HashMap<>();
+
+    private final Map<Timer, Entry> sorted = new HashMap<>();
+    private final NavigableSet<Entry> byTime = new TreeSet<>();
     private long count;
     private volatile Consumer<Throwable> onError = problem -> {};
     private long wakesAt;
@@ -55,17 +74,22 @@ final class ThreadClock implements Clock {
     @Override
     public synchronized void set(Timer timer, long nanos) {
         Entry entry = new Entry(timer, now() + Math.min(nanos, LONGEST_NANOS), count++);
-        cancel(timer);
-        byTime.add(entry);
-        byTimer.put(timer, entry);
-        if (entry.due() < wakesAt) {
+        unsort(timer);
+        fresh.put(timer, entry);
+        if (entry.due < wakesAt) {
+            wakesAt = entry.due;
             wake();
         }
     }
 
     @Override
     public synchronized void cancel(Timer timer) {
-        Entry entry = byTimer.remove(timer);
+        fresh.remove(timer);
+        unsort(timer);
+    }
+
+    private void unsort(Timer timer) {
+        Entry entry = sorted.remove(timer);
         if (entry != null) {
             byTime.remove(entry);
         }
@@ -111,10 +135,16 @@ final class ThreadClock implements Clock {
     private @Nullable Timer awaitDue() {
         long wait;
         synchronized (this) {
-            wakesAt = byTime.isEmpty() ? Long.MAX_VALUE : byTime.first().due();
+            // If memory runs out half way, doing it again does no harm.
+            for (Entry entry : fresh.values()) {
+                sorted.put(entry.timer, entry);
+                byTime.add(entry);
+            }
+            fresh.clear();
+            wakesAt = byTime.isEmpty() ? Long.MAX_VALUE : byTime.first().due;
             wait = wakesAt - now();
             if (wait <= 0) {
-                Timer timer = byTime.first().timer();
+                Timer timer = byTime.first().timer;
                 cancel(timer);
                 return timer;
             }

@@ -2,12 +2,18 @@ package io.espalier.node.runtime;
 
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import org.checkerframework.checker.nullness.qual.Nullable;
 
 /** Decides when the user's code runs: a node's callbacks, and the threads that call the node or wait for it. */
 public interface UserExecutor extends Executor {
     /** Runs the callback after all earlier ones, and never before this returns. */
     @Override
     void execute(Runnable callback);
+
+    /** Returns whether a thread that waits for this completion has taken it, and will run it next. */
+    default boolean handOver(Runnable completion) {
+        return false;
+    }
 
     /** Runs a completion that is already queued ahead of the other callbacks, even if one of them blocks. */
     void overtake(Runnable completion);
@@ -30,7 +36,7 @@ public interface UserExecutor extends Executor {
     void shutDown();
 
     /** {@code onAbandon} runs if the user ends the future before the node does. */
-    default <T> NodeFuture<T> newFuture(Runnable onAbandon) {
+    default <T> NodeFuture<T> newFuture(@Nullable Runnable onAbandon) {
         return new NodeFuture<>(onAbandon);
     }
 

@@ -22,55 +22,46 @@ import io.espalier.core.routing.Address;
 import io.espalier.core.routing.RoutedMessage;
 import io.espalier.node.net.Endpoint;
 import io.espalier.node.net.PeerInfo;
-import io.netty.buffer.ByteBuf;
-import io.netty.buffer.ByteBufUtil;
-import io.netty.buffer.Unpooled;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 
 /** Turns bytes into a frame. Nothing is allocated on the word of a count: only for bytes that are really there. */
-public final class FrameReader {
+final class FrameReader {
     private static final Ranks NO_RANKS = Ranks.of();
 
     private final byte[] array;
-    private final ByteBuf in;
     private final int size;
+    private int at;
     private int memberLimit;
 
     private FrameReader(byte[] array, int size) {
         this.array = array;
-        this.in = Unpooled.wrappedBuffer(array);
         this.size = size;
     }
 
     /**
-     * Reads the whole of {@code in}, which holds one frame without its length, from a tree of at most {@code size} nodes.
+     * Reads one frame without its length, from a tree of at most {@code size} nodes. The caller gives the array up, and the
+     * frame's payloads are parts of it.
      *
      * @throws WireException if it is malformed in any way
      */
-    public static Frame read(ByteBuf in, int size) {
-        return read(ByteBufUtil.getBytes(in.readSlice(in.readableBytes())), size);
-    }
-
-    /** The caller gives the array up, and the frame's payloads are parts of it. */
     static Frame read(byte[] array, int size) {
-        try {
-            FrameReader reader = new FrameReader(array, size);
-            Frame frame = reader.frame();
-            require(!reader.in.isReadable(), "bytes after its end");
-            return frame;
-        } catch (IndexOutOfBoundsException e) {
-            throw malformed("cut short");
-        }
+        FrameReader reader = new FrameReader(array, size);
+        Frame frame = reader.frame();
+        require(reader.at == array.length, "bytes after its end");
+        return frame;
     }
 
     private Frame frame() {
-        int version = in.readUnsignedByte();
-        require(version == Wire.VERSION, "wire version " + version);
-        int type = in.readUnsignedByte();
+        int version = (int) read(1);
+        if (version != Wire.VERSION) {
+            throw malformed("wire version " + version);
+        }
+        int type = (int) read(1);
         return switch (type) {
             case Wire.INTRO -> new Frame.Intro(identity(), dialPurpose(), info(), text());
             case Wire.REFUSAL -> new Frame.Refusal(text());
@@ -88,13 +79,13 @@ public final class FrameReader {
     }
 
     private Identity identity() {
-        Identity identity = new Identity(in.readLong(), in.readLong());
+        Identity identity = new Identity(read(Long.BYTES), read(Long.BYTES));
         require(identity.life() != Identity.NONE, "a life of 0");
         return identity;
     }
 
     private Frame.Purpose dialPurpose() {
-        int purpose = in.readUnsignedByte();
+        int purpose = (int) read(1);
         require(purpose < Wire.DIAL_PURPOSES.size(), "unknown purpose");
         return Wire.DIAL_PURPOSES.get(purpose);
     }
@@ -127,7 +118,7 @@ public final class FrameReader {
     private List<ClosingMessage.Decided> decidedRounds() {
         List<ClosingMessage.Decided> rounds = new ArrayList<>();
         long previous = -1;
-        for (long left = in.readUnsignedInt(); left > 0; left--) {
+        for (long left = read(Integer.BYTES); left > 0; left--) {
             long group = number();
             require(group > previous, "groups out of order");
             rounds.add(new ClosingMessage.Decided(group, number()));
@@ -137,42 +128,68 @@ public final class FrameReader {
     }
 
     private AbortReason verdict() {
-        int cause = in.readUnsignedByte();
+        int cause = (int) read(1);
         require(cause < Wire.CAUSES.size(), "unknown cause");
         return new AbortReason(Wire.CAUSES.get(cause), members(), members(), nodes(), nodes(), nodes());
     }
 
     /** It may be of another family, whose size is not known here. */
     private Address daemon() {
-        return new Address(in.readUnsignedShort(), natural());
+        return new Address((int) read(Short.BYTES), natural());
     }
 
     private Parcel parcel() {
-        int purpose = in.readUnsignedByte();
+        int purpose = (int) read(1);
         require(purpose < Wire.PURPOSES.size(), "unknown purpose");
         return new Parcel(
-                Wire.PURPOSES.get(purpose), natural(), number(), natural(), natural(), in.readInt(), payload());
+                Wire.PURPOSES.get(purpose),
+                natural(),
+                number(),
+                natural(),
+                natural(),
+                (int) read(Integer.BYTES),
+                payload());
     }
 
     private Data data() {
-        List<Data.Entry> entries = new ArrayList<>();
-        int previous = -1;
-        for (long left = in.readUnsignedInt(); left > 0; left--) {
+        int word = (int) read(Integer.BYTES);
+        if (word == 0) {
+            return Data.NONE;
+        }
+        int entryCount = word & ~Wire.HAS_ARRAYS;
+        List<Data.Combined> arrays = word == entryCount ? List.of() : arrays();
+        require(entryCount <= (array.length - at) / FrameWriter.ENTRY_HEAD_BYTES, "cut short");
+        Data.Entry[] entries = new Data.Entry[entryCount];
+        for (int index = 0, previous = -1; index < entries.length; index++) {
             int member = below(memberLimit);
             Payload payload = payload();
             require(member > previous && payload.size() > 0, "payloads out of order or empty");
-            entries.add(new Data.Entry(member, payload));
+            entries[index] = new Data.Entry(member, payload);
             previous = member;
         }
-        return new Data(entries);
+        return new Data(List.of(entries), arrays);
+    }
+
+    private List<Data.Combined> arrays() {
+        long count = read(Integer.BYTES);
+        require(count > 0, "a count of 0 arrays");
+        List<Data.Combined> arrays = new ArrayList<>();
+        while (arrays.size() < count) {
+            int operation = (int) read(1);
+            require(operation < Wire.OPERATIONS.size(), "unknown operation");
+            Ranks members = members();
+            Payload values = payload();
+            require(
+                    !members.isEmpty() && values.size() % Long.BYTES == 0,
+                    "an array of no member, or of no whole numbers");
+            arrays.add(new Data.Combined(members, values.reducedBy(Wire.OPERATIONS.get(operation))));
+        }
+        return arrays;
     }
 
     private Payload payload() {
-        int length = in.readInt();
-        require(length >= 0 && length <= in.readableBytes(), "cut short");
-        Payload payload = Payload.wrap(array, in.readerIndex(), length);
-        in.skipBytes(length);
-        return payload;
+        int length = (int) read(Integer.BYTES);
+        return Payload.wrap(array, skip(length), length);
     }
 
     private Ranks members() {
@@ -184,8 +201,8 @@ public final class FrameReader {
     }
 
     private Ranks ranks(int limit) {
-        long count = 2 * in.readUnsignedInt();
-        require(count <= in.readableBytes() / Integer.BYTES, "cut short");
+        long count = 2 * read(Integer.BYTES);
+        require(count <= (array.length - at) / Integer.BYTES, "cut short");
         if (count == 0) {
             return NO_RANKS;
         }
@@ -205,19 +222,19 @@ public final class FrameReader {
     }
 
     private int below(long limit) {
-        int rank = in.readInt();
+        int rank = (int) read(Integer.BYTES);
         require(rank >= 0 && rank < limit, "a rank out of range");
         return rank;
     }
 
     private long number() {
-        long number = in.readLong();
+        long number = read(Long.BYTES);
         require(number >= 0, "a negative number");
         return number;
     }
 
     private boolean flag() {
-        int flag = in.readUnsignedByte();
+        int flag = (int) read(1);
         require(flag <= 1, "a flag other than 0 or 1");
         return flag == 1;
     }
@@ -225,19 +242,19 @@ public final class FrameReader {
     private PeerInfo info() {
         String host = text();
         List<Endpoint> endpoints = new ArrayList<>();
-        for (int left = in.readUnsignedByte(); left > 0; left--) {
+        for (int left = (int) read(1); left > 0; left--) {
             endpoints.add(endpoint());
         }
         return new PeerInfo(host, endpoints);
     }
 
     private Endpoint endpoint() {
-        int kind = in.readUnsignedByte();
+        int kind = (int) read(1);
         return switch (kind) {
             case Wire.MEMORY_ENDPOINT -> new Endpoint.Memory(text());
             case Wire.UNIX_ENDPOINT -> new Endpoint.Unix(text());
             case Wire.TCP_ENDPOINT -> {
-                Endpoint.Tcp endpoint = new Endpoint.Tcp(address(), in.readUnsignedByte());
+                Endpoint.Tcp endpoint = new Endpoint.Tcp(address(), (int) read(1));
                 require(
                         endpoint.prefix() <= Endpoint.Tcp.at(endpoint.address()).prefix(),
                         "a prefix longer than its address");
@@ -249,22 +266,38 @@ public final class FrameReader {
 
     private InetSocketAddress address() {
         try {
-            InetAddress host = InetAddress.getByAddress(bytes(in.readUnsignedByte()));
-            return new InetSocketAddress(host, in.readUnsignedShort());
+            InetAddress host = InetAddress.getByAddress(bytes((int) read(1)));
+            return new InetSocketAddress(host, (int) read(Short.BYTES));
         } catch (UnknownHostException e) {
             throw malformed("an address of neither 4 nor 16 bytes");
         }
     }
 
     private String text() {
-        return new String(bytes(in.readUnsignedShort()), UTF_8);
+        return new String(bytes((int) read(Short.BYTES)), UTF_8);
     }
 
     private byte[] bytes(int length) {
-        require(length >= 0 && length <= in.readableBytes(), "cut short");
-        byte[] bytes = new byte[length];
-        in.readBytes(bytes);
-        return bytes;
+        int start = skip(length);
+        return Arrays.copyOfRange(array, start, at);
+    }
+
+    /** Reads a big-endian number. Only one of eight bytes can be negative. */
+    private long read(int count) {
+        long number = 0;
+        for (int index = skip(count); index < at; index++) {
+            number = number << Byte.SIZE | (array[index] & 0xFF);
+        }
+        return number;
+    }
+
+    /** Returns where the bytes start. */
+    private int skip(int count) {
+        if (count < 0 || count > array.length - at) {
+            throw malformed("cut short");
+        }
+        at += count;
+        return at - count;
     }
 
     private static void require(boolean condition, String otherwise) {

@@ -17,54 +17,91 @@ import io.espalier.core.node.Envelope;
 import io.espalier.core.routing.RoutedMessage;
 import io.espalier.node.net.Endpoint;
 import io.espalier.node.net.PeerInfo;
-import io.netty.buffer.ByteBuf;
 import java.net.InetSocketAddress;
-import java.util.List;
+import java.nio.ByteBuffer;
+import java.util.Objects;
 
-/** Turns a frame into bytes. */
+/**
+ * Turns a frame into bytes, as many at a time as there is room for. Many links can so send one result with no copy of the
+ * whole. One writer takes frame after frame.
+ */
 public final class FrameWriter {
     /** What precedes the payload of an entry: its member and its length. */
-    static final int ENTRY_HEAD_BYTES = 2 * Integer.BYTES;
+    public static final int ENTRY_HEAD_BYTES = 2 * Integer.BYTES;
 
-    private final ByteBuf out;
+    /** What precedes {@link #payload}: at first the frame's head, and then that of each array and entry. */
+    private final ByteWriter out = new ByteWriter();
 
-    // A frame ends with at most one of these, and nothing else in it is the user's.
-    private Payload parcelBytes = Payload.EMPTY;
-    private List<Data.Entry> entries = List.of();
+    // A frame ends with a parcel's bytes or with data, and nothing else in it is the user's.
+    private Payload payload = Payload.EMPTY;
+    private Data data = Data.NONE;
 
-    /** The end of a frame, which can be large: the bytes of a parcel, or the entries of a round's data. */
-    record Tail(Payload parcelBytes, List<Data.Entry> entries, int size) {}
+    private int headWritten;
+    private int payloadWritten;
+    private int nextPart;
 
-    private FrameWriter(ByteBuf out) {
-        this.out = out;
-    }
+    public FrameWriter() {}
 
-    /** Appends the frame to {@code out}, length first, and returns {@code out}. */
-    public static ByteBuf write(Frame frame, ByteBuf out) {
-        Tail tail = writeHead(frame, out);
-        // Growing a large buffer piecemeal would copy it again and again.
-        out.ensureWritable(tail.size());
-        if (tail.parcelBytes().size() > 0) {
-            out.writeBytes(tail.parcelBytes().view());
+    /** Begins a frame, and returns how many bytes it has. */
+    public int start(Frame frame) {
+        payload = Payload.EMPTY;
+        data = Data.NONE;
+        nextPart = 0;
+        startPart().writeInt(0);
+        frame(frame);
+        long size = out.size()
+                + payload.size()
+                + data.bytes()
+                + (long) ENTRY_HEAD_BYTES * data.entries().size();
+        for (int index = data.arrays().size() - 1; index >= 0; index--) {
+            size += 1 + Integer.BYTES * (2L + data.arrays().get(index).members().ranges().length);
         }
-        for (Data.Entry entry : tail.entries()) {
-            writeEntryHead(entry, out).writeBytes(entry.payload().view());
+        out.setFirstInt(Math.toIntExact(size) - Wire.LENGTH_BYTES);
+        return (int) size;
+    }
+
+    /** Writes as much of the rest as fits, and returns whether that was all. */
+    public boolean writeTo(ByteBuffer slice) {
+        do {
+            int count = Math.min(slice.remaining(), out.size() - headWritten);
+            slice.put(out.array(), headWritten, count);
+            headWritten += count;
+            if (payloadWritten < payload.size()) {
+                payloadWritten += payload.copyTo(slice, payloadWritten);
+            }
+            if (headWritten < out.size() || payloadWritten < payload.size()) {
+                return false;
+            }
+        } while (nextPart());
+        payload = Payload.EMPTY;
+        data = Data.NONE;
+        return true;
+    }
+
+    /** Moves on to the data's next array or entry, if it has one. */
+    private boolean nextPart() {
+        int index = nextPart++;
+        int arrays = data.arrays().size();
+        if (index < arrays) {
+            Data.Combined array = data.arrays().get(index);
+            payload = array.payload();
+            startPart().writeByte(Wire.OPERATIONS.indexOf(Objects.requireNonNull(payload.operation())));
+            ranks(array.members());
+        } else if (index < arrays + data.entries().size()) {
+            Data.Entry entry = data.entries().get(index - arrays);
+            payload = entry.payload();
+            startPart().writeInt(entry.member());
+        } else {
+            return false;
         }
-        return out;
+        out.writeInt(payload.size());
+        return true;
     }
 
-    /** Appends the whole frame's length and all that precedes its tail, and returns the tail. */
-    static Tail writeHead(Frame frame, ByteBuf out) {
-        int start = out.writerIndex();
-        FrameWriter writer = new FrameWriter(out.writeInt(0));
-        writer.frame(frame);
-        Tail tail = new Tail(writer.parcelBytes, writer.entries, writer.parcelBytes.size() + sizeOf(writer.entries));
-        out.setInt(start, Math.addExact(out.writerIndex() - start - Wire.LENGTH_BYTES, tail.size()));
-        return tail;
-    }
-
-    static ByteBuf writeEntryHead(Data.Entry entry, ByteBuf out) {
-        return out.writeInt(entry.member()).writeInt(entry.payload().size());
+    private ByteWriter startPart() {
+        headWritten = 0;
+        payloadWritten = 0;
+        return out.clear();
     }
 
     private void frame(Frame frame) {
@@ -129,14 +166,13 @@ public final class FrameWriter {
             AbortReason verdict = decision.verdict();
             head(Wire.DECISION, envelope).writeLong(decision.completed());
             out.writeByte(Wire.CAUSES.indexOf(verdict.cause()));
-            List.of(verdict.absent(), verdict.cancelled(), verdict.lost(), verdict.silent(), verdict.unheard())
-                    .forEach(this::ranks);
+            ranks(verdict.absent(), verdict.cancelled(), verdict.lost(), verdict.silent(), verdict.unheard());
             out.writeBoolean(decision.withData());
             data(decision.data());
         } else if (message instanceof FenceMessage.Report report) {
             head(Wire.REPORT, envelope).writeLong(report.decided());
             out.writeBoolean(report.whole()).writeBoolean(report.overdue()).writeBoolean(report.overflow());
-            List.of(report.entered(), report.cancelled(), report.heard()).forEach(this::ranks);
+            ranks(report.entered(), report.cancelled(), report.heard());
         } else if (message instanceof FenceMessage.Poll poll) {
             head(Wire.POLL, envelope).writeBoolean(poll.overdue());
         }
@@ -153,22 +189,22 @@ public final class FrameWriter {
         }
     }
 
-    private ByteBuf head(int type) {
+    private ByteWriter head(int type) {
         return out.writeByte(Wire.VERSION).writeByte(type);
     }
 
-    private ByteBuf head(int type, Envelope envelope) {
+    private ByteWriter head(int type, Envelope envelope) {
         return head(type)
                 .writeLong(envelope.group())
                 .writeLong(envelope.message().round())
                 .writeLong(envelope.epoch());
     }
 
-    private ByteBuf head(int type, Envelope envelope, RoutedMessage routed) {
-        head(type, envelope);
-        List.of(routed.source(), routed.target())
-                .forEach(end -> out.writeShort(end.family()).writeInt(end.node()));
-        return out;
+    private ByteWriter head(int type, Envelope envelope, RoutedMessage routed) {
+        head(type, envelope)
+                .writeShort(routed.source().family())
+                .writeInt(routed.source().node());
+        return out.writeShort(routed.target().family()).writeInt(routed.target().node());
     }
 
     private void parcel(Parcel parcel) {
@@ -177,32 +213,26 @@ public final class FrameWriter {
                 .writeLong(parcel.ticket());
         out.writeInt(parcel.job()).writeInt(parcel.rank()).writeInt(parcel.tag());
         out.writeInt(parcel.data().size());
-        parcelBytes = parcel.data();
+        payload = parcel.data();
     }
 
-    /** Returns how many bytes of a frame the data takes. */
-    public static int sizeOf(Data data) {
-        return Math.addExact(Integer.BYTES, sizeOf(data.entries()));
-    }
-
-    private static int sizeOf(List<Data.Entry> entries) {
-        int bytes = 0;
-        for (Data.Entry entry : entries) {
-            bytes = Math.addExact(bytes, ENTRY_HEAD_BYTES + entry.payload().size());
+    private void data(Data tail) {
+        data = tail;
+        if (tail.arrays().isEmpty()) {
+            out.writeInt(tail.entries().size());
+        } else {
+            out.writeInt(tail.entries().size() | Wire.HAS_ARRAYS)
+                    .writeInt(tail.arrays().size());
         }
-        return bytes;
     }
 
-    private void data(Data data) {
-        entries = data.entries();
-        out.writeInt(entries.size());
-    }
-
-    private void ranks(Ranks ranks) {
-        int[] ranges = ranks.ranges();
-        out.writeInt(ranges.length / 2);
-        for (int bound : ranges) {
-            out.writeInt(bound);
+    private void ranks(Ranks... sets) {
+        for (Ranks ranks : sets) {
+            int[] ranges = ranks.ranges();
+            out.writeInt(ranges.length / 2);
+            for (int bound : ranges) {
+                out.writeInt(bound);
+            }
         }
     }
 

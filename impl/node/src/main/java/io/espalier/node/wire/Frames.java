@@ -1,23 +1,24 @@
 package io.espalier.node.wire;
 
-import io.netty.buffer.ByteBuf;
-import io.netty.buffer.ByteBufUtil;
-import io.netty.buffer.Unpooled;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
 
-/** Whole frames as arrays, length first, for tools that have no connection. */
+/** Whole frames as arrays, length first, for those who have no connection. */
 public final class Frames {
     private Frames() {}
 
     public static byte[] encode(Frame frame) {
-        return ByteBufUtil.getBytes(FrameWriter.write(frame, Unpooled.buffer()));
+        FrameWriter writer = new FrameWriter();
+        ByteBuffer all = ByteBuffer.allocate(writer.start(frame));
+        writer.writeTo(all);
+        return all.array();
     }
 
     /** Reads a frame from a tree of at most {@code size} nodes, or throws a {@link WireException}. */
     public static Frame decode(byte[] bytes, int size) {
-        ByteBuf in = Unpooled.wrappedBuffer(bytes);
-        if (bytes.length < Wire.LENGTH_BYTES || in.readInt() != in.readableBytes()) {
+        if (bytes.length < Wire.LENGTH_BYTES || ByteBuffer.wrap(bytes).getInt() != bytes.length - Wire.LENGTH_BYTES) {
             throw new WireException("malformed frame: its length is not that of the rest");
         }
-        return FrameReader.read(in, size);
+        return FrameReader.read(Arrays.copyOfRange(bytes, Wire.LENGTH_BYTES, bytes.length), size);
     }
 }

@@ -1,25 +1,19 @@
 package io.espalier.node.wire;
 
 import io.espalier.core.routing.Address;
-import io.netty.buffer.ByteBuf;
-import io.netty.buffer.ByteBufUtil;
-import io.netty.buffer.Unpooled;
-import io.netty.channel.ChannelHandlerContext;
-import io.netty.handler.codec.ByteToMessageDecoder;
 import java.net.SocketAddress;
+import java.nio.ByteBuffer;
 import java.security.SecureRandom;
-import java.util.List;
-import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import javax.crypto.spec.SecretKeySpec;
 import org.checkerframework.checker.nullness.qual.Nullable;
 
 /**
- * Both ends prove the secret, over both identities and a fresh nonce from each. Only then does this handler leave the
- * pipeline and let bytes through, in records unless the link is within one machine. The dialler proves first, so an
+ * Both ends prove the secret, over both identities and a fresh nonce from each. The dialler proves first, so an
  * outsider who dials gets nothing to guess against.
  */
-public final class Handshake extends ByteToMessageDecoder {
+public final class Handshake {
     /** Stands for the peer of an accepted connection, who is not known until it says. */
     public static final int ANYONE = Integer.MIN_VALUE;
 
@@ -37,10 +31,9 @@ public final class Handshake extends ByteToMessageDecoder {
     private byte[] ownHello = new byte[0];
     private @Nullable Proofs proofs;
     private int peer;
-    private boolean failed;
 
-    /** The event that tells later handlers who is at the other end. */
-    public record Proven(int peer, boolean isEncrypted) {}
+    /** The other end's hello, and then its proof. */
+    private ByteBuffer arriving = ByteBuffer.allocate(Hello.BYTES);
 
     /**
      * @param peer the number of the peer that was dialled, or {@link #ANYONE}
@@ -59,48 +52,49 @@ public final class Handshake extends ByteToMessageDecoder {
         return Sha256.key(secret);
     }
 
-    // Both ends speak at once, so that each can name the other's version even if it differs.
-    @Override
-    public void channelActive(ChannelHandlerContext context) {
-        SocketAddress near = context.channel().localAddress();
-        SocketAddress far = context.channel().remoteAddress();
+    boolean isDialling() {
+        return dialling;
+    }
+
+    int peer() {
+        return peer;
+    }
+
+    /** Returns this end's first bytes, from the addresses of the socket's two ends. */
+    byte[] hello(SocketAddress near, SocketAddress far) {
         byte[] localLink = dialling ? LocalLink.of(host, near, far) : LocalLink.of(host, far, near);
         ownHello = Hello.of(self, random(Hello.NONCE_BYTES), localLink);
-        write(context, ownHello);
-        context.fireChannelActive();
+        return ownHello;
     }
 
-    @Override
-    protected void decode(ChannelHandlerContext context, ByteBuf in, List<Object> out) {
-        if (failed) {
-            in.skipBytes(in.readableBytes());
-            return;
+    /** Takes bytes up to the handshake's end, and answers them. Returns null until the other end has proved the secret. */
+    @Nullable
+    Proofs read(ByteBuffer in, Consumer<ByteBuffer> out) {
+        Proofs begun = proofs == null ? readHello(in, out) : proofs;
+        if (begun == null || !Buffers.fill(arriving, in)) {
+            return null;
         }
-        try {
-            Proofs begun = proofs;
-            if (begun == null) {
-                readHello(context, in);
-            } else if (in.readableBytes() >= begun.length()) {
-                readProof(context, begun, ByteBufUtil.getBytes(in.readSlice(begun.length())));
-            }
-        } catch (RuntimeException | Error e) {
-            failed = true;
-            throw e;
+        // A proof over an old nonce looks like any other wrong one.
+        require(begun.accepts(arriving.array()), describePeer() + " has another secret, or its handshake is a replay");
+        if (!dialling) {
+            out.accept(ByteBuffer.wrap(begun.own()));
         }
+        return begun;
     }
 
-    private void readHello(ChannelHandlerContext context, ByteBuf in) {
-        if (in.readableBytes() < Hello.PREAMBLE_BYTES) {
-            return;
+    private @Nullable Proofs readHello(ByteBuffer in, Consumer<ByteBuffer> out) {
+        boolean isWhole = Buffers.fill(arriving, in);
+        if (arriving.position() >= Hello.PREAMBLE_BYTES) {
+            int start = Short.toUnsignedInt(arriving.getShort(0));
+            int version = Byte.toUnsignedInt(arriving.get(Integer.BYTES));
+            require(start != TLS_HANDSHAKE && start != TLS_ALERT, "the other end uses TLS, and this node does not");
+            require(arriving.getInt(0) == Hello.MAGIC, "the other end is not an Espalier node");
+            require(version == Wire.VERSION, "the other end has wire version " + version + ", not " + Wire.VERSION);
         }
-        int version = in.getUnsignedByte(in.readerIndex() + Integer.BYTES);
-        require(!startsLikeTls(in), "the other end uses TLS, and this node does not");
-        require(in.getInt(in.readerIndex()) == Hello.MAGIC, "the other end is not an Espalier node");
-        require(version == Wire.VERSION, "the other end has wire version " + version + ", not " + Wire.VERSION);
-        if (in.readableBytes() < Hello.BYTES) {
-            return;
+        if (!isWhole) {
+            return null;
         }
-        byte[] theirs = ByteBufUtil.getBytes(in.readSlice(Hello.BYTES));
+        byte[] theirs = arriving.array();
         Address claimed = Hello.sender(theirs);
         require(isPeer.test(claimed), "the other end cannot be " + claimed.describeTo(self.family()));
         int number = claimed.asPeerOf(self.family());
@@ -113,46 +107,26 @@ public final class Handshake extends ByteToMessageDecoder {
                 dialling ? theirs : ownHello,
                 () -> random(X25519.KEY_BYTES));
         proofs = begun;
+        arriving = ByteBuffer.allocate(begun.length());
         if (dialling) {
-            write(context, begun.own());
+            out.accept(ByteBuffer.wrap(begun.own()));
         }
-    }
-
-    private void readProof(ChannelHandlerContext context, Proofs begun, byte[] theirs) {
-        // A proof over an old nonce looks like any other wrong one.
-        require(begun.accepts(theirs), describePeer() + " has another secret, or its handshake is a replay");
-        if (!dialling) {
-            write(context, begun.own());
-        }
-        Optional<Records> records = begun.records();
-        // Before the event, which is answered with the first frame.
-        if (records.isPresent()) {
-            RecordLayer.installAfter(context, records.get());
-        }
-        context.fireUserEventTriggered(new Proven(peer, records.isPresent()));
-        context.pipeline().remove(this);
+        return begun;
     }
 
     /** Returns whether these bytes, of which there must be one, can be the start of a hello. No TLS record can. */
-    public static boolean startsLikeHello(ByteBuf in) {
-        return in.getByte(in.readerIndex()) == Hello.MAGIC >>> 24;
+    static boolean startsLikeHello(ByteBuffer in) {
+        return in.get(in.position()) == Hello.MAGIC >>> 24;
     }
 
-    private static boolean startsLikeTls(ByteBuf in) {
-        int start = in.getUnsignedShort(in.readerIndex());
-        return start == TLS_HANDSHAKE || start == TLS_ALERT;
-    }
-
-    /** Says why the other end has probably hung up, since it does not tell outsiders. */
-    @Override
-    public void channelInactive(ChannelHandlerContext context) throws Exception {
-        if (dialling && !failed && proofs != null) {
-            failed = true;
-            context.fireExceptionCaught(new WireException(describePeer()
-                    + " hung up in the handshake: it has another secret, has no place for this id and family,"
-                    + " or is at its handshake limit"));
-        }
-        super.channelInactive(context);
+    /** The other end does not tell outsiders why. */
+    @Nullable
+    String whyHungUp() {
+        return dialling && proofs != null
+                ? describePeer()
+                        + " hung up in the handshake: it has another secret, has no place for this id and family,"
+                        + " or is at its handshake limit"
+                : null;
     }
 
     private String describePeer() {
@@ -169,9 +143,5 @@ public final class Handshake extends ByteToMessageDecoder {
         if (!condition) {
             throw new WireException(otherwise);
         }
-    }
-
-    private static void write(ChannelHandlerContext context, byte[] bytes) {
-        var unused = context.writeAndFlush(Unpooled.wrappedBuffer(bytes), context.voidPromise());
     }
 }

@@ -1,91 +1,62 @@
 package io.espalier.node.wire;
 
-import io.netty.buffer.ByteBuf;
-import io.netty.channel.ChannelHandlerContext;
-import io.netty.channel.ChannelOutboundHandlerAdapter;
-import io.netty.channel.ChannelPromise;
-import io.netty.handler.codec.ByteToMessageDecoder;
-import io.netty.util.concurrent.FastThreadLocal;
-import java.util.List;
+import java.nio.ByteBuffer;
+import java.util.function.Consumer;
 
-/** Puts a link's {@link Records} into a Netty pipeline. */
+/** Cuts a link's stream into {@link Records}, and puts the other end's together again. */
 final class RecordLayer {
+    private static final int LONGEST = Records.MOST_BYTES + Records.OVERHEAD_BYTES;
+
+    /** So many records go to the socket in one call. */
+    private static final int BATCH = 8;
+
     /** The JDK's cipher is fastest from one array to another. They are a thread's, since a root has many links. */
-    private static final FastThreadLocal<Scratch> SCRATCH = new FastThreadLocal<>() {
-        @Override
-        protected Scratch initialValue() {
-            return new Scratch();
-        }
-    };
+    private static final ThreadLocal<Scratch> SCRATCH = ThreadLocal.<Scratch>withInitial(() -> new Scratch());
 
     private static final class Scratch {
+        /** A reader may write while it has these. */
+        final byte[] opened = new byte[Records.MOST_BYTES];
+
         final byte[] plain = new byte[Records.MOST_BYTES];
-        final byte[] record = new byte[Records.MOST_BYTES + Records.OVERHEAD_BYTES];
+        final byte[] record = new byte[LONGEST];
+        final ByteBuffer batch = ByteBuffer.allocate(BATCH * LONGEST);
     }
 
-    private RecordLayer() {}
+    private final Records records;
 
-    /** From now on, all that passes between this handler and the later ones is in records. */
-    static void installAfter(ChannelHandlerContext context, Records records) {
-        context.pipeline()
-                .addAfter(context.name(), "opener", new Opener(records))
-                .addAfter(context.name(), "sealer", new Sealer(records));
+    /** The record that is arriving. It grows to the longest so far, since most links carry only small ones. */
+    private ByteBuffer arriving = ByteBuffer.allocate(Records.HEADER_BYTES);
+
+    RecordLayer(Records records) {
+        this.records = records;
     }
 
-    private static final class Sealer extends ChannelOutboundHandlerAdapter {
-        private final Records records;
-
-        Sealer(Records records) {
-            this.records = records;
-        }
-
-        @Override
-        public void write(ChannelHandlerContext context, Object message, ChannelPromise promise) {
-            ByteBuf plain = (ByteBuf) message;
-            ByteBuf sealed;
-            try {
-                int count = (plain.readableBytes() + Records.MOST_BYTES - 1) / Records.MOST_BYTES;
-                sealed = context.alloc().ioBuffer(plain.readableBytes() + count * Records.OVERHEAD_BYTES);
-                seal(plain, sealed);
-            } finally {
-                plain.release();
+    void write(ByteBuffer plain, Consumer<ByteBuffer> socket) {
+        Scratch scratch = SCRATCH.get();
+        while (plain.hasRemaining()) {
+            ByteBuffer batch = scratch.batch.clear();
+            while (plain.hasRemaining() && batch.remaining() >= LONGEST) {
+                int size = Math.min(plain.remaining(), Records.MOST_BYTES);
+                plain.get(scratch.plain, 0, size);
+                batch.put(scratch.record, 0, records.seal(scratch.plain, size, scratch.record));
             }
-            var unused = context.write(sealed, promise);
-        }
-
-        private void seal(ByteBuf plain, ByteBuf sealed) {
-            Scratch scratch = SCRATCH.get();
-            for (int at = plain.readerIndex(); at < plain.writerIndex(); at += Records.MOST_BYTES) {
-                int size = Math.min(plain.writerIndex() - at, Records.MOST_BYTES);
-                plain.getBytes(at, scratch.plain, 0, size);
-                sealed.writeBytes(scratch.record, 0, records.seal(scratch.plain, size, scratch.record));
-            }
+            socket.accept(batch.flip());
         }
     }
 
-    private static final class Opener extends ByteToMessageDecoder {
-        private final Records records;
-        private boolean failed;
-
-        Opener(Records records) {
-            this.records = records;
-        }
-
-        @Override
-        protected void decode(ChannelHandlerContext context, ByteBuf in, List<Object> out) {
-            if (failed) {
-                in.skipBytes(in.readableBytes());
-            } else if (in.readableBytes() >= Records.HEADER_BYTES) {
-                // Whatever is thrown, nothing may pass after it.
-                failed = true;
-                int length = Records.lengthOf(in.getInt(in.readerIndex()));
-                if (in.readableBytes() >= length) {
-                    Scratch scratch = SCRATCH.get();
-                    in.readBytes(scratch.record, 0, length);
-                    int size = records.open(scratch.record, scratch.plain);
-                    out.add(context.alloc().heapBuffer(size).writeBytes(scratch.plain, 0, size));
-                }
-                failed = false;
+    void read(ByteBuffer bytes, Consumer<ByteBuffer> reader) {
+        byte[] opened = SCRATCH.get().opened;
+        while (Buffers.fill(arriving, bytes)) {
+            if (arriving.limit() == Records.HEADER_BYTES) {
+                int header = arriving.getInt(0);
+                int length = Records.lengthOf(header);
+                arriving = length <= arriving.capacity()
+                        ? arriving.limit(length)
+                        : ByteBuffer.allocate(length).putInt(header);
+            } else {
+                int size = records.open(arriving.array(), opened);
+                arriving.clear().limit(Records.HEADER_BYTES);
+                reader.accept(ByteBuffer.wrap(opened, 0, size));
             }
         }
     }

@@ -2,6 +2,7 @@ package io.espalier.node.wire;
 
 import io.espalier.core.ProcessMap;
 import io.espalier.core.fence.AbortReason.Cause;
+import io.espalier.core.machine.Operation;
 import io.espalier.core.machine.Parcel.Purpose;
 import java.util.List;
 
@@ -33,6 +34,9 @@ public final class Wire {
     static final int QUERY = 65;
     static final int ACK = 66;
 
+    /** The bit in the count of a data's entries by which it says that arrays come first. */
+    static final int HAS_ARRAYS = 1 << 31;
+
     static final int MEMORY_ENDPOINT = 1;
     static final int UNIX_ENDPOINT = 2;
     static final int TCP_ENDPOINT = 3;
@@ -42,7 +46,17 @@ public final class Wire {
             List.of(Frame.Purpose.JOIN, Frame.Purpose.CHOSEN, Frame.Purpose.WATCH);
 
     /** A cause travels as its index here. */
-    static final List<Cause> CAUSES = List.of(Cause.NONE, Cause.DEADLINE, Cause.CANCEL, Cause.LOST, Cause.LIMIT);
+    static final List<Cause> CAUSES =
+            List.of(Cause.NONE, Cause.DEADLINE, Cause.CANCEL, Cause.LOST, Cause.LIMIT, Cause.MISMATCH);
+
+    /** A reduction's operation travels as its index here. */
+    static final List<Operation> OPERATIONS = List.of(
+            Operation.LONG_SUM,
+            Operation.LONG_MIN,
+            Operation.LONG_MAX,
+            Operation.DOUBLE_SUM,
+            Operation.DOUBLE_MIN,
+            Operation.DOUBLE_MAX);
 
     /** A parcel's purpose travels as its index here. */
     static final List<Purpose> PURPOSES = List.of(

@@ -2,7 +2,6 @@ package io.espalier.node.net;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.netty.util.NetUtil;
 import java.net.InetSocketAddress;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -16,7 +15,7 @@ class DialPlanTest {
     private static final Endpoint.Tcp ROUTED = tcp("192.0.2.2", 25);
 
     private static Endpoint.Tcp tcp(String ip, int prefix) {
-        return new Endpoint.Tcp(new InetSocketAddress(NetUtil.createInetAddressFromIpAddressString(ip), 7), prefix);
+        return new Endpoint.Tcp(new InetSocketAddress(ip, 7), prefix);
     }
 
     private static PeerInfo on(String host, Endpoint... endpoints) {

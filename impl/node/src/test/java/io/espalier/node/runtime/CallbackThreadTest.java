@@ -1,13 +1,20 @@
 package io.espalier.node.runtime;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.espalier.node.net.Poller;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -17,9 +24,27 @@ class CallbackThreadTest {
     private static final Duration LONG = Duration.ofSeconds(30);
 
     private final AtomicInteger threads = new AtomicInteger();
+    private final AtomicBoolean isPolled = new AtomicBoolean();
+
+    /** It ignores the time, so that a test need not race with the end of a wait. */
+    private final Poller poller = new Poller() {
+        @Override
+        public void await(Waiter waiter, long nanos) {
+            isPolled.set(true);
+            while (!waiter.isOver() && !Thread.currentThread().isInterrupted()) {
+                LockSupport.park();
+            }
+        }
+
+        @Override
+        public void wake(Thread thread) {
+            LockSupport.unpark(thread);
+        }
+    };
+
     private final CallbackThread callbacks = new CallbackThread(
-            task -> Threads.create("thread " + threads.incrementAndGet(), task), System.Logger.Level.OFF);
-    private final NodeFuture<String> future = new NodeFuture<>(() -> {});
+            task -> Threads.create("thread " + threads.incrementAndGet(), task), poller, System.Logger.Level.OFF);
+    private final NodeFuture<String> future = callbacks.newFuture(null);
     private final CompletableFuture<Void> unblocked = new CompletableFuture<>();
 
     @BeforeEach
@@ -50,10 +75,21 @@ class CallbackThreadTest {
         return seen;
     }
 
+    private static Completion completion(NodeFuture<String> which, Runnable action) {
+        return new Completion(which) {
+            @Override
+            void complete() {
+                action.run();
+            }
+        };
+    }
+
     private Completion complete(NodeFuture<String> which) {
-        Completion completion = new Completion(
+        Completion completion = completion(
                 which, () -> which.succeed("by " + Thread.currentThread().getName()));
-        callbacks.execute(completion);
+        if (!callbacks.handOver(completion)) {
+            callbacks.execute(completion);
+        }
         return completion;
     }
 
@@ -96,6 +132,48 @@ class CallbackThreadTest {
     }
 
     @Test
+    void aTimedGetCompletesItsOwnFutureToo() throws Exception {
+        var unused = CompletableFuture.runAsync(() -> {
+            Awaitility.await().pollInterval(Duration.ofMillis(1)).untilTrue(isPolled);
+            complete(future);
+        });
+        assertThat(future.get(LONG.toSeconds(), TimeUnit.SECONDS))
+                .isEqualTo("by " + Thread.currentThread().getName());
+    }
+
+    @Test
+    void aGetEndsAtItsTimeoutOrAtAnInterrupt() {
+        assertThatThrownBy(() -> new NodeFuture<>(null, Poller.PARKING).get(1, TimeUnit.MILLISECONDS))
+                .isInstanceOf(TimeoutException.class);
+        Thread.currentThread().interrupt();
+        assertThatThrownBy(future::get).isInstanceOf(InterruptedException.class);
+        complete(future);
+        assertThat(future).succeedsWithin(LONG).isEqualTo("by thread 1");
+    }
+
+    @Test
+    void aWorkerOfAForkJoinPoolLetsItsPoolKnowThatItWaits() {
+        ForkJoinPool pool = new ForkJoinPool(1);
+        CompletableFuture<String> seen = CompletableFuture.supplyAsync(
+                () -> {
+                    pool.execute(() -> future.succeed("by the pool"));
+                    return future.join();
+                },
+                pool);
+        assertThat(seen).succeedsWithin(LONG).isEqualTo("by the pool");
+        assertThat(isPolled).isFalse();
+        pool.shutdown();
+    }
+
+    @Test
+    void betweenCallbacksTheThreadDoesTheTransportsWork() {
+        callbacks.execute(() -> {});
+        Awaitility.await().pollInterval(Duration.ofMillis(1)).untilTrue(isPolled);
+        complete(future);
+        assertThat(future.thenApply(value -> value)).succeedsWithin(LONG).isEqualTo("by thread 1");
+    }
+
+    @Test
     void aCancelEndsTheWait() {
         CompletableFuture<String> seen = waiter();
         future.cancel(false);
@@ -108,7 +186,7 @@ class CallbackThreadTest {
         CompletableFuture<Void> drained = new CompletableFuture<>();
         block();
         callbacks.execute(() -> order.add(future.getNow("not yet")));
-        Completion completion = new Completion(future, () -> {
+        Completion completion = completion(future, () -> {
             order.add("completion");
             future.succeed("done");
         });
@@ -144,10 +222,10 @@ class CallbackThreadTest {
     void aCompletionThatRunsOutOfMemoryIsTriedAgainAndAnotherErrorFailsItsFuture() {
         AtomicInteger tries = new AtomicInteger();
         NodeFuture<String> broken = new NodeFuture<>(() -> {});
-        callbacks.execute(new Completion(broken, () -> {
+        callbacks.execute(completion(broken, () -> {
             throw new LinkageError("planted");
         }));
-        callbacks.execute(new Completion(future, () -> {
+        callbacks.execute(completion(future, () -> {
             if (tries.incrementAndGet() == 1) {
                 throw new OutOfMemoryError("planted");
             }

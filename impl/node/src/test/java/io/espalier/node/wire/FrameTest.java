@@ -12,6 +12,7 @@ import io.espalier.core.fence.Data;
 import io.espalier.core.fence.FenceMessage;
 import io.espalier.core.flow.FlowMessage;
 import io.espalier.core.machine.Message;
+import io.espalier.core.machine.Operation;
 import io.espalier.core.machine.Parcel;
 import io.espalier.core.machine.Payload;
 import io.espalier.core.membership.ClosingMessage;
@@ -22,11 +23,9 @@ import io.espalier.core.routing.Address;
 import io.espalier.core.routing.RoutedMessage;
 import io.espalier.node.net.Endpoint;
 import io.espalier.node.net.PeerInfo;
-import io.netty.buffer.ByteBuf;
-import io.netty.buffer.ByteBufUtil;
-import io.netty.buffer.Unpooled;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.Stream;
@@ -54,6 +53,7 @@ class FrameTest {
                 "h", List.of(new Endpoint.Memory("m"), new Endpoint.Unix("/s"), new Endpoint.Tcp(address, 32)));
         String offer = "0001 68 03 01 0001 6d 02 0002 2f73 03 047f000001 1234 20";
         Data data = new Data(List.of(new Data.Entry(3, Payload.wrap(new byte[] {10, 11}))));
+        Data.Combined sum = new Data.Combined(Ranks.of(4, 5), Payload.of(new double[] {1.5}, Operation.DOUBLE_SUM));
         Address near = new Address(0, 1);
         Address far = new Address(0xFFFF, 99);
         Parcel parcel = new Parcel(Parcel.Purpose.BROADCAST, 1, 2, 3, 4, -1, Payload.wrap(new byte[] {10}));
@@ -104,6 +104,10 @@ class FrameTest {
                         post(new FenceMessage.Report(2, 1, true, false, true, Ranks.of(4), none, Ranks.of(5))),
                         "0221" + FENCE + "0000000000000001 010001 00000001 00000004 00000004 00000000"
                                 + "00000001 00000005 00000005"),
+                arguments(
+                        post(new FenceMessage.Contribution(2, 1, new Data(data.entries(), List.of(sum)))),
+                        "0220" + FENCE + "00000000 0000000000000001 80000001 00000001 03 00000001 00000004 00000005"
+                                + "00000008 3ff8000000000000 00000003 00000002 0a0b"),
                 arguments(post(new FenceMessage.Poll(2, true)), "0222" + FENCE + "01"),
                 arguments(
                         post(new FenceMessage.Decision(2, 1, verdict, true, data)),
@@ -116,25 +120,22 @@ class FrameTest {
         return new Frame.Post(new Envelope(0, 1, message));
     }
 
-    private static ByteBuf bytes(String hex) {
-        return Unpooled.wrappedBuffer(HexFormat.of().parseHex(hex.replace(" ", "")));
+    private static byte[] bytes(String hex) {
+        return HexFormat.of().parseHex(hex.replace(" ", ""));
     }
 
     @ParameterizedTest
     @MethodSource("frames")
     void eachFrameHasItsDocumentedBytes(Frame frame, String hex) {
-        ByteBuf written =
-                FrameWriter.write(frame, Unpooled.buffer().writeByte(7)).skipBytes(1);
-        assertThat(written.readInt()).isEqualTo(written.readableBytes());
-        assertThat(ByteBufUtil.hexDump(written)).isEqualTo(hex.replace(" ", ""));
+        assertThat(Frames.encode(frame)).isEqualTo(bytes(HexFormat.of().toHexDigits(bytes(hex).length) + hex));
         assertThat(FrameReader.read(bytes(hex), SIZE)).isEqualTo(frame);
     }
 
     @ParameterizedTest
     @MethodSource("frames")
     void aFrameCutAnywhereOrPaddedIsRefused(Frame frame, String hex) {
-        for (int length = 0; length < bytes(hex).readableBytes(); length++) {
-            ByteBuf cut = bytes(hex).slice(0, length);
+        for (int length = 0; length < bytes(hex).length; length++) {
+            byte[] cut = Arrays.copyOf(bytes(hex), length);
             assertThatThrownBy(() -> FrameReader.read(cut, SIZE))
                     .as("%s", frame)
                     .hasMessageContaining("cut short");
@@ -149,6 +150,7 @@ class FrameTest {
                 "0213" + ROUNDLESS + "ffffffff",
                 "0230" + FENCE + ENDS + "00 00000000" + ZERO + "00000000 00000000 00000000 7fffffff",
                 "0220" + FENCE + "00000000" + ZERO + "ffffffff",
+                "0220" + FENCE + "00000000" + ZERO + "7fffffff",
                 "0220" + FENCE + "00000000" + ZERO + "00000001 00000000 7fffffff 00",
                 "0220" + FENCE + "00000000" + ZERO + "00000001 00000000 80000000",
                 "0211" + ROUNDLESS + "7fffffff 00000000 00000000",
@@ -174,6 +176,10 @@ class FrameTest {
                 "0204 00000005 0000 01 03 047f000001 1234 21",
                 "0204 00000005 0000 01 04 0000",
                 "027f" + FENCE,
+                "0220" + FENCE + "00000000" + ZERO + "80000000 00000000",
+                "0220" + FENCE + "00000000" + ZERO + "80000000 00000001 06 00000001 00000001 00000001 00000000",
+                "0220" + FENCE + "00000000" + ZERO + "80000000 00000001 00 00000000 00000000",
+                "0220" + FENCE + "00000000" + ZERO + "80000000 00000001 00 00000001 00000001 00000001 00000001 0a",
                 "0222" + FENCE + "02",
                 "0210" + ROUNDLESS + "ffffffffffffffff",
                 "0211" + ROUNDLESS + "00000002 00000001 00000001 00000002 00000002",

@@ -4,16 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.espalier.core.routing.Address;
-import io.netty.buffer.ByteBuf;
-import io.netty.buffer.ByteBufUtil;
-import io.netty.buffer.Unpooled;
-import io.netty.channel.ChannelHandler;
-import io.netty.channel.ChannelHandlerContext;
-import io.netty.channel.ChannelInboundHandlerAdapter;
-import io.netty.channel.embedded.EmbeddedChannel;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
@@ -28,113 +22,129 @@ class HandshakeTest {
     private static final String WRONG = " has another secret, or its handshake is a replay";
     private static final SocketAddress DIALLER = new InetSocketAddress(InetAddress.getLoopbackAddress(), 1);
     private static final SocketAddress ACCEPTOR = new InetSocketAddress(InetAddress.getLoopbackAddress(), 2);
+    private static final byte[] ANSWER = {0, 0, 0, 42};
 
-    private final List<Object> events = new ArrayList<>();
+    private final List<Integer> proven = new ArrayList<>();
+
+    /** It answers the other end's proof at once. */
+    private final class End extends Sink implements SecureStream.Reader {
+        final Sink socket = new Sink();
+        final SecureStream stream;
+
+        End(Handshake handshake, SocketAddress near, SocketAddress far) {
+            stream = new SecureStream(handshake, null, socket, this);
+            stream.start(near, far);
+        }
+
+        @Override
+        public void onProven(int peer) {
+            proven.add(peer);
+            stream.write(ByteBuffer.wrap(ANSWER));
+        }
+
+        /** Returns the bytes that it moves. */
+        byte[] passTo(End other) {
+            byte[] bytes = socket.drain();
+            other.stream.read(ByteBuffer.wrap(bytes));
+            return bytes;
+        }
+
+        void assertRefuses(String why, byte[]... pieces) {
+            assertThatThrownBy(() -> List.of(pieces).forEach(bytes -> stream.read(ByteBuffer.wrap(bytes))))
+                    .isInstanceOf(WireException.class)
+                    .hasMessage(why);
+            stream.read(ByteBuffer.allocate(64));
+            assertThat(drain()).as("what gets through").isEmpty();
+            assertThat(stream.whyHungUp()).isNull();
+        }
+    }
 
     /** The acceptor is on the host "here", and a dialler elsewhere has come through a tunnel. */
-    private EmbeddedChannel dialler(byte[] secret, String host) {
-        return end(new Handshake(Handshake.key(secret), new Address(0, 1), peer -> true, 0, host), true);
+    private End dialler(byte[] secret, String host) {
+        return new End(
+                new Handshake(Handshake.key(secret), new Address(0, 1), peer -> true, 0, host), DIALLER, ACCEPTOR);
     }
 
-    private EmbeddedChannel acceptor() {
-        return end(
-                new Handshake(Handshake.key(SECRET), new Address(0, 0), peer -> true, Handshake.ANYONE, "here"), false);
-    }
-
-    private EmbeddedChannel end(Handshake handshake, boolean dialling) {
-        ChannelHandler witness = new ChannelInboundHandlerAdapter() {
-            @Override
-            public void userEventTriggered(ChannelHandlerContext context, Object event) {
-                events.add(event);
-                var unused = context.writeAndFlush(Unpooled.copyInt(42));
-            }
-        };
-        return new EmbeddedChannel(handshake, witness) {
-            @Override
-            protected SocketAddress localAddress0() {
-                return dialling ? DIALLER : ACCEPTOR;
-            }
-
-            @Override
-            protected SocketAddress remoteAddress0() {
-                return dialling ? ACCEPTOR : DIALLER;
-            }
-        };
-    }
-
-    /** Returns the bytes of the one message that it moves. */
-    private static byte[] pass(EmbeddedChannel from, EmbeddedChannel to) {
-        ByteBuf message = from.readOutbound();
-        byte[] bytes = ByteBufUtil.getBytes(message);
-        to.writeInbound(message);
-        return bytes;
-    }
-
-    private static void assertRefuses(EmbeddedChannel end, String why, byte[]... bytes) {
-        assertThatThrownBy(() -> end.writeInbound(Unpooled.wrappedBuffer(bytes)))
-                .hasRootCauseInstanceOf(WireException.class)
-                .hasRootCauseMessage(why);
-        assertThat(end.writeInbound(Unpooled.wrappedBuffer(new byte[64])))
-                .as("something gets through afterwards")
-                .isFalse();
+    private End acceptor() {
+        return new End(
+                new Handshake(Handshake.key(SECRET), new Address(0, 0), peer -> true, Handshake.ANYONE, "here"),
+                ACCEPTOR,
+                DIALLER);
     }
 
     @ParameterizedTest
-    @CsvSource({"here, false, 32, 4", "elsewhere, true, 48, 24"})
-    void aRecordedHandshakeWorksOnceAndIsThenRefusedAtEitherEnd(
-            String host, boolean isEncrypted, int proofBytes, int answerBytes) {
-        EmbeddedChannel dialler = dialler(SECRET, host);
-        EmbeddedChannel acceptor = acceptor();
-        byte[] diallerHello = pass(dialler, acceptor);
-        byte[] acceptorHello = pass(acceptor, dialler);
-        assertThat(acceptor.outboundMessages()).isEmpty();
-        byte[] diallerProof = pass(dialler, acceptor);
-        byte[] acceptorProof = pass(acceptor, dialler);
-        assertThat(diallerProof).hasSize(proofBytes).hasSameSizeAs(acceptorProof);
-        assertThat(events).containsExactly(new Handshake.Proven(1, isEncrypted), new Handshake.Proven(0, isEncrypted));
-        assertThat(pass(dialler, acceptor)).hasSize(answerBytes).hasSameSizeAs(pass(acceptor, dialler));
-        assertThat(acceptor.<ByteBuf>readInbound()).isEqualTo(Unpooled.copyInt(42));
-        assertThat(dialler.<ByteBuf>readInbound()).isEqualTo(Unpooled.copyInt(42));
+    @CsvSource({"here, 32, 4", "elsewhere, 48, 24"})
+    void aRecordedHandshakeWorksOnceAndIsThenRefusedAtEitherEnd(String host, int proofBytes, int answerBytes) {
+        End dialler = dialler(SECRET, host);
+        End acceptor = acceptor();
+        byte[] diallerHello = dialler.passTo(acceptor);
+        byte[] acceptorHello = acceptor.passTo(dialler);
+        assertThat(acceptorHello).hasSize(Hello.BYTES);
+        byte[] diallerProof = dialler.passTo(acceptor);
+        assertThat(diallerProof).hasSize(proofBytes);
+        // Bytes that arrive together with a proof are the stream's.
+        byte[] acceptorProof = acceptor.passTo(dialler);
+        assertThat(acceptorProof).hasSize(proofBytes + answerBytes);
+        assertThat(proven).containsExactly(1, 0);
+        assertThat(dialler.passTo(acceptor)).hasSize(answerBytes);
+        assertThat(List.of(acceptor.drain(), dialler.drain())).containsExactly(ANSWER, ANSWER);
+        assertThat(dialler.stream.whyHungUp()).isNull();
 
-        assertRefuses(acceptor(), "node 1" + WRONG, diallerHello, diallerProof);
-        assertRefuses(dialler(SECRET, host), "node 0" + WRONG, acceptorHello, acceptorProof);
+        acceptor().assertRefuses("node 1" + WRONG, diallerHello, diallerProof);
+        dialler(SECRET, host).assertRefuses("node 0" + WRONG, acceptorHello, acceptorProof);
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"here", "elsewhere"})
-    void bytesThatArriveTogetherWithAProofAreTheStreams(String host) {
-        EmbeddedChannel dialler = dialler(SECRET, host);
-        EmbeddedChannel acceptor = acceptor();
-        pass(dialler, acceptor);
-        pass(acceptor, dialler);
-        pass(dialler, acceptor);
-        dialler.writeInbound(Unpooled.copiedBuffer(acceptor.<ByteBuf>readOutbound(), acceptor.<ByteBuf>readOutbound()));
-        assertThat(dialler.<ByteBuf>readInbound()).isEqualTo(Unpooled.copyInt(42));
+    void itMayArriveByteByByte(String host) {
+        List<End> ends = List.of(dialler(SECRET, host), acceptor());
+        for (int turn = 0; turn < 5; turn++) {
+            for (byte each : ends.get(turn % 2).socket.drain()) {
+                ends.get(1 - turn % 2).stream.read(ByteBuffer.wrap(new byte[] {each}));
+            }
+        }
+        assertThat(ends).map(End::drain).containsExactly(ANSWER, ANSWER);
+    }
+
+    @Test
+    void nothingPassesAfterAChangedRecord() {
+        End dialler = dialler(SECRET, "elsewhere");
+        End acceptor = acceptor();
+        for (int turn = 0; turn < 2; turn++) {
+            dialler.passTo(acceptor);
+            acceptor.passTo(dialler);
+        }
+        byte[] record = dialler.socket.drain();
+        byte[] changed = record.clone();
+        changed[Records.HEADER_BYTES] ^= 1;
+        acceptor.assertRefuses("an encrypted record was changed on its way", changed);
+        acceptor.stream.read(ByteBuffer.wrap(record));
+        assertThat(acceptor.drain()).isEmpty();
     }
 
     @Test
     void hellosThatAreChangedToNameOneLocalLinkDoNotTurnEncryptionOff() {
-        EmbeddedChannel dialler = dialler(SECRET, "elsewhere");
-        EmbeddedChannel acceptor = acceptor();
-        ByteBuf first = dialler.readOutbound();
-        ByteBuf second = acceptor.readOutbound();
+        End dialler = dialler(SECRET, "elsewhere");
+        End acceptor = acceptor();
+        byte[] first = dialler.socket.drain();
+        byte[] second = acceptor.socket.drain();
         int field = Hello.BYTES - LocalLink.BYTES;
-        acceptor.writeInbound(first.copy().setBytes(field, second, field, LocalLink.BYTES));
-        dialler.writeInbound(second.copy().setBytes(field, first, field, LocalLink.BYTES));
-        assertRefuses(acceptor, "node 1" + WRONG, ByteBufUtil.getBytes(dialler.readOutbound()));
-        assertThat(events).isEmpty();
+        acceptor.stream.read(ByteBuffer.wrap(first.clone()).put(field, second, field, LocalLink.BYTES));
+        dialler.stream.read(ByteBuffer.wrap(second.clone()).put(field, first, field, LocalLink.BYTES));
+        acceptor.assertRefuses("node 1" + WRONG, dialler.socket.drain());
+        assertThat(proven).isEmpty();
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"here", "elsewhere"})
     void aWrongSecretGetsNoProofAndBothEndsNameIt(String host) {
-        EmbeddedChannel outsider = dialler(new byte[] {2}, host);
-        EmbeddedChannel acceptor = acceptor();
-        pass(outsider, acceptor);
-        pass(acceptor, outsider);
-        assertThatThrownBy(() -> pass(outsider, acceptor)).hasMessageContaining("node 1 has another secret");
-        assertThat(acceptor.outboundMessages()).isEmpty();
-        assertThatThrownBy(outsider::finish).hasMessageContainingAll("node 0 hung up", "another secret");
+        End outsider = dialler(new byte[] {2}, host);
+        End acceptor = acceptor();
+        outsider.passTo(acceptor);
+        acceptor.passTo(outsider);
+        acceptor.assertRefuses("node 1" + WRONG, outsider.socket.drain());
+        assertThat(acceptor.socket.drain()).isEmpty();
+        assertThat(outsider.stream.whyHungUp()).contains("node 0 hung up", "another secret");
     }
 
     @ParameterizedTest
@@ -149,8 +159,8 @@ class HandshakeTest {
             })
     void fiveBytesAreEnoughToNameWhatIsAtTheOtherEnd(String hex, String why) {
         byte[] start = HexFormat.of().parseHex(hex);
-        assertRefuses(acceptor(), why, start);
-        assertRefuses(dialler(SECRET, "here"), why, start);
-        assertThat(Handshake.startsLikeHello(Unpooled.wrappedBuffer(start))).isEqualTo(why.contains("version"));
+        acceptor().assertRefuses(why, start);
+        dialler(SECRET, "here").assertRefuses(why, start);
+        assertThat(Handshake.startsLikeHello(ByteBuffer.wrap(start))).isEqualTo(why.contains("version"));
     }
 }

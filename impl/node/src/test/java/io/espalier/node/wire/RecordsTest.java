@@ -3,12 +3,9 @@ package io.espalier.node.wire;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.netty.buffer.ByteBuf;
-import io.netty.buffer.ByteBufUtil;
-import io.netty.buffer.Unpooled;
-import io.netty.channel.ChannelInboundHandlerAdapter;
-import io.netty.channel.embedded.EmbeddedChannel;
 import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -18,44 +15,36 @@ import org.junit.jupiter.params.provider.ValueSource;
 class RecordsTest {
     private static final String CHANGED = "an encrypted record was changed on its way";
 
-    private final EmbeddedChannel sender = end();
+    private final RecordLayer sender = end();
 
     private static Records records() {
         return new Records(new NoiseHandshake.Ciphers(new NoiseCipher(new byte[32]), new NoiseCipher(new byte[32])));
     }
 
-    private static EmbeddedChannel end() {
-        EmbeddedChannel end = new EmbeddedChannel(new ChannelInboundHandlerAdapter());
-        RecordLayer.installAfter(end.pipeline().firstContext(), records());
-        return end;
+    private static RecordLayer end() {
+        return new RecordLayer(records());
     }
 
     private byte[] sealed(byte[] plain) {
-        sender.writeOutbound(Unpooled.wrappedBuffer(plain));
-        return drain(sender.readOutbound());
+        Sink socket = new Sink();
+        sender.write(ByteBuffer.wrap(plain), socket);
+        return socket.drain();
     }
 
-    private static byte[] drain(ByteBuf buffer) {
-        byte[] bytes = ByteBufUtil.getBytes(buffer);
-        buffer.release();
-        return bytes;
+    private static byte[] opened(RecordLayer end, byte[] bytes) {
+        Sink reader = new Sink();
+        end.read(ByteBuffer.wrap(bytes), reader);
+        return reader.drain();
     }
 
-    private static byte[] received(EmbeddedChannel end) {
-        ByteArrayOutputStream all = new ByteArrayOutputStream();
-        while (!end.inboundMessages().isEmpty()) {
-            all.writeBytes(drain(end.readInbound()));
-        }
-        return all.toByteArray();
-    }
-
-    private static void assertRefuses(EmbeddedChannel end, byte[] record) {
-        assertThatThrownBy(() -> end.writeInbound(Unpooled.wrappedBuffer(record)))
-                .hasRootCauseMessage(CHANGED);
+    private static void assertRefuses(RecordLayer end, byte[] record) {
+        Sink reader = new Sink();
+        assertThatThrownBy(() -> end.read(ByteBuffer.wrap(record), reader)).hasMessage(CHANGED);
+        assertThat(reader.drain()).isEmpty();
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {0, 1, 16_383, 16_384, 16_385, 100_000})
+    @ValueSource(ints = {0, 1, 16_383, 16_384, 16_385, 200_000})
     void aWriteBecomesTheFewestRecordsAndComesBackFromAnyPieces(int size) {
         byte[] plain = new byte[size];
         Random random = new Random(size);
@@ -63,26 +52,25 @@ class RecordsTest {
         byte[] stream = sealed(plain);
         assertThat(stream).hasSize(size + 20 * (int) Math.ceil(size / 16_384.0));
 
-        EmbeddedChannel receiver = end();
+        RecordLayer receiver = end();
+        ByteArrayOutputStream received = new ByteArrayOutputStream();
         for (int at = 0, piece; at < stream.length; at += piece) {
             piece = Math.min(stream.length - at, 1 + random.nextInt(at < 10 ? 2 : 30_000));
-            receiver.writeInbound(Unpooled.copiedBuffer(stream, at, piece));
+            received.writeBytes(opened(receiver, Arrays.copyOfRange(stream, at, at + piece)));
         }
-        assertThat(received(receiver)).isEqualTo(plain);
+        assertThat(received.toByteArray()).isEqualTo(plain);
     }
 
     @Test
-    void everyChangedBitOfARecordIsRefusedAtOnceAndNothingPassesAfterIt() {
+    void everyChangedBitOfARecordIsRefusedAtOnce() {
         byte[] first = sealed(new byte[] {1});
         byte[] second = sealed(new byte[] {2, 3, 4});
         for (int bit = 0; bit < second.length * Byte.SIZE; bit++) {
             byte[] changed = second.clone();
             changed[bit / Byte.SIZE] ^= (byte) (1 << (bit % Byte.SIZE));
-            EmbeddedChannel receiver = end();
-            receiver.writeInbound(Unpooled.wrappedBuffer(first));
+            RecordLayer receiver = end();
+            assertThat(opened(receiver, first)).containsExactly(1);
             assertRefuses(receiver, changed);
-            receiver.writeInbound(Unpooled.wrappedBuffer(second));
-            assertThat(received(receiver)).containsExactly(1);
         }
     }
 
@@ -90,8 +78,8 @@ class RecordsTest {
     void aRecordThatIsRepeatedOrOutOfTurnIsRefused() {
         byte[] first = sealed(new byte[] {1});
         assertRefuses(end(), sealed(new byte[] {2}));
-        EmbeddedChannel receiver = end();
-        receiver.writeInbound(Unpooled.wrappedBuffer(first));
+        RecordLayer receiver = end();
+        assertThat(opened(receiver, first)).containsExactly(1);
         assertRefuses(receiver, first);
     }
 

@@ -9,11 +9,16 @@ import io.espalier.core.fence.FenceInput;
 import io.espalier.core.fence.GroupMembers;
 import io.espalier.core.fence.Outcome;
 import io.espalier.core.machine.Input;
+import io.espalier.core.machine.Operation;
 import io.espalier.core.machine.Payload;
 import io.espalier.core.node.GroupInfo;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 
 /** What one group's callers did and were told, checked as it happens by the fence's guarantees. */
@@ -21,10 +26,20 @@ final class FenceChecker {
     private static final class Round {
         final TreeMap<Integer, Data.Entry> payloads = new TreeMap<>();
         final BitSet cancelled = new BitSet();
+        final ReductionChecker reduction = new ReductionChecker();
+
+        /** Each operation and size that a member has called for, of which a gathering has none. */
+        final Set<List<Object>> forms = new HashSet<>();
+
+        int arrays;
         long bytes;
         boolean overdue;
         boolean completed;
         boolean aborted;
+
+        boolean isMismatched() {
+            return arrays > 0 && (forms.size() > 1 || arrays < payloads.size());
+        }
     }
 
     private final GroupInfo group;
@@ -69,8 +84,11 @@ final class FenceChecker {
         if (number > rounds.size()) {
             rounds.add(new Round());
         }
-        rounds.get(number - 1).payloads.put(member, new Data.Entry(member, payload));
-        rounds.get(number - 1).bytes += payload.size();
+        Round round = rounds.get(number - 1);
+        round.payloads.put(member, new Data.Entry(member, payload));
+        Operation operation = payload.operation();
+        round.arrays += operation == null ? 0 : 1;
+        round.bytes += operation == null || round.forms.add(List.of(operation, payload.size())) ? payload.size() : 0;
         waiting.set(member);
     }
 
@@ -96,7 +114,15 @@ final class FenceChecker {
         Round round = rounds.get(roundOf[member] - 1);
         if (tell.outcome() instanceof Outcome.Completed completed) {
             require(round.payloads.size() == roster.size(), "Barrier", tell, "before every member had entered");
-            require(isExact(round, completed.data()), "ExactData", tell, "with other data than the members brought");
+            if (round.arrays > 0) {
+                checkReduction(tell, round, completed.data(), lost);
+            } else {
+                require(
+                        isExact(round, completed.data()),
+                        "ExactData",
+                        tell,
+                        "with other data than the members brought");
+            }
             require(round.bytes <= resultLimit, "ExactData", tell, "with more than the result limit");
             require(!round.aborted, "OneOutcome", tell, "which was aborted elsewhere");
             round.completed = true;
@@ -128,7 +154,43 @@ final class FenceChecker {
                 return false;
             }
         }
-        return next == data.entries().size();
+        return next == data.entries().size() && data.arrays().isEmpty();
+    }
+
+    private void checkReduction(Tell tell, Round round, Data data, Ranks lost) {
+        require(!round.isMismatched(), "ExactReduction", tell, "though the members disagree on the call");
+        require(data.entries().isEmpty() && data.arrays().size() == 1, "ExactReduction", tell, "without one array");
+        Payload result = data.arrays().get(0).payload();
+        List<Payload> brought = round.payloads.values().stream()
+                .<Payload>map(entry -> entry.payload())
+                .toList();
+        Optional<String> fault = round.reduction.faultOf(result, brought);
+        require(fault.isEmpty(), "ExactReduction", tell, "and " + fault.orElse(""));
+        // After a loss, either tree may have done the adding.
+        if (!round.completed && lost.isEmpty() && result.operation() == Operation.DOUBLE_SUM) {
+            boolean isByTree = Arrays.equals(
+                    result.toDoubles(), sumBelow(Tree.ROOT, brought).values());
+            require(isByTree, "ExactReduction", tell, "with other bits than the tree's order of adding gives");
+        }
+    }
+
+    @SuppressWarnings("ArrayRecordComponent") // It is never compared or kept.
+    private record Sum(int lowestMember, double[] values) {}
+
+    private Sum sumBelow(int node, List<Payload> brought) {
+        List<Sum> parts = new ArrayList<>();
+        for (int member : roster.membersOn(node)) {
+            parts.add(new Sum(member, brought.get(member).toDoubles()));
+        }
+        for (int child : tree.children(node).filter(roster.involved()::contains)) {
+            parts.add(sumBelow(child, brought));
+        }
+        parts.sort((a, b) -> Integer.compare(a.lowestMember(), b.lowestMember()));
+        double[] sum = parts.get(0).values();
+        for (Sum part : parts.subList(1, parts.size())) {
+            Arrays.setAll(sum, index -> sum[index] + part.values()[index]);
+        }
+        return parts.get(0);
     }
 
     private boolean hasCause(Round round, AbortReason.Cause cause, Ranks lost) {
@@ -136,6 +198,7 @@ final class FenceChecker {
         return ((missed || cause == AbortReason.Cause.DEADLINE) && round.overdue)
                 || ((missed || cause == AbortReason.Cause.CANCEL) && !round.cancelled.isEmpty())
                 || ((missed || cause == AbortReason.Cause.LIMIT) && round.bytes > resultLimit)
+                || ((missed || cause == AbortReason.Cause.MISMATCH) && round.isMismatched())
                 || ((missed || cause == AbortReason.Cause.LOST)
                         && !roster.membersOn(lost).isEmpty());
     }

@@ -5,9 +5,11 @@ import static io.espalier.core.Tree.ROOT;
 import io.espalier.core.Ranks;
 import io.espalier.core.broadcast.Broadcast;
 import io.espalier.core.codec.Decoder;
+import io.espalier.core.fence.AbortReason;
 import io.espalier.core.fence.EarlyMessageBuffer;
 import io.espalier.core.fence.FenceEffect;
 import io.espalier.core.fence.FenceMessage;
+import io.espalier.core.fence.Outcome;
 import io.espalier.core.flow.FlowMessage;
 import io.espalier.core.machine.Effect;
 import io.espalier.core.machine.Input;
@@ -140,6 +142,14 @@ public final class NodeChecker {
         } else if (effect instanceof FenceEffect.Tell tell) {
             requirePatience(step, tell);
             tree.fence(step.group()).told(tell, input, isOut, tree.lost());
+            noticeIf(
+                    tell.outcome() instanceof Outcome.Completed end
+                            && !end.data().arrays().isEmpty(),
+                    Situation.REDUCTION);
+            noticeIf(
+                    tell.outcome() instanceof Outcome.Aborted end
+                            && end.verdict().cause() == AbortReason.Cause.MISMATCH,
+                    Situation.MISMATCH);
         } else if (effect instanceof ReliableChannel.Deliver deliver) {
             requests.arrived(deliver.source(), self, deliver.parcel());
             noticeIf(deliver.source().family() != self.family(), Situation.FOREIGN_MESSAGE);

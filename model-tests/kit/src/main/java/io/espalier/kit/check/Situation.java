@@ -8,6 +8,10 @@ public enum Situation {
     STALE_DUPLICATE,
     /** A contribution went up again, to a new parent. */
     REPAIR_DURING_FENCE,
+    /** A reduction completed. */
+    REDUCTION,
+    /** Members disagreed on a reduction. */
+    MISMATCH,
     /** A node heard of two losses in one view. */
     TWO_LOSSES_AT_ONCE,
     /** A fence message overtook its launch, and was held. */

@@ -35,11 +35,9 @@ public final class TrafficChecker {
             cross(from, send, "letter", new Ends(letter.source(), letter.target()), letter.number());
         } else if (message instanceof BroadcastMessage.Cast cast) {
             cross(from, send, "broadcast", group, cast.number());
-        } else if (message instanceof FenceMessage.Contribution up
-                && !up.data().entries().isEmpty()) {
+        } else if (message instanceof FenceMessage.Contribution up && !up.data().isEmpty()) {
             cross(from, send, "its contribution to round", group, up.round());
-        } else if (message instanceof FenceMessage.Decision down
-                && !down.data().entries().isEmpty()) {
+        } else if (message instanceof FenceMessage.Decision down && !down.data().isEmpty()) {
             cross(from, send, "the result of round", group, down.completed());
         }
     }

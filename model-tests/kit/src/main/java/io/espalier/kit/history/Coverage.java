@@ -36,6 +36,8 @@ public final class Coverage {
     private boolean retried;
     private boolean blamed;
     private boolean hasResultData;
+    private boolean hasReduction;
+    private boolean hasResultValues;
     private boolean hasSharedRound;
     private boolean limitsAborts;
     private long barrierRounds;
@@ -88,6 +90,7 @@ public final class Coverage {
         if (step instanceof Operation.Enter enter) {
             groups.add(call.group());
             round.enters.put(call.member(), event);
+            hasReduction |= enter.data().isArray();
             retried |= failedMembers.contains(caller);
             if (!enter.data().equals(Value.NONE)
                     && contributions.add(List.of(event.node(), enter.data().id()))) {
@@ -98,6 +101,7 @@ public final class Coverage {
             if (event.time().isPresent()) {
                 round.timedExits.add(call.member());
             }
+            hasResultValues |= completed.values().isPresent();
             hasSharedRound |= header.homes(call.group()).size() > 1;
         } else if (step instanceof Operation.GiveUp) {
             round.givenUp = true;
@@ -159,6 +163,9 @@ public final class Coverage {
         }
         if (!hasResultData) {
             skip("no result has \"data\"", "ExactData");
+        }
+        if (hasReduction && !hasResultValues) {
+            skip("no result of a reduction has its \"values\"", "ExactReduction");
         }
     }
 

@@ -1,7 +1,9 @@
 package io.espalier.kit.history;
 
 import io.espalier.core.Ranks;
+import io.espalier.core.machine.Payload;
 import io.espalier.core.machine.Terms;
+import io.espalier.kit.check.ReductionChecker;
 import io.espalier.kit.history.Operation.Call;
 import io.espalier.kit.history.ServiceSpecs.Answer;
 import io.espalier.kit.tlc.Evaluator.State;
@@ -23,6 +25,8 @@ final class FenceSpecChecker {
 
     private static final class Round {
         final Map<Integer, Value> contributions = new HashMap<>();
+        final List<Payload> arrays = new ArrayList<>();
+        final ReductionChecker reduction = new ReductionChecker();
         final Map<Class<?>, HistoryEvent> firstOutcomes = new HashMap<>();
         final Map<Integer, HistoryEvent> timedEnters = new HashMap<>();
 
@@ -78,7 +82,7 @@ final class FenceSpecChecker {
     Optional<SpecViolation> take(HistoryEvent event, Operation.OfCall operation) {
         Call call = operation.call();
         if (operation instanceof Operation.Enter enter) {
-            return enter(event, call, enter.data());
+            return enter(event, enter);
         }
         Round round = rounds.get(call.round());
         if (round == null || !isWaiting(call)) {
@@ -122,7 +126,9 @@ final class FenceSpecChecker {
         return callsMade.getOrDefault(call.member(), 0L);
     }
 
-    private Optional<SpecViolation> enter(HistoryEvent event, Call call, Value data) {
+    private Optional<SpecViolation> enter(HistoryEvent event, Operation.Enter enter) {
+        Call call = enter.call();
+        Value data = enter.data();
         HistoryEvent earlier = waiting.get(call.member());
         if (earlier != null) {
             String but = "its call of line " + earlier.place().line() + " has no outcome";
@@ -137,6 +143,7 @@ final class FenceSpecChecker {
                 unused -> new Round(specs.ask(event("open", call, Map.of())).state()));
         round.state = ask(round.state, "enter", call, Map.of("data", data.id())).state();
         round.contributions.put(call.member(), data);
+        enter.values().ifPresent(values -> round.arrays.add(values));
         if (event.time().isPresent()) {
             round.timedEnters.put(call.member(), event);
             HistoryEvent latest = round.latestEnter;
@@ -178,6 +185,14 @@ final class FenceSpecChecker {
         }
         if (!answer.isAccepted()) {
             return Optional.of(explain(event, outcome, round, answer));
+        }
+        if (outcome instanceof Operation.Completed completed
+                && completed.values().isPresent()) {
+            Optional<String> fault = round.reduction.faultOf(completed.values().orElseThrow(), round.arrays);
+            if (fault.isPresent()) {
+                String allowed = "each member's values counted once, and the same result for all";
+                return Optional.of(SpecViolation.to(event, "ExactReduction", fault.orElseThrow(), allowed));
+            }
         }
         round.state = answer.state();
         boolean first = round.firstOutcomes.putIfAbsent(outcome.getClass(), event) == null;
@@ -223,8 +238,9 @@ final class FenceSpecChecker {
         boolean mayBeMissed =
                 latestRound > aborted.call().round() || !failures.nodes().isEmpty();
         Optional<String> given = aborted.cause().filter(cause -> mayBeMissed || !cause.equals("missed"));
-        List<String> causes =
-                mayBeMissed ? List.of("lost", "cancel", "deadline", "missed") : List.of("lost", "cancel", "deadline");
+        List<String> causes = mayBeMissed
+                ? List.of("lost", "cancel", "deadline", "mismatch", "missed")
+                : List.of("lost", "cancel", "deadline", "mismatch");
         if (!header.causes() || (!withBlame && given.isEmpty())) {
             causes = List.of("missed");
         } else if (given.isPresent()) {
@@ -288,6 +304,8 @@ final class FenceSpecChecker {
                     event);
             return SpecViolation.to(
                     event, property, other.sentence() + other.place().cited(), allowed);
+        } else if (property.equals("ExactReduction")) {
+            return SpecViolation.to(event, property, disagreement(round), allowed);
         } else if (outcome instanceof Operation.Completed completed) {
             return wrongData(event, completed.data().orElse(List.of()), round);
         }
@@ -339,6 +357,17 @@ final class FenceSpecChecker {
 
     private static String nodes(Ranks nodes) {
         return (nodes.size() == 1 ? "node " : "nodes ") + nodes;
+    }
+
+    private String disagreement(Round round) {
+        List<Value> calls = IntStream.range(0, homes.size())
+                .<Value>mapToObj(member -> round.contributions.getOrDefault(member, Value.NONE))
+                .toList();
+        Value array = calls.stream().filter(call -> call.isArray()).findFirst().orElseThrow();
+        Value other =
+                calls.stream().filter(call -> !call.equals(array)).findFirst().orElseThrow();
+        return "node " + homes.get(calls.indexOf(array)) + " called for " + array.text() + ", and node "
+                + homes.get(calls.indexOf(other)) + " for " + (other.isArray() ? other.text() : "no reduction");
     }
 
     private SpecViolation wrongData(HistoryEvent event, List<Value> data, Round round) {

@@ -1,6 +1,7 @@
 package io.espalier.kit.history;
 
 import io.espalier.core.Ranks;
+import io.espalier.core.machine.Payload;
 import java.util.List;
 import java.util.Optional;
 
@@ -24,7 +25,12 @@ public sealed interface Operation {
     /** The end of a fence call. */
     sealed interface Outcome extends OfCall {}
 
-    record Enter(Call call, Value data) implements OfCall {
+    /** {@code values} are those of a reduction, if the history has them. */
+    record Enter(Call call, Value data, Optional<Payload> values) implements OfCall {
+        public Enter(Call call, Value data) {
+            this(call, data, Optional.empty());
+        }
+
         @Override
         public String phrase() {
             return "enters " + call.name();
@@ -39,7 +45,12 @@ public sealed interface Operation {
         }
     }
 
-    record Completed(Call call, Optional<List<Value>> data) implements Outcome {
+    /** {@code values} are the result of a reduction, if the history has it. */
+    record Completed(Call call, Optional<List<Value>> data, Optional<Payload> values) implements Outcome {
+        public Completed(Call call, Optional<List<Value>> data) {
+            this(call, data, Optional.empty());
+        }
+
         @Override
         public String phrase() {
             return "completes " + call.name();

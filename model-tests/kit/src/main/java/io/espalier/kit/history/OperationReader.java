@@ -3,6 +3,7 @@ package io.espalier.kit.history;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.espalier.core.NodeMap;
 import io.espalier.core.Ranks;
+import io.espalier.core.machine.Payload;
 import io.espalier.kit.BadInputException;
 import io.espalier.kit.Fields;
 import io.espalier.kit.JsonLines;
@@ -17,7 +18,7 @@ import java.util.Optional;
 public final class OperationReader {
     static final int LAST_NODE = NodeMap.MOST_NODES - 1;
 
-    static final List<String> CAUSES = List.of("deadline", "cancel", "lost", "limit", "missed");
+    static final List<String> CAUSES = List.of("deadline", "cancel", "lost", "limit", "mismatch", "missed");
     static final List<String> FATES = List.of("delivered", "unreachable", "unknown");
 
     private final Header header;
@@ -26,6 +27,9 @@ public final class OperationReader {
 
     /** The members of each group on each node. */
     private final Map<String, Map<Integer, List<Integer>>> seats = new HashMap<>();
+
+    /** The operations of the reductions that have not completed. */
+    private final Map<Call, String> reductions = new HashMap<>();
 
     /** No event may name a node past {@code lastNode}. */
     public OperationReader(Header header, int lastNode) {
@@ -46,7 +50,8 @@ public final class OperationReader {
         return switch (event) {
             case "enter" -> new Operation.Enter(call(node, line), datum(line));
             case "timeout", "cancel" -> new Operation.GiveUp(call(node, line), event.equals("cancel"));
-            case "completed" -> new Operation.Completed(call(node, line), result(line));
+            case "reduce" -> reduce(call(node, line), line);
+            case "completed" -> completed(call(node, line), line);
             case "aborted" -> aborted(call(node, line), line);
             case "unknown" -> new Operation.Unknown(call(node, line));
             case "crash" -> new Operation.Crash();
@@ -62,6 +67,24 @@ public final class OperationReader {
                         line.has("joins") ? line.ranks("joins", lastNode) : Ranks.of());
             default -> throw new BadInputException("there is no event '" + JsonLines.shortened(event) + "'");
         };
+    }
+
+    private Operation reduce(Call call, Fields line) {
+        String operation = line.oneOf("operation", ArrayReader.OPERATIONS);
+        Payload values = ArrayReader.read(operation, line);
+        reductions.put(call, operation);
+        return new Operation.Enter(call, data.ofArray(operation, values.size()), Optional.of(values));
+    }
+
+    private Operation completed(Call call, Fields line) {
+        String operation = reductions.remove(call);
+        if (operation == null) {
+            return new Operation.Completed(call, result(line));
+        }
+        return new Operation.Completed(
+                call,
+                Optional.empty(),
+                line.has("values") ? Optional.of(ArrayReader.read(operation, line)) : Optional.empty());
     }
 
     private Value datum(Fields line) {

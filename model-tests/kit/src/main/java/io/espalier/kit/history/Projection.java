@@ -167,6 +167,9 @@ public final class Projection {
 
     private Value payload(Term payload) {
         int size = payload.get("size").number();
+        if (ArrayReader.OPERATIONS.contains(payload.get("id").text())) {
+            return data.ofArray(payload.get("id").text(), size);
+        }
         String name = payload.get("id").text() + " (" + size + " bytes)";
         return size == 0 ? Value.NONE : data.of(name, name);
     }

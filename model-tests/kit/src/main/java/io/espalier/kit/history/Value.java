@@ -16,6 +16,10 @@ public record Value(long id, String text) {
     /** Stands where a result is too short or too long. It equals nothing that was contributed. */
     static final Value MISFIT = new Value(-1, "nothing");
 
+    boolean isArray() {
+        return id < MISFIT.id;
+    }
+
     /** Numbers the payloads of one history. */
     static final class Table {
         private final Map<String, Value> known = new HashMap<>();
@@ -33,6 +37,12 @@ public record Value(long id, String text) {
         Value of(String key, Object shown) {
             return known.computeIfAbsent(
                     key, unused -> new Value(known.size() + 1L, JsonLines.shortened(shown.toString())));
+        }
+
+        /** Returns what stands for every array of this operation and size. */
+        Value ofArray(String operation, int bytes) {
+            String text = "a " + operation + " of length " + bytes / Long.BYTES;
+            return known.computeIfAbsent(text + "," + bytes, unused -> new Value(MISFIT.id - 1 - known.size(), text));
         }
 
         /** Neither the order of fields nor the spelling of a number matters. */

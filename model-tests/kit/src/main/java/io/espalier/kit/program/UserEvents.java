@@ -101,10 +101,7 @@ final class UserEvents {
                     .of(step.group())
                     .map(fence -> fence.roundOf(enter.member()))
                     .orElse(0L);
-            say(
-                    node,
-                    "enters round " + round + " of " + nameOf(node, step.group())
-                            + (enter.payload().size() == 0 ? "" : " with " + show(enter.payload())));
+            say(node, "enters round " + round + " of " + nameOf(node, step.group()) + brought(enter.payload()));
         } else if (step.input() instanceof ReliableChannel.Post post) {
             tellSending(node, post.parcel(), post.target().node());
         }
@@ -178,6 +175,13 @@ final class UserEvents {
     }
 
     /** Text is shown as such, and any other bytes in hexadecimal. */
+    private static String brought(Payload payload) {
+        if (payload.operation() != null) {
+            return " for a " + payload.id() + " of length " + payload.size() / Long.BYTES;
+        }
+        return payload.size() == 0 ? "" : " with " + show(payload);
+    }
+
     private static String show(Payload payload) {
         byte[] start = new byte[Math.min(SHOWN_BYTES, payload.size())];
         payload.view().get(start);

@@ -4,6 +4,7 @@ import io.espalier.core.broadcast.BroadcastMessage;
 import io.espalier.core.broadcast.Entry;
 import io.espalier.core.flow.FlowMessage;
 import io.espalier.core.machine.Message;
+import io.espalier.core.machine.Operation;
 import io.espalier.core.machine.Parcel;
 import io.espalier.core.machine.Payload;
 import io.espalier.core.membership.ClosingMessage;
@@ -68,7 +69,11 @@ final class Messages {
     }
 
     static Payload payload(Term payload) {
-        return Payload.wrap(HexFormat.of().parseHex(payload.get("id").text()));
+        String id = payload.get("id").text();
+        return Operation.withId(id)
+                .<Payload>map(operation ->
+                        Payload.wrap(new byte[number(payload, "size")]).reducedBy(operation))
+                .orElseGet(() -> Payload.wrap(HexFormat.of().parseHex(id)));
     }
 
     static List<Decided> rounds(Term rounds) {

@@ -1,6 +1,7 @@
 package io.espalier.kit.sim;
 
 import io.espalier.core.Ranks;
+import io.espalier.core.machine.Operation;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -36,6 +37,7 @@ public record Action(Verb verb, String kind, List<Integer> numbers) {
         SUSPECT("suspect", 2, 2),
         TICK("tick", 1, 1),
         ENTER("enter", 3, 4),
+        REDUCE("reduce", 3, 5),
         CANCEL("cancel", 3, 4),
         DEADLINE("deadline", 3, 4),
         EXPIRE("expire", 3, 4),
@@ -76,7 +78,7 @@ public record Action(Verb verb, String kind, List<Integer> numbers) {
         }
 
         boolean namesMember() {
-            return this == ENTER || this == CANCEL || this == DEADLINE || this == EXPIRE;
+            return this == ENTER || this == REDUCE || this == CANCEL || this == DEADLINE || this == EXPIRE;
         }
 
         boolean namesHomes() {
@@ -87,6 +89,7 @@ public record Action(Verb verb, String kind, List<Integer> numbers) {
         int highestAmount(int index) {
             return switch (this) {
                 case ENTER -> index == 3 ? Script.MOST_PAYLOAD_BYTES : 0;
+                case REDUCE -> index == 3 ? Script.HIGHEST_NUMBER : index == 4 ? Operation.values().length - 1 : 0;
                 case SEND, BROADCAST ->
                     index < least ? 0 : index == least ? Script.MOST_PAYLOAD_BYTES : Script.HIGHEST_NUMBER;
                 case GROUPS -> Script.HIGHEST_NUMBER;

@@ -57,8 +57,7 @@ public final class LargeFence {
     private LargeFence(int size, Payload payload, TimedLinks.Costs costs) {
         this.links = new TimedLinks(costs, size);
         this.entries = payload.size() == 0 ? 0 : size;
-        Data one = entries == 0 ? Data.NONE : new Data(List.of(new Data.Entry(0, payload)));
-        this.entryBytes = (long) FrameWriter.sizeOf(one) - FrameWriter.sizeOf(Data.NONE);
+        this.entryBytes = entries == 0 ? 0 : (long) FrameWriter.ENTRY_HEAD_BYTES + payload.size();
         this.hops = new int[size];
     }
 

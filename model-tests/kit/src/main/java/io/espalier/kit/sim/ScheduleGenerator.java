@@ -2,6 +2,7 @@ package io.espalier.kit.sim;
 
 import io.espalier.core.Ranks;
 import io.espalier.core.Tree;
+import io.espalier.core.machine.Operation;
 import io.espalier.kit.sim.Action.Verb;
 import io.espalier.kit.sim.Network.Packet;
 import io.espalier.kit.sim.Recipe.Callers;
@@ -9,6 +10,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.SplittableRandom;
 import java.util.function.Predicate;
 
 /** Makes up a run's steps one at a time, looking at what is in flight and who is waiting. */
@@ -32,6 +34,7 @@ final class ScheduleGenerator {
     private final Random random;
     private final int nodes;
     private final boolean hasPrograms;
+    private final boolean reduces;
 
     /** Each move as often as its weight. */
     private final List<Runnable> moves = new ArrayList<>();
@@ -51,6 +54,7 @@ final class ScheduleGenerator {
         this.random = Recipe.random(recipe.seed(), 0);
         this.nodes = simulator.topology.nodes();
         this.hasPrograms = recipe.callers() == Callers.USERS_PROGRAMS;
+        this.reduces = recipe.callers() == Callers.ON_NODES && recipe.seed() % 3 == 0;
     }
 
     void run() {
@@ -354,7 +358,22 @@ final class ScheduleGenerator {
         }
         Caller caller = members.get(member);
         int last = verb == Verb.ENTER ? payloadBytes() : oneIn(8) ? 1 : 0;
-        take(verb, caller.node, caller.group.number(), member, last);
+        if (verb != Verb.ENTER || !reduces || !reduce(caller)) {
+            take(verb, caller.node, caller.group.number(), member, last);
+        }
+    }
+
+    /** Returns whether the call is a reduction. A round's members agree on that, and on its form, but for a rare one. */
+    private boolean reduce(Caller caller) {
+        long round = recipe.seed() + 1000L * caller.group.number() + caller.round;
+        SplittableRandom choice = new SplittableRandom(oneIn(24) ? random.nextLong() : round);
+        if (choice.nextInt(4) == 0) {
+            return false;
+        }
+        int operation =
+                choice.nextBoolean() ? Operation.DOUBLE_SUM.ordinal() : choice.nextInt(Operation.values().length);
+        take(Verb.REDUCE, caller.node, caller.group.number(), caller.member, choice.nextInt(4), operation);
+        return true;
     }
 
     private int payloadBytes() {

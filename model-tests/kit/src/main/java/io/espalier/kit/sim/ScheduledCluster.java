@@ -8,6 +8,7 @@ import io.espalier.core.Ranks;
 import io.espalier.core.Tree;
 import io.espalier.core.broadcast.Broadcast;
 import io.espalier.core.machine.Effect;
+import io.espalier.core.machine.Operation;
 import io.espalier.core.node.CallId;
 import io.espalier.core.node.GroupInfo;
 import io.espalier.core.node.GroupTable;
@@ -17,6 +18,7 @@ import io.espalier.core.node.Step;
 import io.espalier.core.node.Timer;
 import io.espalier.kit.check.Violation;
 import io.espalier.kit.sim.Action.Verb;
+import io.espalier.node.Fence;
 import io.espalier.node.runtime.NodeAccess;
 import io.espalier.node.runtime.UserExecutor;
 import java.util.ArrayList;
@@ -36,6 +38,9 @@ final class ScheduledCluster extends NodeCluster {
 
     /** The timer of the root's latest inquiry in each group. */
     private final Map<Long, Timer> inquiries = new HashMap<>();
+
+    /** By group and round, the last step that entered it for a reduction. */
+    private final Map<List<Long>, Action> reductions = new HashMap<>();
 
     private final Promises promises;
     private long lastTime;
@@ -144,7 +149,7 @@ final class ScheduledCluster extends NodeCluster {
             return;
         }
         switch (action.verb()) {
-            case ENTER, CANCEL, DEADLINE, EXPIRE ->
+            case ENTER, REDUCE, CANCEL, DEADLINE, EXPIRE ->
                 caller(node, action).ifPresent(caller -> call(action, node, caller));
             case CONCLUDE ->
                 group(node, action.at(0))
@@ -204,7 +209,13 @@ final class ScheduledCluster extends NodeCluster {
                     && (action.at(3) < Topology.LARGE_BYTES
                             ? simulator.begin(action)
                             : simulator.begin(action, Fault.OVERFLOW))) {
-                enter(caller, action.at(3), simulator.timeout());
+                gather(caller, action.at(3), simulator.timeout());
+            }
+            return;
+        } else if (action.verb() == Verb.REDUCE) {
+            if (!caller.waiting && simulator.begin(action)) {
+                reductions.put(List.of(caller.group.id(), caller.round + 1), action);
+                reduce(caller, action, simulator.timeout());
             }
             return;
         }
@@ -240,15 +251,34 @@ final class ScheduledCluster extends NodeCluster {
                 && node.protocols().fences().of(caller.group.id()).isPresent();
     }
 
+    /** A member that catches up joins the reduction that others have begun. */
     @Override
     public void enter(Caller caller, int bytes, long timeout) {
+        Action begun = reductions.isEmpty() ? null : reductions.get(List.of(caller.group.id(), caller.round + 1));
+        if (begun == null) {
+            gather(caller, bytes, timeout);
+        } else {
+            reduce(caller, begun, timeout);
+        }
+    }
+
+    private void reduce(Caller caller, Action step, long timeout) {
+        users.get(caller.node).reduce(caller, fenceOf(caller), step.at(3), Operation.values()[step.at(4)], timeout);
+        afterInput(nodes.get(caller.node));
+    }
+
+    private void gather(Caller caller, int bytes, long timeout) {
+        users.get(caller.node).enter(caller, fenceOf(caller), bytes, timeout);
+        afterInput(nodes.get(caller.node));
+    }
+
+    private Fence fenceOf(Caller caller) {
         SimulatedNode node = nodes.get(caller.node);
         GroupInfo group = node.protocols()
                 .groups()
                 .group(caller.group.id())
                 .orElseGet(() -> node.runtime.config().world());
-        users.get(node.index).enter(caller, NodeAccess.get().fence(node.node(), group), bytes, timeout);
-        afterInput(node);
+        return NodeAccess.get().fence(node.node(), group);
     }
 
     private void grow(Action action, SimulatedNode root, int size) {

@@ -6,6 +6,7 @@ import io.espalier.core.broadcast.Broadcast;
 import io.espalier.core.fence.FenceInput;
 import io.espalier.core.fence.Outcome;
 import io.espalier.core.machine.Effect;
+import io.espalier.core.machine.Operation;
 import io.espalier.core.machine.Parcel.Purpose;
 import io.espalier.core.machine.Payload;
 import io.espalier.core.node.CallId;
@@ -22,17 +23,21 @@ import io.espalier.node.FenceAbortedException;
 import io.espalier.node.FenceUnknownException;
 import io.espalier.node.Gathered;
 import io.espalier.node.Node;
+import io.espalier.node.Reduction;
 import io.espalier.node.runtime.UserExecutor;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Queue;
+import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
 import org.checkerframework.checker.nullness.qual.Nullable;
@@ -66,7 +71,7 @@ final class ScheduledUser implements UserExecutor {
     private final Calls calls;
     private final List<Sent> allSent;
     private final SimulatedNode node;
-    private final Map<Caller, CompletableFuture<Gathered>> futures = new LinkedHashMap<>();
+    private final Map<Caller, CompletableFuture<?>> futures = new LinkedHashMap<>();
     private final Map<Caller, Outcome> decided = new HashMap<>();
     private final List<PendingRequest> requests = new ArrayList<>();
 
@@ -99,8 +104,28 @@ final class ScheduledUser implements UserExecutor {
         futures.put(caller, fence.allgather(caller.member, payload, Duration.ofMillis(timeout)));
     }
 
+    /** The values differ from call to call, and the sum of the doubles depends on the order. */
+    void reduce(Caller caller, Fence fence, int length, Operation operation, long timeout) {
+        calls.enter(caller, simulator.now(), timeout);
+        long seed = caller.group.id() << 22 | caller.round << 10 | caller.member;
+        long[] longs = new SplittableRandom(seed).longs(length).toArray();
+        Reduction reduction = Reduction.values()[operation.ordinal() % Reduction.values().length];
+        Duration time = Duration.ofMillis(timeout);
+        futures.put(
+                caller,
+                operation.isOfDoubles()
+                        ? fence.allreduce(
+                                caller.member,
+                                Arrays.stream(longs)
+                                        .mapToDouble(value -> value / 3e18)
+                                        .toArray(),
+                                reduction,
+                                time)
+                        : fence.allreduce(caller.member, longs, reduction, time));
+    }
+
     void cancel(Caller caller, CallId call) {
-        CompletableFuture<Gathered> future = call.round() == caller.round ? futures.remove(caller) : null;
+        CompletableFuture<?> future = call.round() == caller.round ? futures.remove(caller) : null;
         if (future == null) {
             node.runtime.cancel(call);
         } else {
@@ -257,7 +282,7 @@ final class ScheduledUser implements UserExecutor {
         }
     }
 
-    private boolean ends(Caller caller, CompletableFuture<Gathered> future) {
+    private boolean ends(Caller caller, CompletableFuture<?> future) {
         requireTurn(caller.deadline, "fence call");
         Outcome outcome = decided.remove(caller);
         boolean agrees;
@@ -278,7 +303,11 @@ final class ScheduledUser implements UserExecutor {
         return true;
     }
 
-    private static boolean isResult(Gathered result, Caller caller, Outcome.Completed completed) {
+    private static boolean isResult(@Nullable Object value, Caller caller, Outcome.Completed completed) {
+        if (!(value instanceof Gathered result)) {
+            Payload array = completed.data().arrays().get(0).payload();
+            return Objects.deepEquals(value, value instanceof long[] ? array.toLongs() : array.toDoubles());
+        }
         int other = (caller.member + 1) % caller.group.members().size();
         return result.round() == caller.round
                 && result.size() == caller.group.members().size()

@@ -2,6 +2,7 @@ package io.espalier.kit.sim;
 
 import io.espalier.core.Release;
 import io.espalier.core.Shape;
+import io.espalier.core.machine.Operation;
 import io.espalier.core.node.Setup;
 import io.espalier.core.routing.Routing;
 import io.espalier.core.routing.Routing.Option;
@@ -239,6 +240,9 @@ public record Script(Topology topology, OptionalInt programSeed, List<Action> ac
                 numbers.add(number(words.get(first + index), 0, Math.max(HIGHEST_NUMBER, verb.highestAmount(index))));
             }
             Action action = new Action(verb, first == 2 ? words.get(1) : "", List.copyOf(numbers));
+            require(
+                    verb != Verb.REDUCE || action.at(4) < Operation.values().length,
+                    "the operation of 'reduce' is a number from 0 to " + (Operation.values().length - 1));
             for (int node : action.nodes()) {
                 require(node < maxSize, "there is no node " + node + " among " + maxSize + "; ids count from 0");
             }

@@ -38,6 +38,11 @@ final class FrameFields {
             } else {
                 fields.set(component.getName(), value(value));
             }
+            if (value instanceof Data data && !data.arrays().isEmpty()) {
+                fields.set("arrays", value(data.arrays()));
+            } else if (value instanceof Payload payload && payload.operation() != null) {
+                fields.put("operation", payload.id());
+            }
         }
         return fields;
     }
@@ -68,9 +73,7 @@ final class FrameFields {
         } else if (value instanceof Ranks ranks) {
             return ranges(ranks.ranges());
         } else if (value instanceof Data data) {
-            ArrayNode entries = Json.array();
-            data.forEach(entry -> entries.add(fields(entry)));
-            return entries;
+            return value(data.entries());
         } else if (value instanceof List<?> records) {
             ArrayNode list = Json.array();
             for (Object record : records) {

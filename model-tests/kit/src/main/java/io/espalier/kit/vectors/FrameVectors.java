@@ -13,6 +13,7 @@ import io.espalier.core.fence.Data;
 import io.espalier.core.fence.FenceMessage;
 import io.espalier.core.flow.FlowMessage;
 import io.espalier.core.machine.Message;
+import io.espalier.core.machine.Operation;
 import io.espalier.core.machine.Parcel;
 import io.espalier.core.machine.Payload;
 import io.espalier.core.machine.Terms;
@@ -106,6 +107,12 @@ final class FrameVectors {
         post("with data", new Envelope(0, 1, new FenceMessage.Contribution(3, 2, data), 5));
         Message largest = new FenceMessage.Contribution(MOST - 2, MOST - 3, last);
         post("with the largest numbers", new Envelope(MOST, MOST - 1, largest, LAST_MEMBER));
+        Data.Combined sum = new Data.Combined(Ranks.of(1, 2, 5), Payload.of(new double[] {1.5}, Operation.DOUBLE_SUM));
+        Data.Combined none = new Data.Combined(Ranks.of(3), Payload.of(new long[0], Operation.LONG_MAX));
+        post("to a reduction", new FenceMessage.Contribution(3, 2, new Data(List.of(), List.of(sum))));
+        post(
+                "of members that disagree",
+                new FenceMessage.Contribution(3, 2, new Data(data.entries(), List.of(sum, none))));
         post("whole", new FenceMessage.Report(3, 2, true, false, false, Ranks.range(4, 8), NONE, NONE));
         post("overdue", new FenceMessage.Report(3, 2, false, true, false, Ranks.of(4, 6), Ranks.of(6), Ranks.of(5)));
         Ranks everyone = Ranks.range(0, ProcessMap.MOST_RANKS);
@@ -122,6 +129,7 @@ final class FrameVectors {
         abort(new AbortReason(Cause.CANCEL, NONE, Ranks.of(2), NONE, NONE, NONE));
         abort(new AbortReason(Cause.LOST, Ranks.of(1), Ranks.of(2), Ranks.of(4), NONE, Ranks.of(8)));
         abort(new AbortReason(Cause.LIMIT, NONE, NONE, NONE, NONE, NONE));
+        abort(new AbortReason(Cause.MISMATCH, NONE, NONE, NONE, NONE, NONE));
         post("in place of a repeat", 9, 1, new FlowMessage.Mark(3));
         post("of a mark", 9, 2, new FlowMessage.Echo(3));
     }

@@ -56,7 +56,7 @@ final class MalformedFrames {
         add("a life of 0", "0201" + ZERO + ONE + "00 0000 00 0000");
         add("an intro with purpose 3", "0201" + ONE + ONE + "03 0000 00 0000");
         add("a last member equal to the max size", "0220" + ROUND_ONE + MAX_SIZE + ZERO + "00000000");
-        add("cause 5", "0223" + ROUND_ONE + ZERO + "05" + "00000000".repeat(5) + "00 00000000");
+        add("cause 6", "0223" + ROUND_ONE + ZERO + "06" + "00000000".repeat(5) + "00 00000000");
         add("purpose 8", LETTER + "08" + AFTER_PURPOSE + "00000000");
     }
 
@@ -70,7 +70,11 @@ final class MalformedFrames {
         add("a report whose range runs backwards", REPORT + "00000001 00000002 00000001" + ZERO);
         add("more rounds than bytes", "0213" + ROUNDLESS + "ffffffff" + ZERO + ONE);
         add("a group twice", "0213" + ROUNDLESS + "00000002" + ONE + ZERO + ONE + ONE);
-        add("more entries than bytes", CONTRIBUTION + "ffffffff");
+        add("more entries than bytes", CONTRIBUTION + "7fffffff");
+        add("no arrays, though the count says so", CONTRIBUTION + "80000000 00000000");
+        add("operation 6", CONTRIBUTION + "80000000 00000001 06 00000001 00000001 00000001 00000000");
+        add("an array of no member", CONTRIBUTION + "80000000 00000001 00 00000000 00000000");
+        add("an array of 1 byte", CONTRIBUTION + "80000000 00000001 00 00000001 00000001 00000001 00000001 0a");
         add("an empty payload", CONTRIBUTION + "00000001 00000001 00000000");
         add("a payload of 2^31 bytes", CONTRIBUTION + "00000001 00000001 80000000");
         add("a member twice", CONTRIBUTION + "00000002 00000001 00000001 0a 00000001 00000001 0b");

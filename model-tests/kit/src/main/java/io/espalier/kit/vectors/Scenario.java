@@ -44,9 +44,9 @@ record Scenario(String name, String model, String shape, Release release, String
                     "1 enter; 1 cancel; 0 receive kind=report; 0 enter; 0 enter; 0 cancel round=2; 2 receive round=2; 2 enter"),
             onChain(
                     "fence-lost",
-                    "vectors-fence",
+                    "vectors-fence-pair",
                     "A member's node is lost. Its contribution is refused, and the next round aborts too.",
-                    "1 enter; 2 enter; flush 1; 0 enter; 0 adopt lost=[1]; flush; 1 end; 0 enter"),
+                    "1 enter; 0 enter; 0 adopt lost=[1]; flush; 1 end; 0 enter"),
             onChain(
                     "fence-repair",
                     "vectors-fence-relay",
@@ -54,14 +54,24 @@ record Scenario(String name, String model, String shape, Release release, String
                     "2 enter member=2; 2 enter member=0; flush; 0 adopt lost=[1]; 0 enter; 2 adopt; flush"),
             onChain(
                     "fence-ahead",
-                    "vectors-fence",
+                    "vectors-fence-pair",
                     "A call ends as unknown in a round that its node has yet to open, which is overdue once it does.",
-                    "2 enter; 2 cancel; 2 enter; 2 deadline round=2; 2 expire round=2; 1 receive kind=report; 0 receive kind=report; 1 receive kind=decision; 2 receive kind=decision"),
+                    "1 enter; 1 cancel; 1 enter; 1 deadline round=2; 1 expire round=2; 0 receive kind=report; 1 receive kind=decision"),
             onChain(
                     "fence-limit",
                     "vectors-fence-limit",
                     "The data passes the result limit.",
-                    "2 enter member=0; 2 enter member=2; 0 enter; flush"),
+                    "1 enter member=0; 1 enter member=2; 0 enter; flush"),
+            onChain(
+                    "reduction-repair",
+                    "vectors-reduction",
+                    "A relay is lost whose array the root has. The root drops it, and counts the values once.",
+                    "2 enter member=2; 2 enter member=0; flush; 0 adopt lost=[1]; 2 adopt; flush; 0 enter"),
+            onChain(
+                    "reduction-mismatch",
+                    "vectors-reduction-mismatch",
+                    "Two members call for a sum, and the third for a maximum.",
+                    "0 enter member=1; 0 enter member=2; 0 enter member=0 id=long_max"),
             onChain(
                     "membership-loss",
                     "vectors-membership",

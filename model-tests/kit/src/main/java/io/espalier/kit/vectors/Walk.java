@@ -17,7 +17,7 @@ import java.util.function.Predicate;
  * Follows a script through a model, taking only steps that the spec allows.
  *
  * <ul>
- *   <li>{@code NODE KIND FIELD=VALUE...} gives the node an input of that kind, with those fields at any depth.
+ *   <li>{@code NODE KIND FIELD=VALUE...} gives the node an input of that kind, with those fields at any depth. A blank is written "_".
  *   <li>{@code flush} delivers messages, oldest first, until none is under way; {@code flush N} stops after N.
  *   <li>{@code drop} loses all that are under way.
  * </ul>
@@ -118,7 +118,8 @@ final class Walk {
         if (term.value() instanceof Map<?, ?> record) {
             record.forEach((name, value) -> {
                 if (value != null) {
-                    fields.add(name + "=" + (value instanceof String ? value : Terms.toJson(value)));
+                    fields.add(
+                            name + "=" + (value instanceof String text ? text.replace(' ', '_') : Terms.toJson(value)));
                     fields.addAll(fields(new Term(value)));
                 }
             });

@@ -123,7 +123,7 @@ class RunMpiTest {
                     .run(null, null, null, "-proc:none", "-cp", Checkout.CLASS_PATH, source);
             assertThat(status).as("the example compiles").isZero();
             cluster.launch("-H node1:2,node2:1 -- "
-                            + TestCluster.quote(Checkout.javaCommand(TestCluster.CLASS_PATH + ":.", "Rank")))
+                            + TestCluster.quote(Checkout.javaCommand(Checkout.CLASS_PATH + ":.", "Rank")))
                     .prints("0 of 3 met rank 0", "1 of 3 met rank 0", "2 of 3 met rank 0");
             cluster.assertNothingIsLeft();
         }

@@ -82,7 +82,12 @@ final class Histories {
     }
 
     private static void call(ObjectNode line, String[] words) {
-        if (words.length > 4 && words[1].equals("enter")) {
+        if (words[1].equals("reduce")) {
+            line.put("operation", words[4].replace('-', ' '))
+                    .set("values", parse("{\"v\":" + words[5] + "}").get("v"));
+        } else if (words.length > 4 && words[4].startsWith("[")) {
+            line.set("values", parse("{\"v\":" + words[4] + "}").get("v"));
+        } else if (words.length > 4 && words[1].equals("enter")) {
             line.put("data", words[4]);
         } else if (words.length > 4 && words[1].equals("completed")) {
             ArrayNode data = line.putArray("data");

@@ -1,6 +1,7 @@
 package io.espalier.suite.model;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.espalier.kit.history.Coverage;
 import io.espalier.kit.history.History;
@@ -70,6 +71,42 @@ class HistoryTest {
             """)
     void fences(String verdict, long event, String history) {
         assertVerdict(false, verdict, event, history);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            valid           | 0 | 0 reduce w 1 long-sum [9223372036854775807,2]; 0 completed w 1 [-9223372036854775808,5]; 1 reduce w 1 long-sum [1,3]; 1 completed w 1
+            valid           | 0 | 0 reduce w 1 long-min []; 0 completed w 1 []; 1 reduce w 1 long-min []; 1 completed w 1 []
+            valid           | 0 | 0 reduce t 1 double-sum [0.1]; 1 reduce t 1 double-sum [0.2]; 2 reduce t 1 double-sum [0.3]; 0 completed t 1 [0.6000000000000001]; 1 crash; 2 crash
+            valid           | 0 | 0 reduce t 1 double-sum [0.1]; 1 reduce t 1 double-sum [0.2]; 2 reduce t 1 double-sum [0.3]; 0 completed t 1 [0.6]; 1 crash; 2 crash
+            valid           | 0 | 0 reduce w 1 double-max ["NaN",-0.0]; 1 reduce w 1 double-max [1,-1]; 0 completed w 1 ["NaN",0]; 1 crash
+            valid           | 0 | 0 reduce w 1 double-sum ["Infinity",1e308]; 1 reduce w 1 double-sum [1,1e308]; 0 completed w 1 ["Infinity","Infinity"]; 1 crash
+            valid           | 0 | 0 reduce w 1 long-sum [1]; 0 aborted w 1 - mismatch; 1 enter w 1; 1 aborted w 1 - mismatch
+            ExactReduction  | 3 | 0 reduce w 1 long-sum [1]; 1 reduce w 1 long-sum [2]; 0 completed w 1 [5]; 1 crash
+            ExactReduction  | 3 | 0 reduce w 1 long-min [1]; 1 reduce w 1 long-min [2]; 0 completed w 1 [2]; 1 crash
+            ExactReduction  | 3 | 0 reduce w 1 long-max [1]; 1 reduce w 1 long-max [2]; 0 completed w 1 [2,2]; 1 crash
+            ExactReduction  | 3 | 0 reduce w 1 double-sum [0.1]; 1 reduce w 1 double-sum [0.2]; 0 completed w 1 [0.300000001]; 1 crash
+            ExactReduction  | 3 | 0 reduce w 1 double-sum [0.1]; 1 reduce w 1 double-sum [0.2]; 0 completed w 1 ["NaN"]; 1 crash
+            ExactReduction  | 5 | 0 reduce t 1 double-sum [0.1]; 1 reduce t 1 double-sum [0.2]; 2 reduce t 1 double-sum [0.3]; 0 completed t 1 [0.6]; 1 completed t 1 [0.6000000000000001]; 2 crash
+            ExactReduction  | 3 | 0 reduce w 1 long-sum [1]; 1 reduce w 1 long-sum [1,2]; 0 completed w 1; 1 crash
+            ExactReduction  | 3 | 0 reduce w 1 long-sum [1]; 1 reduce w 1 double-sum [1]; 0 completed w 1; 1 crash
+            ExactReduction  | 3 | 0 reduce w 1 long-sum []; 1 enter w 1; 1 completed w 1; 0 crash
+            Barrier         | 2 | 0 reduce w 1 long-sum [1]; 0 completed w 1 [1]; 1 crash
+            NoNeedlessAbort | 3 | 0 reduce w 1 long-sum [1]; 1 reduce w 1 long-sum [2]; 0 aborted w 1 - mismatch; 1 aborted w 1 - mismatch
+            """)
+    void reductions(String verdict, long event, String history) {
+        assertVerdict(true, verdict, event, history);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            0 reduce w 1 long-sum [1.5]                  | 1.5 in place of a whole number of 64 bits
+            0 reduce w 1 long-sum [9223372036854775808]  | in place of a whole number of 64 bits
+            0 reduce w 1 double-sum ["1"]                | in place of a number
+            0 reduce w 1 long-product [1]                | in place of one of long sum, long min
+            """)
+    void aBadReductionIsNamed(String history, String message) {
+        assertThatThrownBy(() -> Histories.of(false, history)).hasMessageContaining(message);
     }
 
     @ParameterizedTest

@@ -53,7 +53,7 @@ record ItfTrace(String name, JsonNode constants, Term initial, List<Step> steps)
     }
 
     String protocol() {
-        return name.substring(0, name.indexOf('-'));
+        return name.startsWith("reduction-") ? "fence" : name.substring(0, name.indexOf('-'));
     }
 
     private static Term term(JsonNode json) {

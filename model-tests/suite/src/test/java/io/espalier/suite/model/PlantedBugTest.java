@@ -29,6 +29,7 @@ class PlantedBugTest {
             replay-fence-cancel  # fence/TreeFence       # message.round() < tally.round || news # news
             replay-fence-limit   # fence/TreeFence       # send(place.parent(), report());       # ;
             replay-fence-timeout # fence/Blame           # .minus(lost).minus(heard).filter      # .minus(lost).filter
+            replay-reduction-repair # fence/TreeFence    # tally.data.dropArraysFrom(lost);      # ;
             replay-membership    # membership/Membership # suspects = suspects.minus(lost);      # ;
             replay-courier-window   # routing/ReliableChannel     # 0L) + 1) {                      # 0L) + 1 || letter.number() == 1) {
             replay-courier-repair   # routing/ReliableChannel     # stream.sent = stream.settled;   # ;

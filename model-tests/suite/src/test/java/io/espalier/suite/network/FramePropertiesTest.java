@@ -12,6 +12,7 @@ import io.espalier.core.fence.Data;
 import io.espalier.core.fence.FenceMessage;
 import io.espalier.core.flow.FlowMessage;
 import io.espalier.core.machine.Message;
+import io.espalier.core.machine.Operation;
 import io.espalier.core.machine.Parcel;
 import io.espalier.core.machine.Payload;
 import io.espalier.core.membership.ClosingMessage;
@@ -20,13 +21,11 @@ import io.espalier.core.node.Envelope;
 import io.espalier.core.routing.Address;
 import io.espalier.core.routing.RoutedMessage;
 import io.espalier.node.wire.Frame;
-import io.espalier.node.wire.FrameReader;
-import io.espalier.node.wire.FrameWriter;
+import io.espalier.node.wire.Frames;
 import io.espalier.node.wire.Wire;
 import io.espalier.node.wire.WireException;
-import io.netty.buffer.ByteBufUtil;
-import io.netty.buffer.Unpooled;
 import java.lang.management.ManagementFactory;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.TreeMap;
@@ -50,12 +49,19 @@ class FramePropertiesTest {
             Arbitraries.bytes().array(byte[].class).ofMinSize(1).ofMaxSize(9).map(Payload::wrap);
     private static final Arbitrary<Address> DAEMONS =
             combine(Arbitraries.integers().between(0, 0xFFFF), NODES).as(Address::new);
-    private static final Arbitrary<Data> DATA = Arbitraries.maps(NODES, PAYLOADS)
+    private static final Arbitrary<Data.Combined> ARRAYS = combine(
+                    RANKS.filter(members -> !members.isEmpty()),
+                    Arbitraries.longs().array(long[].class).ofMaxSize(2),
+                    Arbitraries.of(Operation.class))
+            .as((members, values, operation) -> new Data.Combined(members, Payload.of(values, operation)));
+    private static final Arbitrary<Data> GATHERED = Arbitraries.maps(NODES, PAYLOADS)
             .ofMaxSize(4)
             .map(map -> new Data(new TreeMap<>(map)
                     .entrySet().stream()
                             .map(entry -> new Data.Entry(entry.getKey(), entry.getValue()))
                             .toList()));
+    private static final Arbitrary<Data> DATA =
+            combine(GATHERED, ARRAYS.list().ofMaxSize(2)).as((data, arrays) -> new Data(data.entries(), arrays));
     private static final Arbitrary<List<ClosingMessage.Decided>> DECIDED = Arbitraries.maps(NUMBERS, NUMBERS)
             .ofMaxSize(4)
             .map(map -> new TreeMap<>(map)
@@ -108,13 +114,13 @@ class FramePropertiesTest {
     }
 
     private static byte[] bytesOf(Frame frame) {
-        return ByteBufUtil.getBytes(FrameWriter.write(frame, Unpooled.buffer()).skipBytes(Wire.LENGTH_BYTES));
+        byte[] whole = Frames.encode(frame);
+        return Arrays.copyOfRange(whole, Wire.LENGTH_BYTES, whole.length);
     }
 
     @Property(seed = "1", tries = 500)
     void everyFrameComesBack(@ForAll("frames") Frame frame) {
-        assertThat(FrameReader.read(Unpooled.wrappedBuffer(bytesOf(frame)), SIZE))
-                .isEqualTo(frame);
+        assertThat(Frames.decode(Frames.encode(frame), SIZE)).isEqualTo(frame);
     }
 
     /** Bytes that are random from the start would hardly ever get past the head, so they begin somewhere in a frame. */
@@ -135,7 +141,12 @@ class FramePropertiesTest {
 
     private static Object outcomeOf(byte[] bytes) {
         try {
-            return FrameReader.read(Unpooled.wrappedBuffer(bytes), SIZE);
+            return Frames.decode(
+                    ByteBuffer.allocate(Wire.LENGTH_BYTES + bytes.length)
+                            .putInt(bytes.length)
+                            .put(bytes)
+                            .array(),
+                    SIZE);
         } catch (WireException e) {
             return e;
         }

@@ -47,7 +47,6 @@ final class NodeProcess {
                 case "pid" -> reply = ProcessHandle.current().pid();
                 case "threads" -> reply = leaks.newThreads();
                 case "descriptors" -> reply = leaks.newDescriptors();
-                case "buffers" -> reply = leaks.leakedBuffers();
                 case "start" ->
                     current = new NodeProcess(
                             Integer.parseInt(arguments[0]),

@@ -30,7 +30,7 @@ final class NodeProcessHandle {
         this.id = id;
         out = cluster.file(name + ".out");
         err = cluster.file(name + ".err");
-        List<String> java = Checkout.javaCommand(TestCluster.CLASS_PATH, NodeProcess.class.getName(), "" + id);
+        List<String> java = Checkout.javaCommand(Checkout.CLASS_PATH, NodeProcess.class.getName(), "" + id);
         // These hosts encrypt, and only the optimising compiler uses the processor's instructions for that.
         java.remove("-XX:TieredStopAtLevel=1");
         java.addAll(1, javaOptions);

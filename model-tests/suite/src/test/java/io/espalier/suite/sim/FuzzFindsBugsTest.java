@@ -30,7 +30,10 @@ class FuzzFindsBugsTest {
             stale-round         # Barrier|ExactData|Recovery|NoNeedlessAbort # fence/TreeFence # message.round() < tally.round || news # news
             no-second-poll      # Recovery          # fence/TreeFence     # if (contributionWentMissing) { # if (false) {
             no-second-decision  # Recovery          # fence/TreeFence     # if (message.decided() < news.decided()) { # if (false) {
-            lost-child-counts   # Barrier|ExactData|Recovery # fence/TreeFence # tally.got.removeIf(lost::contains); # ;
+            lost-child-counts   # Barrier|ExactData|Recovery # fence/TreeFence # tally.got.removeAll(lost); # ;
+            lost-array-counts   # NoNeedlessAbort   # fence/TreeFence     # tally.data.dropArraysFrom(lost); # ;
+            mismatch-completes  # ExactReduction    # fence/TreeFence     # tally.data.isMismatched(roster.size()) # false
+            added-on-arrival    # ExactReduction    # fence/PartialReduction # .sorted(byLowestMember()) # .sequential()
             stale-deadline      # NoNeedlessAbort   # fence/TreeFence     # long round) {\\n        if (call.round == round && call.isWaiting()) {\\n            call.phase # long round) { if (call.isWaiting()) { call.phase
             relay-blamed        # Blame             # fence/Blame         # node -> heard.contains(layout.parent(node, lost)) # node -> true
             letter-twice        # OnceInOrder       # routing/ReliableChannel     # letter.number() == delivered # letter.number() <= delivered
@@ -82,7 +85,8 @@ class FuzzFindsBugsTest {
         assertThat(replayed.json().path("property").asText())
                 .as("the stored schedule still shows the bug")
                 .matches(properties);
-        if (file.matches("(fence|routing|broadcast)/.*|membership/Membership")) {
+        // The spec leaves the arithmetic out.
+        if (file.matches("(fence|routing|broadcast)/(?!PartialReduction).*|membership/Membership")) {
             assertThat(Checkout.java(classPath, SpecVerdict.class.getName(), "" + stored)
                             .out())
                     .as("the spec rejects the same run")

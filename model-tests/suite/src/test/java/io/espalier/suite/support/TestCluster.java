@@ -21,11 +21,6 @@ public final class TestCluster implements AutoCloseable {
     private static final Path RESOURCES = Checkout.ROOT.resolve("model-tests/suite/src/test/resources/run");
     private static final int NOT_ALLOWED = 77;
 
-    /** Only ArchUnit brings SLF4J, but Netty would find it and have it complain on standard error. */
-    public static final String CLASS_PATH = Stream.of(Checkout.CLASS_PATH.split(":", -1))
-            .filter(entry -> !entry.contains("slf4j-api"))
-            .collect(joining(":"));
-
     private final Path folder;
     private final Process process;
     private final ProcessHandle init;
@@ -49,7 +44,8 @@ public final class TestCluster implements AutoCloseable {
         Stream.of(needs).forEach(Prerequisite::check);
         Path bin = Files.createDirectory(folder.resolve("bin"));
         // The command's own script, with this build's classes.
-        String espalier = quote(List.of("" + Checkout.ROOT.resolve("cli/src/distribution/lib/java.bash"), CLASS_PATH));
+        String espalier =
+                quote(List.of("" + Checkout.ROOT.resolve("cli/src/distribution/lib/java.bash"), Checkout.CLASS_PATH));
         writeProgram(bin.resolve("espalier"), "#!/bin/bash\nsource " + espalier + " \"$@\"\n");
 
         List<String> command = new ArrayList<>(List.of("" + RESOURCES.resolve("test-cluster")));

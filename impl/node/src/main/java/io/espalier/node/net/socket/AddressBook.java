@@ -1,22 +1,21 @@
 package io.espalier.node.net.socket;
 
 import static io.espalier.core.Tree.ROOT;
-import static io.netty.util.NetUtil.toSocketAddressString;
 
 import io.espalier.core.Ranks;
 import io.espalier.core.machine.Payload;
 import io.espalier.core.routing.Address;
+import io.espalier.node.net.Addresses;
 import io.espalier.node.net.Choice;
 import io.espalier.node.net.DialPlan;
 import io.espalier.node.net.Endpoint;
 import io.espalier.node.net.PeerInfo;
 import io.espalier.node.wire.Frame;
-import io.espalier.node.wire.FrameReader;
-import io.espalier.node.wire.FrameWriter;
-import io.netty.buffer.ByteBuf;
-import io.netty.buffer.ByteBufUtil;
-import io.netty.buffer.Unpooled;
+import io.espalier.node.wire.FrameDecoder;
+import io.espalier.node.wire.Frames;
+import java.io.ByteArrayOutputStream;
 import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -79,7 +78,7 @@ final class AddressBook {
                         settings.describe(settings.self()), own, settings.describe(peer), info, givenFor(peer)));
     }
 
-    /** Only the transport's thread calls this, and only for a peer whose offer is known. */
+    /** This is called only in the loop, and only for a peer whose offer is known. */
     DialPlan update(int peer, UnaryOperator<DialPlan> change) {
         DialPlan changed = change.apply(Optional.ofNullable(plans.get(peer)).orElseThrow());
         plans.put(peer, changed);
@@ -111,31 +110,28 @@ final class AddressBook {
 
     /** Returns one location frame for each of these nodes whose offer is known. */
     Payload export(Ranks nodes) {
-        ByteBuf frames = Unpooled.buffer();
+        ByteArrayOutputStream frames = new ByteArrayOutputStream();
         for (int node : nodes) {
             DialPlan plan = planFor(node);
             if (plan != null) {
-                FrameWriter.write(new Frame.Location(node, plan.info()), frames);
+                frames.writeBytes(Frames.encode(new Frame.Location(node, plan.info())));
             }
         }
-        Payload contacts = Payload.wrap(ByteBufUtil.getBytes(frames));
-        frames.release();
-        return contacts;
+        return Payload.wrap(frames.toByteArray());
     }
 
     void learn(Payload contacts) {
-        ByteBuf frames = Unpooled.wrappedBuffer(contacts.toArray());
-        while (frames.isReadable()) {
-            Frame frame = FrameReader.read(
-                    frames.readSlice(frames.readInt()), settings.setup().maxSize());
-            if (frame instanceof Frame.Location location) {
+        FrameDecoder decoder =
+                new FrameDecoder(contacts.size(), settings.setup().maxSize());
+        for (ByteBuffer frames = contacts.view(); frames.hasRemaining(); ) {
+            if (decoder.take(frames) instanceof Frame.Location location) {
                 add(location.node(), location.info());
             }
         }
     }
 
     void noteNotJoined(int peer) {
-        troubles.put(peer, "node " + peer + " has not joined the root at " + toSocketAddressString(settings.root()));
+        troubles.put(peer, "node " + peer + " has not joined the root at " + Addresses.text(settings.root()));
     }
 
     /** {@code where} reads as "at ENDPOINT: WHY". */

@@ -1,40 +1,24 @@
 package io.espalier.node.net.socket;
 
-import static java.lang.System.Logger.Level.DEBUG;
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
-
+import io.espalier.node.net.Addresses;
 import io.espalier.node.net.Endpoint;
 import io.espalier.node.wire.Frame;
 import io.espalier.node.wire.Frame.Purpose;
 import io.espalier.node.wire.FrameDecoder;
 import io.espalier.node.wire.Handshake;
+import io.espalier.node.wire.SecureStream;
 import io.espalier.node.wire.Wire;
 import io.espalier.node.wire.WireException;
-import io.netty.channel.ChannelException;
-import io.netty.channel.ChannelHandlerContext;
-import io.netty.channel.ChannelInboundHandlerAdapter;
-import io.netty.channel.ChannelPromise;
-import io.netty.channel.SimpleChannelInboundHandler;
-import io.netty.channel.socket.ChannelInputShutdownEvent;
-import io.netty.channel.socket.DuplexChannel;
-import io.netty.channel.socket.SocketChannel;
-import io.netty.handler.codec.DecoderException;
-import io.netty.handler.timeout.IdleStateEvent;
-import io.netty.handler.timeout.IdleStateHandler;
-import io.netty.util.NetUtil;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.concurrent.Future;
-import javax.net.ssl.SSLContext;
 import org.checkerframework.checker.nullness.qual.Nullable;
 
 /** One TCP or Unix-socket connection, from handshake to close. Whatever goes wrong on it closes it and nothing else. */
-final class Connection extends SimpleChannelInboundHandler<Frame> implements FramePump.Source {
-    private static final System.Logger LOG = System.getLogger(SocketTransport.class.getName());
-
+final class Connection implements SocketStream.Listener, SecureStream.Reader, FramePump.Owner {
     /** Neighbours beat, so this retires only connections such as the one by which a node joined. */
     private static final Duration IDLE = Duration.ofMinutes(1);
 
@@ -43,55 +27,49 @@ final class Connection extends SimpleChannelInboundHandler<Frame> implements Fra
 
     private final Connections owner;
     private final SocketSettings settings;
-    private final IoThread thread;
-    private final DuplexChannel channel;
+    private final EventLoop loop;
+    private final SocketStream socket;
+    private final SecureStream stream;
+    private final FrameDecoder decoder;
     private final boolean dialled;
     private Purpose purpose;
     private int peer;
     private boolean proven;
     private boolean introduced;
-    private boolean sawFrame;
+    private boolean sawPost;
     private boolean endedByPeer;
     private @Nullable String failure;
-    private @Nullable Future<?> handshakeTimer;
 
-    // The pump keeps this object, but calls it only once the channel is active.
+    /** Cancels the timeout of the handshake, and after it that for being idle. */
+    private @Nullable Runnable cancelTimeout;
+
+    /** An accepted connection has {@link Handshake#ANYONE} as its peer, and takes its purpose from the dialler's intro. */
+    // The pump and the stream keep this object, but call it only after start.
     @SuppressWarnings({"nullness:argument", "nullness:assignment"})
-    private Connection(Connections owner, DuplexChannel channel, int peer, Purpose purpose) {
+    Connection(Connections owner, SocketStream socket, int peer, Purpose purpose) {
+        SocketSettings given = owner.settings;
         this.owner = owner;
-        this.settings = owner.settings;
-        this.thread = owner.thread;
-        this.channel = channel;
+        this.settings = given;
+        this.loop = owner.loop;
+        this.socket = socket;
         this.peer = peer;
         this.purpose = purpose;
         this.dialled = peer != Handshake.ANYONE;
-        this.pump = new FramePump(channel, thread, this);
+        this.decoder = new FrameDecoder(
+                Wire.frameLimit(given.setup().resultLimit()), given.setup().maxSize());
+        Handshake handshake = new Handshake(given.secret(), given.name(), given::isPeer, peer, LocalHost.NAME);
+        this.stream = new SecureStream(handshake, given.tls(), socket, this);
+        this.pump = new FramePump(socket, loop, this);
     }
 
-    /** An accepted connection has {@link Handshake#ANYONE} as its peer, and takes its purpose from the dialler's intro. */
-    static void install(Connections owner, DuplexChannel channel, int peer, Purpose purpose) {
-        SocketSettings settings = owner.settings;
-        if (channel instanceof SocketChannel tcp) {
-            // Half closure makes Netty say when a stream has ended, as against failed.
-            tcp.config().setKeepAlive(true).setAllowHalfClosure(true);
-        }
-        int frameLimit = Wire.frameLimit(settings.setup().resultLimit());
-        Connection connection = new Connection(owner, channel, peer, purpose);
-        channel.pipeline()
-                .addLast(
-                        new IdleWatch(),
-                        new Handshake(
-                                settings.secret(),
-                                settings.name(),
-                                other -> settings.isPeer(other),
-                                peer,
-                                LocalHost.NAME),
-                        connection.new ByteWatch(),
-                        new FrameDecoder(frameLimit, settings.setup().maxSize()),
-                        connection);
-        SSLContext tls = settings.tls();
-        if (tls != null) {
-            Tls.install(channel.pipeline(), tls, connection.dialled);
+    void start() {
+        cancelTimeout = loop.schedule(() -> onHandshakeTimeout(), settings.handshakeTimeout());
+        owner.onConnected(this);
+        try {
+            socket.start(this);
+            stream.start(socket.near, socket.far);
+        } catch (IOException | RuntimeException | Error problem) {
+            onProblem(problem);
         }
     }
 
@@ -117,23 +95,23 @@ final class Connection extends SimpleChannelInboundHandler<Frame> implements Fra
     }
 
     String transport() {
-        return channel instanceof SocketChannel ? Endpoint.TCP : Endpoint.UNIX;
+        return socket.isTcp() ? Endpoint.TCP : Endpoint.UNIX;
     }
 
     /** Only a TCP connection has one. */
     InetAddress localAddress() {
-        return ((InetSocketAddress) channel.localAddress()).getAddress();
+        return ((InetSocketAddress) socket.near).getAddress();
     }
 
     /** Returns null unless this is a TCP connection. */
     @Nullable
     InetSocketAddress remoteAddress() {
-        return channel instanceof SocketChannel tcp ? tcp.remoteAddress() : null;
+        return socket.far instanceof InetSocketAddress address ? address : null;
     }
 
     String remoteHost() {
         InetSocketAddress address = remoteAddress();
-        return address == null ? "this host" : NetUtil.toAddressString(address.getAddress());
+        return address == null ? "this host" : Addresses.text(address.getAddress());
     }
 
     void write(Frame frame) {
@@ -152,22 +130,34 @@ final class Connection extends SimpleChannelInboundHandler<Frame> implements Fra
     void fail(String why) {
         if (failure == null) {
             failure = why;
-            LOG.log(DEBUG, () -> "node " + settings.self() + " closes " + channel + ": " + why);
+            owner.onFailing("[" + socket.near + " to " + socket.far + "]: " + why);
         }
-        if ((introduced || (dialled && proven)) && channel instanceof SocketChannel tcp && tcp.isOpen()) {
-            try {
-                tcp.config().setSoLinger(0);
-            } catch (ChannelException alreadyReset) {
-                // Some systems take no option on a socket that is broken.
-            }
+        close(introduced || (dialled && proven));
+    }
+
+    /** The owner hears of it in a task, because this may be within one of its own calls. */
+    private void close(boolean withReset) {
+        if (!socket.isClosed()) {
+            socket.close(withReset);
+            setTimeout(null);
+            loop.execute(() -> onClosed());
         }
-        var unused = channel.close();
+    }
+
+    private void onClosed() {
+        String why = failure == null ? stream.whyHungUp() : null;
+        if (why != null) {
+            onProblem(new WireException(why));
+        }
+        owner.onClosed(this, failure == null ? "the other end closed the connection" : failure);
     }
 
     /** For when the event loop is gone. */
     void abandon() {
-        channel.unsafe().closeForcibly();
+        socket.close(false);
     }
+
+    // Writing
 
     @Override
     public @Nullable Frame poll() {
@@ -182,9 +172,22 @@ final class Connection extends SimpleChannelInboundHandler<Frame> implements Fra
     }
 
     @Override
-    public void channelActive(ChannelHandlerContext context) {
-        handshakeTimer = thread.schedule(() -> onHandshakeTimeout(), settings.handshakeTimeout());
-        owner.onConnected(this);
+    public void write(ByteBuffer slice) {
+        stream.write(slice);
+    }
+
+    @Override
+    public void onRoom() {
+        pump.run();
+    }
+
+    // Timeouts
+
+    private void setTimeout(@Nullable Runnable cancel) {
+        if (cancelTimeout != null) {
+            cancelTimeout.run();
+        }
+        cancelTimeout = cancel;
     }
 
     private void onHandshakeTimeout() {
@@ -195,40 +198,54 @@ final class Connection extends SimpleChannelInboundHandler<Frame> implements Fra
         fail(why);
     }
 
-    @Override
-    public void userEventTriggered(ChannelHandlerContext context, Object event) {
-        if (event instanceof Handshake.Proven proof) {
-            onProven(proof);
-        } else if (event instanceof IdleStateEvent) {
-            if (!pump.pollWrote() && !owner.isWantedWatch(this)) {
-                fail("the connection was idle");
-            }
-        } else if (event instanceof ChannelInputShutdownEvent) {
-            // A socket reports a reset only once. If a direct write has got that report, a read finds a plain end.
-            DirectWriter directWriter = pump.directWriter();
-            endedByPeer = failure == null && (directWriter == null || !directWriter.hasFailed());
-            var unused = channel.close();
+    private void checkIdle() {
+        if (!socket.pollUsed() && !owner.isWantedWatch(this)) {
+            fail("the connection was idle");
+        } else if (!socket.isClosed()) {
+            setTimeout(loop.schedule(() -> checkIdle(), IDLE));
         }
     }
 
-    private void onProven(Handshake.Proven proof) {
-        peer = proof.peer();
+    // Reading
+
+    /** A peer that is in the middle of a long message lives. A whole one says so by itself. */
+    @Override
+    public void onBytes(ByteBuffer bytes) {
+        sawPost = false;
+        stream.read(bytes);
+        if (introduced && !sawPost && purpose != Purpose.WATCH) {
+            owner.onBytes(peer);
+        }
+    }
+
+    @Override
+    public void onEndOfInput() {
+        endedByPeer = failure == null;
+        close(false);
+    }
+
+    @Override
+    public void onProven(int provenPeer) {
+        peer = provenPeer;
         proven = true;
         owner.pendingHandshakes.remove(this);
-        if (!proof.isEncrypted() && settings.tls() == null) {
-            pump.allowDirectWrites();
-        }
         if (dialled) {
             write(owner.introductions.introOn(this));
         }
     }
 
     @Override
-    protected void channelRead0(ChannelHandlerContext context, Frame frame) {
-        if (failure != null) {
-            return;
+    public void accept(ByteBuffer bytes) {
+        while (failure == null && bytes.hasRemaining()) {
+            Frame frame = decoder.take(bytes);
+            if (frame != null) {
+                onFrame(frame);
+            }
         }
-        sawFrame |= frame instanceof Frame.Post;
+    }
+
+    private void onFrame(Frame frame) {
+        sawPost |= frame instanceof Frame.Post;
         if (frame instanceof Frame.Refusal refusal) {
             if (dialled && !introduced) {
                 owner.onRefused(this, refusal.reason());
@@ -260,71 +277,28 @@ final class Connection extends SimpleChannelInboundHandler<Frame> implements Fra
             write(owner.introductions.introOn(this));
         }
         introduced = true;
-        stopHandshakeTimer();
+        checkIdle();
         owner.onIntroduced(this, intro);
     }
 
     @Override
-    public void channelWritabilityChanged(ChannelHandlerContext context) {
-        if (proven && channel.isWritable()) {
-            pump.runLater();
+    public void onProblem(Throwable problem) {
+        if (EventLoop.errorIn(problem) != null) {
+            loop.report(problem);
+            if (introduced) {
+                // The node is ending, and an orderly end tells the peer so even before there is a watch.
+                failure = Sockets.describe(problem);
+                finish();
+                return;
+            }
         }
-    }
-
-    @Override
-    public void exceptionCaught(ChannelHandlerContext context, Throwable caught) {
-        if (thread.reportError(caught) && introduced) {
-            // The node is ending, and an orderly end tells the peer so even before there is a watch.
-            failure = Sockets.describe(caught);
-            finish();
-            return;
-        }
-        Throwable cause = caught.getCause();
-        Throwable problem = caught instanceof DecoderException && cause != null ? cause : caught;
         if (failure == null && problem instanceof WireException && !introduced && purpose != Purpose.WATCH) {
             owner.introductions.onFailedHandshake(this, Sockets.describe(problem));
         } else if (failure == null && problem instanceof WireException && introduced) {
             owner.introductions.onBadBytes(peer, Sockets.describe(problem));
         }
         // No firewall stands in a Unix socket, so a reset there is the peer's.
-        endedByPeer |= failure == null && problem instanceof IOException && !(channel instanceof SocketChannel);
+        endedByPeer |= failure == null && problem instanceof IOException && !socket.isTcp();
         fail(Sockets.describe(problem));
-    }
-
-    @Override
-    public void channelInactive(ChannelHandlerContext context) {
-        endedByPeer |= failure == null && !(channel instanceof SocketChannel);
-        stopHandshakeTimer();
-        owner.onClosed(this, failure == null ? "the other end closed the connection" : failure);
-    }
-
-    private void stopHandshakeTimer() {
-        if (handshakeTimer != null) {
-            handshakeTimer.cancel(false);
-        }
-    }
-
-    /** It does not follow each write, which would take a promise and a listener. The pump knows of them. */
-    private static final class IdleWatch extends IdleStateHandler {
-        IdleWatch() {
-            super(true, 0, 0, IDLE.toNanos(), NANOSECONDS);
-        }
-
-        @Override
-        public void write(ChannelHandlerContext context, Object bytes, ChannelPromise promise) {
-            var unused = context.write(bytes, promise);
-        }
-    }
-
-    /** A peer that is in the middle of a long message lives. A whole one says so by itself. */
-    private final class ByteWatch extends ChannelInboundHandlerAdapter {
-        @Override
-        public void channelRead(ChannelHandlerContext context, Object bytes) {
-            sawFrame = false;
-            context.fireChannelRead(bytes);
-            if (introduced && !sawFrame && purpose != Purpose.WATCH) {
-                owner.onBytes(peer);
-            }
-        }
     }
 }

@@ -10,12 +10,13 @@ import io.espalier.node.net.Transport;
 import io.espalier.node.wire.Frame;
 import io.espalier.node.wire.Frame.Purpose;
 import io.espalier.node.wire.Handshake;
+import java.util.List;
 import org.checkerframework.checker.nullness.qual.Nullable;
 
-/** Gives each connection to its link, and keeps messages flowing. Only the transport's thread touches it. */
+/** Gives each connection to its link, and keeps messages flowing. It is touched only in the loop. */
 final class Connections {
     final SocketSettings settings;
-    final IoThread thread;
+    final EventLoop loop;
     final PendingHandshakes pendingHandshakes;
     final Introductions introductions;
 
@@ -34,7 +35,7 @@ final class Connections {
     Connections(
             SocketSettings settings,
             Transport.Listener listener,
-            IoThread thread,
+            EventLoop loop,
             Servers servers,
             AddressBook book,
             Links links,
@@ -42,7 +43,7 @@ final class Connections {
             Shutdown shutdown) {
         this.settings = settings;
         this.listener = listener;
-        this.thread = thread;
+        this.loop = loop;
         this.servers = servers;
         this.book = book;
         this.links = links;
@@ -51,7 +52,7 @@ final class Connections {
         this.pendingHandshakes = new PendingHandshakes(settings, listener);
         this.introductions = new Introductions(settings, listener, book, servers);
         this.directory = new Directory(settings.self(), book, links, memory, shutdown);
-        this.dialler = new Dialler(this, settings, thread, book, links, directory, shutdown);
+        this.dialler = new Dialler(this, settings, loop, book, links, directory, shutdown);
     }
 
     void start() {
@@ -65,16 +66,22 @@ final class Connections {
     /** Until the root has admitted this process, it has no tree to compare a peer's with, so nobody can reach it. */
     private void join() {
         hasJoined = true;
-        servers.accept(channel -> Connection.install(this, channel, Handshake.ANYONE, Purpose.JOIN));
-        memory.start(listener, book.own(), peer -> thread.execute(() -> directory.onArrivalInMemory(peer)));
+        servers.accept(socket -> new Connection(this, socket, Handshake.ANYONE, Purpose.JOIN).start());
+        memory.start(listener, book.own(), peer -> loop.execute(() -> directory.onArrivalInMemory(peer)));
         links.all().forEach(link -> directory.onArrivalInMemory(link.peer));
     }
 
-    void send(int peer, Envelope envelope) {
+    void send(List<Integer> peers, Envelope envelope) {
+        for (int index = 0; index < peers.size(); index++) {
+            send(peers.get(index), envelope);
+        }
+    }
+
+    private void send(int peer, Envelope envelope) {
         Link link = links.to(peer);
         link.enqueue(envelope);
         if (memory.isAbsent() || !memory.drain(link, book.planFor(peer))) {
-            link.flush();
+            link.flushSoon();
             dialler.reach(link);
             if (envelope.message() instanceof MembershipMessage.Beat) {
                 link.isNeighbour = true;
@@ -95,6 +102,10 @@ final class Connections {
         if (!connection.wasDialled()) {
             pendingHandshakes.add(connection);
         }
+    }
+
+    void onFailing(String what) {
+        listener.onDetail("node " + settings.self() + " closes " + what);
     }
 
     /** The peer has refused a connection that this node dialled. */
@@ -221,9 +232,7 @@ final class Connections {
     }
 
     private void onConnectionChanged(Link link) {
-        // First, or a direct write could overtake what has waited.
         link.flush();
         book.noteConnection(link.peer, link.connection());
-        links.directWriters.noteConnection(link.peer, link.connection());
     }
 }

@@ -5,19 +5,20 @@ import static io.espalier.core.Tree.ROOT;
 import io.espalier.node.net.DialPlan;
 import io.espalier.node.net.Endpoint;
 import io.espalier.node.wire.Frame.Purpose;
-import io.netty.util.concurrent.Future;
 import java.io.File;
+import java.net.ConnectException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.function.Consumer;
 
-/** Connects to peers, trying the endpoints of each in turn. Only the transport's thread touches it. */
+/** Connects to peers, trying the endpoints of each in turn. It is touched only in the loop. */
 final class Dialler {
     /** An address that swallows packets must not use up the loss timeout while others are untried. */
     private static final Duration TIMEOUT_WITH_ENDPOINTS_LEFT = Duration.ofSeconds(2);
 
     private final Connections connections;
     private final SocketSettings settings;
-    private final IoThread thread;
+    private final EventLoop loop;
     private final Names names;
     private final AddressBook book;
     private final Links links;
@@ -27,15 +28,15 @@ final class Dialler {
     Dialler(
             Connections connections,
             SocketSettings settings,
-            IoThread thread,
+            EventLoop loop,
             AddressBook book,
             Links links,
             Directory directory,
             Shutdown shutdown) {
         this.connections = connections;
         this.settings = settings;
-        this.thread = thread;
-        this.names = new Names(settings, thread);
+        this.loop = loop;
+        this.names = new Names(settings, loop);
         this.book = book;
         this.links = links;
         this.directory = directory;
@@ -88,8 +89,12 @@ final class Dialler {
     void watch(Link link) {
         InetSocketAddress address = link.isNeighbour && !shutdown.hasBegun() ? link.dialledAddress() : null;
         if (address != null && !shutdown.forbidsDials() && link.watch.claimDial()) {
-            Future<?> attempt = open(link, Endpoint.Tcp.at(address), Purpose.WATCH, settings.handshakeTimeout());
-            thread.onFailure(attempt, problem -> link.watch.onDialEnded());
+            open(
+                    link,
+                    Endpoint.Tcp.at(address),
+                    Purpose.WATCH,
+                    settings.handshakeTimeout(),
+                    problem -> link.watch.onDialEnded());
         }
     }
 
@@ -107,8 +112,8 @@ final class Dialler {
                     why -> failed(link, purpose, why));
         } else {
             Duration timeout = last ? settings.handshakeTimeout() : TIMEOUT_WITH_ENDPOINTS_LEFT;
-            thread.onFailure(open(link, endpoint, purpose, timeout), problem -> {
-                if (Sockets.isRefusal(problem) || isRemoved(link, endpoint)) {
+            open(link, endpoint, purpose, timeout, problem -> {
+                if (problem instanceof ConnectException || isRemoved(link, endpoint)) {
                     links.exits.onFoundGone(link.peer);
                 }
                 failed(link, purpose, Sockets.describe(problem));
@@ -125,9 +130,9 @@ final class Dialler {
                 && !new File(unix.path()).exists();
     }
 
-    private Future<?> open(Link link, Endpoint endpoint, Purpose purpose, Duration timeout) {
-        return Sockets.connect(
-                thread, endpoint, timeout, channel -> Connection.install(connections, channel, link.peer, purpose));
+    private void open(Link link, Endpoint endpoint, Purpose purpose, Duration timeout, Consumer<Exception> onFailed) {
+        new Dial(loop, socket -> new Connection(connections, socket, link.peer, purpose).start(), onFailed)
+                .start(endpoint, timeout);
     }
 
     /** Tries the next endpoint at once, and pauses only when all have had their turn. */
@@ -157,7 +162,7 @@ final class Dialler {
             dial(link);
             shutdown.endIfIdle();
         };
-        var unused = thread.schedule(again, Duration.ofMillis(link.nextPauseMillis()));
+        loop.schedule(again, Duration.ofMillis(link.nextPauseMillis()));
     }
 
     void noteTrouble(Link link, String where) {

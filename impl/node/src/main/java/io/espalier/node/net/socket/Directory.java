@@ -9,7 +9,7 @@ import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
 
-/** Lookups of what peers offer: every node asks the root, which answers. Only the transport's thread touches it. */
+/** Lookups of what peers offer: every node asks the root, which answers. It is touched only in the loop. */
 final class Directory {
     private final int self;
     private final AddressBook book;

@@ -9,7 +9,7 @@ import java.util.concurrent.ConcurrentHashMap;
 /**
  * Tells a process that has exited from one that is cut off. It takes two signs, in this order: a stream that came
  * straight from the peer has come to an orderly end, which a firewall's resets do not cause, and then a dial has found
- * the peer gone. Only the transport's thread reports to it, and any thread may ask.
+ * the peer gone. It is told only in the loop, and any thread may ask.
  */
 final class Exits {
     /** What a process wrote before it died may be read this long after the end of another of its streams. */

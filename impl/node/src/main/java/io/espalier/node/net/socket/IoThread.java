@@ -1,125 +1,143 @@
 package io.espalier.node.net.socket;
 
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
-
-import io.netty.channel.EventLoopGroup;
-import io.netty.channel.MultiThreadIoEventLoopGroup;
-import io.netty.channel.nio.NioIoHandler;
-import io.netty.util.concurrent.DefaultThreadFactory;
-import io.netty.util.concurrent.Future;
-import java.time.Duration;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.ThreadFactory;
-import java.util.function.Consumer;
+import io.espalier.node.net.Poller;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
 import org.checkerframework.checker.nullness.qual.Nullable;
 
-/** A transport's event loop. Netty would log an {@link Error} and go on as if all were well, so this reports it. */
-final class IoThread {
-    /** Causes may form a circle. */
-    private static final int DEEPEST_CAUSE = 16;
+/**
+ * Takes an {@link EventLoop}'s turns, unless a thread that waits for the node does. Waking a thread costs as much as a
+ * message, so this one stands back for as long as waiters follow each other closely. A message that comes after
+ * the last of them waits until this thread looks again. That is after 1 ms, or a sixteenth of the time for which it has
+ * stood back, and after 10 ms at most. If the short wait is often met, waiters are not given the loop.
+ */
+final class IoThread implements Poller, Runnable {
+    private static final long SHORTEST_PAUSE_NANOS = 1_000_000;
+    private static final long LONGEST_PAUSE_NANOS = 10_000_000;
+    private static final int PAUSE_DIVISOR = 16;
 
-    private final CompletableFuture<Void> ended = new CompletableFuture<>();
-    private final EventLoopGroup group;
+    /** A waiter that has left the loop for less than this is taken to be on its way back. */
+    private static final long RETURN_NANOS = SHORTEST_PAUSE_NANOS / 2;
 
-    /** Made ahead, because a lack of memory is the likeliest reason to need it. */
-    private final InternalError death;
+    /** After a delayed message, it takes this many waits to earn the credit back. */
+    private static final int COST_OF_DELAY = 256;
 
-    private volatile Consumer<Throwable> onError = problem -> {};
-    private volatile boolean isAskedToStop;
+    private static final int MOST_CREDIT = 4 * COST_OF_DELAY;
 
-    @SuppressWarnings("nullness:method.invocation") // The thread starts with the first task, after the constructor.
-    IoThread(int node) {
-        this.death = new InternalError("the I/O thread of node " + node + " has died");
-        ThreadFactory named = new DefaultThreadFactory("espalier-" + node + "-io", true);
-        ThreadFactory watched = loop -> named.newThread(() -> runToTheEnd(loop));
-        // NIO and not epoll, because a caller's thread writes small frames straight to the JDK's channel.
-        this.group = new MultiThreadIoEventLoopGroup(1, watched, NioIoHandler.newFactory());
+    private final EventLoop loop;
+    private final Runnable afterLastTurn;
+    private final Thread own;
+
+    /** The thread that takes the turns. It is null between two waiters. */
+    private final AtomicReference<@Nullable Thread> driver = new AtomicReference<>();
+
+    /** A waiter that would like to take them. */
+    private volatile @Nullable Thread applicant;
+
+    private volatile long leftAt;
+    private long lentAt;
+
+    /** A race can only lose a little of it. */
+    private int credit = MOST_CREDIT;
+
+    @SuppressWarnings({"nullness:argument", "nullness:assignment"}) // It starts the thread only after the constructor.
+    IoThread(EventLoop loop, int node, Runnable afterLastTurn) {
+        this.loop = loop;
+        this.afterLastTurn = afterLastTurn;
+        this.own = new Thread(this, "espalier-" + node + "-io");
+        own.setDaemon(true);
+        driver.set(own);
     }
 
-    private void runToTheEnd(Runnable loop) {
+    void start() {
+        own.start();
+    }
+
+    // For waiters
+
+    @Override
+    public void await(Waiter waiter, long nanos) {
+        Thread current = Thread.currentThread();
+        if (credit < MOST_CREDIT) {
+            credit++;
+        }
+        if (credit <= 0 || loop.isStopped()) {
+            LockSupport.parkNanos(nanos);
+        } else if (driver.compareAndSet(null, current)) {
+            drive(current, waiter, nanos);
+        } else {
+            // The turn that is under way has to end first, and most likely ends this wait too.
+            applicant = current;
+            LockSupport.parkNanos(nanos);
+            applicant = null;
+        }
+    }
+
+    private void drive(Thread current, Waiter waiter, long nanos) {
+        long start = System.nanoTime();
+        long now = start;
         try {
-            loop.run();
+            while (!waiter.isOver() && now - start < nanos && !loop.isStopped() && !current.isInterrupted()) {
+                loop.turn(nanos - (now - start));
+                now = System.nanoTime();
+            }
         } finally {
-            try {
-                if (!isAskedToStop) {
-                    onError.accept(death);
+            boolean isOver = waiter.isOver();
+            leftAt = now;
+            driver.set(isOver ? null : own);
+            if (!isOver) {
+                LockSupport.unpark(own);
+            }
+        }
+    }
+
+    @Override
+    @SuppressWarnings("ReferenceEquality") // A thread is equal only to itself.
+    public void wake(Thread thread) {
+        LockSupport.unpark(thread);
+        if (driver.get() == thread) {
+            loop.selector.wakeup();
+        }
+    }
+
+    // The thread itself
+
+    @Override
+    @SuppressWarnings("ReferenceEquality") // A thread is equal only to itself.
+    public void run() {
+        try {
+            while (!loop.isStopped() || driver.get() != own) {
+                try {
+                    step();
+                } catch (OutOfMemoryError e) {
+                    // The node could not even be told. The application may yet free some memory.
+                    LockSupport.parkNanos(LONGEST_PAUSE_NANOS);
                 }
-            } finally {
-                ended.complete(null);
             }
+        } finally {
+            afterLastTurn.run();
         }
     }
 
-    EventLoopGroup group() {
-        return group;
-    }
-
-    void reportTo(Consumer<Throwable> listener) {
-        onError = listener;
-    }
-
-    /** Returns whether the problem is an error or has one as a cause, and if so reports that. */
-    boolean reportError(Throwable problem) {
-        @Nullable Throwable cause = problem;
-        for (int depth = 0; cause != null && depth < DEEPEST_CAUSE; depth++) {
-            if (cause instanceof Error) {
-                onError.accept(cause);
-                return true;
+    @SuppressWarnings("ReferenceEquality") // A thread is equal only to itself.
+    private void step() {
+        Thread.interrupted(); // Or waiting would return at once, for ever.
+        if (driver.get() == own) {
+            loop.turn(Long.MAX_VALUE);
+            Thread waiter = applicant;
+            if (waiter != null) {
+                lentAt = System.nanoTime();
+                leftAt = lentAt;
+                driver.set(null);
+                LockSupport.unpark(waiter);
             }
-            cause = cause.getCause();
+            return;
         }
-        return false;
-    }
-
-    /** Runs the task in the calling thread. */
-    void guard(Runnable task) {
-        try {
-            task.run();
-        } catch (RuntimeException | Error problem) {
-            if (!reportError(problem)) {
-                throw problem;
-            }
+        long pause = (System.nanoTime() - lentAt) / PAUSE_DIVISOR;
+        LockSupport.parkNanos(Math.max(SHORTEST_PAUSE_NANOS, Math.min(pause, LONGEST_PAUSE_NANOS)));
+        boolean isBack = System.nanoTime() - leftAt > RETURN_NANOS && driver.compareAndSet(null, own);
+        if (isBack && loop.turn(0) && pause < SHORTEST_PAUSE_NANOS) {
+            credit = Math.max(credit, 0) - COST_OF_DELAY;
         }
-    }
-
-    /** Any thread may call this. Once the loop has stopped, the task is dropped. */
-    void execute(Runnable task) {
-        try {
-            group.execute(() -> guard(task));
-        } catch (RejectedExecutionException stopped) {
-            // What is sent after the close is lost, as on any network.
-        }
-    }
-
-    /** Even without a delay, the sockets have their turn first. */
-    Future<?> schedule(Runnable task, Duration delay) {
-        return group.schedule(() -> guard(task), NANOSECONDS.convert(delay), NANOSECONDS);
-    }
-
-    void onFailure(Future<?> attempt, Consumer<Throwable> action) {
-        var unused = attempt.addListener(done -> guard(() -> {
-            if (!attempt.isSuccess()) {
-                reportError(attempt.cause());
-                action.accept(attempt.cause());
-            }
-        }));
-    }
-
-    /** Throws an {@link InternalError} if the loop has ended unasked. */
-    void requireAlive() {
-        if (group.isShuttingDown() && !isAskedToStop) {
-            throw death;
-        }
-    }
-
-    void stop() {
-        isAskedToStop = true;
-        var unused = group.shutdownGracefully(0, 0, NANOSECONDS);
-    }
-
-    /** Completes as the last thing that the thread does, however it ends. */
-    CompletableFuture<Void> ended() {
-        return ended;
     }
 }

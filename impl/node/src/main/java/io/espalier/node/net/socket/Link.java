@@ -15,7 +15,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.checkerframework.checker.nullness.qual.Nullable;
 
-/** All that a node has to do with one peer. Only the transport's thread touches it. */
+/** All that a node has to do with one peer. It is touched only in the loop. */
 final class Link {
     private static final long FIRST_PAUSE_MILLIS = 10;
     private static final long LONGEST_PAUSE_MILLIS = 250;
@@ -185,6 +185,15 @@ final class Link {
     void flush() {
         if (written != null) {
             written.pump.run();
+        }
+    }
+
+    /** The same before the thread leaves the loop, unless so much waits that the outbox might drop some. */
+    void flushSoon() {
+        if (outbox.size() >= Outbox.CAPACITY / 2) {
+            flush();
+        } else if (written != null) {
+            written.pump.runLater();
         }
     }
 

@@ -9,8 +9,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.checkerframework.checker.nullness.qual.Nullable;
 
 /**
- * A node's link to each peer, and its open connections, of which some belong to no link yet. Other threads than the
- * transport's may use only {@link #exits}, {@link #directWriters} and {@link #queued}.
+ * A node's link to each peer, and its open connections, of which some belong to no link yet. Outside the loop,
+ * only {@link #exits} and {@link #queued} may be used.
  */
 final class Links {
     final Set<Connection> open = new HashSet<>();
@@ -19,13 +19,17 @@ final class Links {
     final Set<Connection> watches = new HashSet<>();
 
     final Exits exits = new Exits();
-    final DirectWriters directWriters = new DirectWriters();
 
     private final Map<Integer, Link> byPeer = new HashMap<>();
     private final AtomicInteger queued = new AtomicInteger();
 
     Link to(int peer) {
-        return byPeer.computeIfAbsent(peer, unused -> new Link(peer, queued));
+        Link link = byPeer.get(peer);
+        if (link == null) {
+            link = new Link(peer, queued);
+            byPeer.put(peer, link);
+        }
+        return link;
     }
 
     /** Returns null if the node has had nothing to do with this peer. */

@@ -6,7 +6,7 @@ import java.util.Set;
 
 /**
  * The accepted connections that have yet to prove the secret. Past the limit the oldest goes: if the newest did, an
- * outsider could keep every peer out by doing nothing. Only the transport's thread touches it.
+ * outsider could keep every peer out by doing nothing. It is touched only in the loop.
  */
 final class PendingHandshakes {
     private final SocketSettings settings;

@@ -3,20 +3,10 @@ package io.espalier.node.net.socket;
 import static io.espalier.core.Tree.ROOT;
 import static java.lang.System.Logger.Level.WARNING;
 
+import io.espalier.node.net.Addresses;
 import io.espalier.node.net.Endpoint;
 import io.espalier.node.net.PeerInfo;
 import io.espalier.node.net.Subnets;
-import io.netty.bootstrap.ServerBootstrap;
-import io.netty.channel.Channel;
-import io.netty.channel.ChannelFactory;
-import io.netty.channel.ChannelHandlerContext;
-import io.netty.channel.ChannelInboundHandlerAdapter;
-import io.netty.channel.ChannelOption;
-import io.netty.channel.ServerChannel;
-import io.netty.channel.socket.DuplexChannel;
-import io.netty.channel.socket.nio.NioServerDomainSocketChannel;
-import io.netty.channel.socket.nio.NioServerSocketChannel;
-import io.netty.util.NetUtil;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
@@ -26,10 +16,13 @@ import java.net.StandardProtocolFamily;
 import java.net.StandardSocketOptions;
 import java.net.UnixDomainSocketAddress;
 import java.net.UnknownHostException;
+import java.nio.channels.SelectionKey;
 import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
 import java.nio.channels.UnsupportedAddressTypeException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -40,20 +33,24 @@ import org.checkerframework.checker.nullness.qual.MonotonicNonNull;
  * free port on the interface that leads to a root with a host name has to wait until that is reached.
  */
 final class Servers {
-    private static final System.Logger LOG = System.getLogger(SocketTransport.class.getName());
+    /** The system cuts it to its own limit. */
+    private static final int BACKLOG = 1 << 16;
+
+    /** Without a free descriptor, trying again at once would only spin. */
+    private static final Duration PAUSE_AFTER_FAILURE = Duration.ofSeconds(1);
+
     private static final String SOCKET_FILE = "socket";
 
     private final SocketSettings settings;
-    private final IoThread thread;
-    private final List<Channel> channels = new ArrayList<>();
+    private final EventLoop loop;
+    private final List<ServerSocketChannel> channels = new ArrayList<>();
     private final List<InetSocketAddress> listening = new ArrayList<>();
-    private Consumer<DuplexChannel> onAccepted = channel -> {};
     private @MonotonicNonNull Path directory;
     private boolean awaitsInterface;
 
-    Servers(SocketSettings settings, IoThread thread) {
+    Servers(SocketSettings settings, EventLoop loop) {
         this.settings = settings;
-        this.thread = thread;
+        this.loop = loop;
     }
 
     /** Returns the endpoints to offer, with room for one more. Nothing is accepted until {@link #accept}. */
@@ -68,7 +65,7 @@ final class Servers {
                 if (!overTcp) {
                     throw cannotListen(why, e);
                 }
-                LOG.log(WARNING, "node " + settings.self() + " does without " + why + ": " + e);
+                warn("node " + settings.self() + " does without " + why + ": " + e);
             }
         }
         if (overTcp) {
@@ -122,46 +119,31 @@ final class Servers {
         directory = own;
         Path file = own.resolve(SOCKET_FILE);
         ServerSocketChannel socket = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
-        listen(socket, UnixDomainSocketAddress.of(file), () -> new NioServerDomainSocketChannel(socket));
+        listen(socket, UnixDomainSocketAddress.of(file));
         return new Endpoint.Unix(file.toString());
     }
 
     private List<Endpoint.Tcp> bindTcp(InetSocketAddress address) {
         try {
             ServerSocketChannel socket = ServerSocketChannel.open().setOption(StandardSocketOptions.SO_REUSEADDR, true);
-            listen(socket, address, () -> new NioServerSocketChannel(socket));
+            listen(socket, address);
             InetSocketAddress bound =
                     new InetSocketAddress(address.getAddress(), socket.socket().getLocalPort());
             listening.add(bound);
             return Subnets.endpointsOf(bound, LocalHost.interfaces());
         } catch (IOException e) {
-            throw cannotListen(NetUtil.toSocketAddressString(address), e);
+            throw cannotListen(Addresses.text(address), e);
         }
     }
 
-    /** The JDK binds the socket and not Netty, whose event loop could not wait for itself. */
-    private void listen(ServerSocketChannel socket, SocketAddress address, ChannelFactory<ServerChannel> wrapper)
-            throws IOException {
+    private void listen(ServerSocketChannel socket, SocketAddress address) throws IOException {
         try {
-            socket.bind(address, NetUtil.SOMAXCONN);
+            socket.bind(address, BACKLOG).configureBlocking(false);
         } catch (IOException | UnsupportedAddressTypeException e) {
             socket.close();
             throw e instanceof IOException known ? known : new IOException(Sockets.describe(e), e);
         }
-        channels.add(new ServerBootstrap()
-                .group(thread.group())
-                .channelFactory(wrapper)
-                .option(ChannelOption.AUTO_READ, false)
-                .handler(new ChannelInboundHandlerAdapter() {
-                    @Override
-                    public void exceptionCaught(ChannelHandlerContext context, Throwable problem) {
-                        thread.reportError(problem);
-                        context.fireExceptionCaught(problem);
-                    }
-                })
-                .childHandler(Sockets.initializer(thread, channel -> onAccepted.accept(channel)))
-                .register()
-                .channel());
+        channels.add(socket);
     }
 
     private UncheckedIOException cannotListen(String where, IOException cause) {
@@ -187,26 +169,49 @@ final class Servers {
         return new InetSocketAddress(given.getAddress(), serving.getPort());
     }
 
-    void accept(Consumer<DuplexChannel> setUp) {
-        onAccepted = setUp;
-        // Netty completes a new socket's pipeline in a task, which must run first.
-        thread.execute(() -> channels.stream()
-                .filter(channel -> channel.isOpen())
-                .forEach(channel -> channel.config().setAutoRead(true)));
+    void accept(Consumer<SocketStream> onAccepted) {
+        for (ServerSocketChannel server : channels) {
+            setAccepting(server, true, onAccepted);
+        }
+    }
+
+    private void setAccepting(ServerSocketChannel server, boolean accepts, Consumer<SocketStream> onAccepted) {
+        try {
+            loop.register(server, accepts ? SelectionKey.OP_ACCEPT : 0, ready -> acceptOne(server, onAccepted));
+        } catch (IOException closed) {
+            // The node is closing.
+        }
+    }
+
+    private void acceptOne(ServerSocketChannel server, Consumer<SocketStream> onAccepted) {
+        SocketChannel socket = null;
+        try {
+            socket = server.accept();
+            if (socket != null) {
+                onAccepted.accept(new SocketStream(loop, socket));
+            }
+        } catch (IOException e) {
+            if (socket != null) {
+                Sockets.close(socket);
+            } else {
+                warn("node " + settings.self() + " cannot accept a connection: " + Sockets.describe(e));
+                setAccepting(server, false, onAccepted);
+                loop.schedule(() -> setAccepting(server, true, onAccepted), PAUSE_AFTER_FAILURE);
+            }
+        }
     }
 
     void close() {
         awaitsInterface = false;
-        for (Channel channel : channels) {
-            var unused = channel.close();
+        for (ServerSocketChannel server : channels) {
+            Sockets.close(server);
         }
         removeDirectory();
     }
 
-    /** For when the event loop is gone. */
-    void abandon() {
-        channels.forEach(channel -> channel.unsafe().closeForcibly());
-        removeDirectory();
+    /** The logger is slow to start, and most nodes have nothing to tell it. */
+    private static void warn(String text) {
+        System.getLogger(SocketTransport.class.getName()).log(WARNING, text);
     }
 
     private void removeDirectory() {
@@ -216,7 +221,7 @@ final class Servers {
                 Files.deleteIfExists(own.resolve(SOCKET_FILE));
                 Files.deleteIfExists(own);
             } catch (IOException e) {
-                LOG.log(WARNING, "node " + settings.self() + " cannot remove " + own + ": " + e);
+                warn("node " + settings.self() + " cannot remove " + own + ": " + e);
             }
         }
     }

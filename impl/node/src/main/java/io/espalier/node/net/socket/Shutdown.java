@@ -3,44 +3,34 @@ package io.espalier.node.net.socket;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
-/** Ends a transport once its peers have read what was sent, or its time is up. Only its thread touches it. */
+/** Ends a transport once its peers have read what was sent, or its time is up. It is touched only in the loop. */
 final class Shutdown {
     /** A node that the root has refused has nothing to say that is worth a longer wait. */
     private static final Duration PATIENCE_WHEN_REFUSED = Duration.ofSeconds(1);
 
     private final SocketSettings settings;
-    private final IoThread thread;
+    private final EventLoop loop;
     private final Servers servers;
     private final Links links;
-    private final CompletableFuture<Void> done = new CompletableFuture<>();
     private volatile Consumer<String> warnings = text -> {};
     private boolean begun;
     private boolean refused;
     private boolean ended;
 
-    Shutdown(SocketSettings settings, IoThread thread, Servers servers, Links links, MemoryBridge memory) {
+    Shutdown(SocketSettings settings, EventLoop loop, Servers servers, Links links) {
         this.settings = settings;
-        this.thread = thread;
+        this.loop = loop;
         this.servers = servers;
         this.links = links;
-        CompletableFuture<Void> freed = done;
-        // A loop that has died has closed nothing.
-        var unused = thread.ended()
-                .thenRun(() -> {
-                    servers.abandon();
-                    List.copyOf(links.open).forEach(connection -> connection.abandon());
-                    List.copyOf(links.watches).forEach(connection -> connection.abandon());
-                })
-                .<Void>thenCompose(nothing -> memory.close())
-                .whenComplete((nothing, problem) -> freed.complete(null));
     }
 
-    /** Any thread may call this. */
-    CompletableFuture<Void> done() {
-        return done;
+    /** Follows the loop's last turn. A loop that has died has closed nothing. */
+    void closeAll() {
+        servers.close();
+        links.open.forEach(connection -> connection.abandon());
+        links.watches.forEach(connection -> connection.abandon());
     }
 
     void warnBy(Consumer<String> log) {
@@ -71,7 +61,7 @@ final class Shutdown {
         begun = true;
         servers.close();
         boolean isCut = refused && patience.compareTo(PATIENCE_WHEN_REFUSED) > 0;
-        var unused = thread.schedule(() -> giveUp(), isCut ? PATIENCE_WHEN_REFUSED : patience);
+        loop.schedule(() -> giveUp(), isCut ? PATIENCE_WHEN_REFUSED : patience);
         List.copyOf(links.open).forEach(connection -> finishIfFlushed(connection));
         endIfIdle();
     }
@@ -115,6 +105,6 @@ final class Shutdown {
 
     private void end() {
         ended = true;
-        thread.stop();
+        loop.stop();
     }
 }

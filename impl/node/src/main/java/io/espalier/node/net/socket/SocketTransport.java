@@ -7,6 +7,7 @@ import io.espalier.node.net.Choice;
 import io.espalier.node.net.Endpoint;
 import io.espalier.node.net.MemoryTransport;
 import io.espalier.node.net.PeerInfo;
+import io.espalier.node.net.Poller;
 import io.espalier.node.net.Transport;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
@@ -14,8 +15,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.checkerframework.checker.nullness.qual.MonotonicNonNull;
 import org.checkerframework.checker.nullness.qual.Nullable;
@@ -25,10 +24,11 @@ import org.checkerframework.checker.nullness.qual.Nullable;
  * which tells it what the others offer.
  *
  * <p>This class passes calls on to one event loop. All state but the {@link AddressBook} and what {@link Links} names
- * belongs to that loop, so it needs no lock.
+ * belongs to that loop.
  */
 public final class SocketTransport implements Transport {
     private final SocketSettings settings;
+    private final EventLoop loop;
     private final IoThread thread;
     private final Servers servers;
     private final MemoryBridge memory;
@@ -36,9 +36,7 @@ public final class SocketTransport implements Transport {
     private final Shutdown shutdown;
     private final Links links = new Links();
     private volatile @MonotonicNonNull Connections connections;
-
-    /** A direct write would overtake these. */
-    private final AtomicInteger sendsInLoop = new AtomicInteger();
+    private final CompletableFuture<Void> closed = new CompletableFuture<>();
 
     /**
      * Binds the sockets, and then joins the in-memory network if {@code joining} gives one.
@@ -46,52 +44,65 @@ public final class SocketTransport implements Transport {
      * @throws UncheckedIOException if an address to listen on cannot be had
      */
     public SocketTransport(SocketSettings given, Supplier<@Nullable MemoryTransport> joining) {
-        this(given, joining, new IoThread(given.self()));
+        this(given, joining, new EventLoop(given.self()));
     }
 
-    SocketTransport(SocketSettings given, Supplier<@Nullable MemoryTransport> joining, IoThread thread) {
-        this.thread = thread;
-        this.servers = new Servers(given, thread);
+    @SuppressWarnings("nullness:method.invocation") // The thread runs only after start.
+    SocketTransport(SocketSettings given, Supplier<@Nullable MemoryTransport> joining, EventLoop loop) {
+        Servers listening = new Servers(given, loop);
+        this.loop = loop;
+        this.servers = listening;
         List<Endpoint> bound;
         try {
             bound = servers.bind();
             this.memory = new MemoryBridge(joining.get());
         } catch (RuntimeException e) {
-            thread.stop();
-            thread.ended().join();
-            servers.abandon();
+            loop.close(() -> listening.close());
             throw e;
         }
         this.settings = given.withRoot(servers.rootAddress());
         this.book = new AddressBook(settings, new PeerInfo(LocalHost.NAME, memory.aheadOf(bound)), memory);
-        this.shutdown = new Shutdown(settings, thread, servers, links, memory);
+        this.shutdown = new Shutdown(settings, loop, servers, links);
+        this.thread = new IoThread(loop, settings.self(), () -> free());
     }
 
     @Override
     public void start(Listener listener) {
-        Connections started = new Connections(settings, listener, thread, servers, book, links, memory, shutdown);
-        thread.reportTo(problem -> listener.onError(problem));
+        Connections started = new Connections(settings, listener, loop, servers, book, links, memory, shutdown);
+        loop.reportTo(problem -> listener.onError(problem));
         shutdown.warnBy(text -> listener.onWarning(text));
         // The listener may send as soon as the loop has called it.
         connections = started;
-        thread.execute(() -> started.start());
+        loop.execute(() -> started.start());
+        thread.start();
+    }
+
+    private void free() {
+        try {
+            loop.close(() -> shutdown.closeAll());
+        } finally {
+            var unused = memory.close().whenComplete((nothing, problem) -> closed.complete(null));
+        }
     }
 
     /** @throws InternalError if the event loop has died */
     @Override
     public void send(List<Integer> peers, Envelope envelope) {
-        thread.requireAlive();
-        int served = memory.isAbsent() && sendsInLoop.get() == 0 ? links.directWriters.offer(peers, envelope) : 0;
-        if (served < peers.size()) {
-            sendsInLoop.incrementAndGet();
-            inLoop(started -> {
-                try {
-                    peers.subList(served, peers.size()).forEach(peer -> started.send(peer, envelope));
-                } finally {
-                    sendsInLoop.decrementAndGet();
-                }
-            });
+        Connections started = started();
+        if (!loop.tryEnter()) {
+            loop.execute(() -> started.send(peers, envelope));
+            return;
         }
+        try {
+            started.send(peers, envelope);
+        } finally {
+            loop.exit();
+        }
+    }
+
+    @Override
+    public Poller poller() {
+        return thread;
     }
 
     @Override
@@ -116,7 +127,8 @@ public final class SocketTransport implements Transport {
 
     @Override
     public void reset(int peer) {
-        inLoop(started -> started.reset(peer));
+        Connections started = started();
+        loop.execute(() -> started.reset(peer));
     }
 
     @Override
@@ -142,15 +154,15 @@ public final class SocketTransport implements Transport {
 
     @Override
     public CompletableFuture<Void> close(Duration patience) {
-        thread.execute(() -> shutdown.begin(patience));
-        return shutdown.done();
+        loop.execute(() -> shutdown.begin(patience));
+        return closed;
     }
 
-    private void inLoop(Consumer<Connections> task) {
+    private Connections started() {
         Connections started = connections;
         if (started == null) {
             throw new IllegalStateException("the transport has not started");
         }
-        thread.execute(() -> task.accept(started));
+        return started;
     }
 }

@@ -6,7 +6,7 @@ import org.checkerframework.checker.nullness.qual.Nullable;
 /**
  * A link's connections on which nothing is ever sent, so that their end is a sure sign for {@link Exits}. The host of a
  * killed process ends a stream in order only if nothing is unread there, and a firewall resets one only in answer to a
- * packet. Only the transport's thread touches it.
+ * packet. It is touched only in the loop.
  */
 final class Watch {
     private static final Duration PAUSE = Duration.ofSeconds(1);

@@ -1,7 +1,6 @@
 package io.espalier.node.net.socket;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -16,10 +15,12 @@ import io.espalier.core.node.Envelope;
 import io.espalier.core.node.Setup;
 import io.espalier.core.routing.Routing;
 import io.espalier.node.net.Endpoint;
+import io.espalier.node.net.Outbox;
 import io.espalier.node.net.Transport;
 import io.espalier.node.wire.Handshake;
-import io.netty.buffer.ByteBufAllocator;
-import io.netty.buffer.ByteBufAllocatorMetricProvider;
+import java.io.IOException;
+import java.lang.management.BufferPoolMXBean;
+import java.lang.management.ManagementFactory;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
@@ -29,9 +30,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
@@ -51,13 +55,13 @@ class SocketTransportTest {
         final List<Envelope> heard = new CopyOnWriteArrayList<>();
         final CompletableFuture<Throwable> error = new CompletableFuture<>();
         final CompletableFuture<Void> met = new CompletableFuture<>();
-        final IoThread thread;
+        final EventLoop loop;
         final SocketTransport transport;
         volatile Consumer<Envelope> action = envelope -> {};
 
         Peer(SocketSettings settings) {
-            thread = new IoThread(settings.self());
-            transport = new SocketTransport(settings, () -> null, thread);
+            loop = new EventLoop(settings.self());
+            transport = new SocketTransport(settings, () -> null, loop);
         }
 
         @Override
@@ -152,10 +156,25 @@ class SocketTransportTest {
         await().atMost(LONG).pollInterval(Duration.ofMillis(5)).until(condition);
     }
 
-    private static long directBytes() {
-        return ((ByteBufAllocatorMetricProvider) ByteBufAllocator.DEFAULT)
-                .metric()
-                .usedDirectMemory();
+    private static long bytesInUse() {
+        System.gc();
+        return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed()
+                + ManagementFactory.getPlatformMXBeans(BufferPoolMXBean.class).stream()
+                        .mapToLong(BufferPoolMXBean::getMemoryUsed)
+                        .sum();
+    }
+
+    private static void awaitTasks(Peer peer) {
+        CompletableFuture<Void> done = new CompletableFuture<>();
+        peer.loop.execute(() -> done.complete(null));
+        done.join();
+    }
+
+    /** Waits as a caller of the node does. */
+    private static void poll(Peer peer, BooleanSupplier isOver) {
+        while (!isOver.getAsBoolean()) {
+            peer.transport.poller().await(isOver::getAsBoolean, 1_000_000);
+        }
     }
 
     @AfterEach
@@ -169,11 +188,12 @@ class SocketTransportTest {
         Peer root = start();
         IntStream.range(1, SIZE).forEach(id -> startStalled());
         List<Integer> all = IntStream.range(1, SIZE).boxed().toList();
-        long before = directBytes();
-        root.transport.send(all, contribution(0, MORE_THAN_A_SOCKET_TAKES));
+        Envelope large = contribution(0, MORE_THAN_A_SOCKET_TAKES);
+        long before = bytesInUse();
+        root.transport.send(all, large);
         root.transport.send(all, HELLO);
         until(() -> root.transport.queued() == all.size());
-        assertThat(directBytes() - before).isLessThan(MORE_THAN_A_SOCKET_TAKES / 2);
+        assertThat(bytesInUse() - before).isLessThan(MORE_THAN_A_SOCKET_TAKES / 2);
     }
 
     @Test
@@ -183,9 +203,9 @@ class SocketTransportTest {
         int count = 2000;
         for (int group = 0; group < count; group++) {
             root.transport.send(List.of(1), contribution(group, group % 100 == 50 ? 1 << 20 : 100));
-            // The loop catches up now and then, which lets the next message try the direct way.
+            // The loop catches up now and then, which lets the next message be written by this thread.
             if (group % 10 == 0) {
-                root.thread.group().submit(() -> {}).syncUninterruptibly();
+                awaitTasks(root);
             }
         }
         until(() -> leaf.heard.size() == count);
@@ -196,12 +216,68 @@ class SocketTransportTest {
     }
 
     @Test
+    void aMessageForSeveralPeersIsEachOnesOwnThoughTheyShareABuffer() {
+        Peer root = start();
+        List<Peer> leaves = List.of(start(), start());
+        List<Envelope> sent = List.of(contribution(1, 10), contribution(2, 1 << 20), contribution(3, 10));
+        root.loop.execute(() -> {
+            root.transport.send(List.of(1), HELLO);
+            sent.forEach(envelope -> root.transport.send(List.of(1, 2), envelope));
+        });
+        until(() -> leaves.get(0).heard.size() == 4 && leaves.get(1).heard.size() == 3);
+        assertThat(leaves.get(0).heard).startsWith(HELLO).endsWith(sent.toArray(Envelope[]::new));
+        assertThat(leaves.get(1).heard).isEqualTo(sent);
+    }
+
+    @Test
+    void moreSmallMessagesInOneTurnThanAnOutboxHoldsAllArrive() {
+        Peer root = start();
+        Peer leaf = start();
+        int count = 3 * Outbox.CAPACITY;
+        root.loop.execute(() -> IntStream.range(0, count)
+                .forEach(group -> root.transport.send(List.of(1), new Envelope(group, 0, HELLO.message()))));
+        until(() -> leaf.heard.size() == count);
+        assertThat(leaf.heard.get(count - 1).group()).isEqualTo(count - 1);
+    }
+
+    @Test
+    void aWaitingThreadReadsTheSocketsAndTheLoopGoesOnWhenItHasLeft() {
+        Peer root = start();
+        Peer leaf = start();
+        Set<Thread> readers = ConcurrentHashMap.newKeySet();
+        root.action = envelope -> root.transport.send(List.of(1), envelope);
+        leaf.action = envelope -> readers.add(Thread.currentThread());
+        for (int left = 5000; !readers.contains(Thread.currentThread()); left--) {
+            assertThat(left).as("tries left").isPositive();
+            int before = leaf.heard.size();
+            leaf.transport.send(List.of(0), HELLO);
+            poll(leaf, () -> leaf.heard.size() > before);
+        }
+        readers.clear();
+        leaf.transport.send(List.of(0), HELLO);
+        until(() -> !readers.isEmpty());
+        assertThat(readers).map(Thread::getName).containsExactly("espalier-1-io");
+    }
+
+    @Test
+    void anInterruptedSenderDoesNotCloseTheSocket() {
+        Peer root = start();
+        Peer leaf = start();
+        awaitTasks(leaf);
+        Thread.currentThread().interrupt();
+        leaf.transport.send(List.of(0), HELLO);
+        leaf.transport.poller().await(() -> false, LONG.toNanos());
+        assertThat(Thread.interrupted()).isTrue();
+        until(() -> root.heard.size() == 1);
+    }
+
+    @Test
     void aCloseWithoutPatienceEndsOneThatWaits() {
         Peer root = start();
         startStalled();
         root.transport.send(List.of(1), contribution(0, MORE_THAN_A_SOCKET_TAKES));
         CompletableFuture<Void> patient = root.transport.close(Duration.ofDays(1));
-        root.thread.group().submit(() -> {}).syncUninterruptibly();
+        awaitTasks(root);
         assertThat(patient).isNotDone();
         assertThat(root.transport.close(Duration.ZERO)).succeedsWithin(LONG);
         assertThat(patient).isDone();
@@ -222,16 +298,16 @@ class SocketTransportTest {
     void anErrorInATaskIsReported() {
         Error error = new StackOverflowError("staged");
         Peer root = start();
-        root.thread.execute(() -> {
+        root.loop.execute(() -> {
             throw error;
         });
         assertThat(root.error).succeedsWithin(LONG).isSameAs(error);
     }
 
     @Test
-    void aLoopThatDiesFailsSendsAndStillCloses() {
+    void aLoopThatDiesFailsSendsAndStillCloses() throws IOException {
         Peer root = start();
-        var unused = root.thread.group().shutdownGracefully(0, 0, SECONDS);
+        root.loop.selector.close();
         assertThat(root.error).succeedsWithin(LONG).isInstanceOf(InternalError.class);
         assertThatThrownBy(() -> root.transport.send(List.of(1), HELLO)).isInstanceOf(InternalError.class);
         assertThat(root.transport.close(Duration.ofDays(1))).succeedsWithin(LONG);

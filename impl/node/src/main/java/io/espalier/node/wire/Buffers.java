@@ -1,0 +1,15 @@
+package io.espalier.node.wire;
+
+import java.nio.ByteBuffer;
+
+/** Collecting a fixed number of bytes from a stream that comes in pieces. */
+final class Buffers {
+    private Buffers() {}
+
+    /** Moves as many bytes as both have, and returns whether the target is full. */
+    static boolean fill(ByteBuffer target, ByteBuffer source) {
+        int count = Math.min(target.remaining(), source.remaining());
+        source.get(target.array(), target.position(), count);
+        return !target.position(target.position() + count).hasRemaining();
+    }
+}
