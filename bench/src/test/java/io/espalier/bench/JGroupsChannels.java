@@ -9,8 +9,10 @@ import org.jgroups.JChannel;
 import org.jgroups.Message;
 import org.jgroups.Receiver;
 import org.jgroups.protocols.FRAG4;
+import org.jgroups.protocols.MFC;
 import org.jgroups.protocols.TCP;
 import org.jgroups.protocols.TCPPING;
+import org.jgroups.protocols.UFC;
 import org.jgroups.protocols.UNICAST3;
 import org.jgroups.protocols.pbcast.GMS;
 import org.jgroups.protocols.pbcast.NAKACK2;
@@ -42,6 +44,8 @@ final class JGroupsChannels {
                 new UNICAST3(),
                 new STABLE(),
                 membership,
+                new MFC(),
+                new UFC(),
                 new FRAG4());
         channel.setDiscardOwnMessages(true).setReceiver(new Receiver() {
             @Override

@@ -1,6 +1,7 @@
 package io.espalier.core.fence;
 
 import io.espalier.core.Ranks;
+import io.espalier.core.machine.Operation;
 import io.espalier.core.machine.Payload;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -22,10 +23,12 @@ public record Data(List<Entry> entries, List<Combined> arrays) implements Iterab
 
     /** One array in which these members' values are combined. */
     public record Combined(Ranks members, Payload payload) {
-        public Combined {
-            if (members.isEmpty() || payload.operation() == null) {
-                throw new IllegalArgumentException("an array needs members and an operation");
+        public Operation operation() {
+            Operation operation = payload.operation();
+            if (operation == null) {
+                throw new IllegalStateException("not the array of a reduction");
             }
+            return operation;
         }
 
         int lowestMember() {

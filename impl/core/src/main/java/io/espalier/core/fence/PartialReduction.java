@@ -25,11 +25,7 @@ final class PartialReduction {
     private long bytes;
 
     void add(int source, Combined array) {
-        Operation operation = array.payload().operation();
-        if (operation == null) {
-            throw new IllegalArgumentException("not the array of a reduction");
-        }
-        Form form = new Form(operation, array.payload().size());
+        Form form = new Form(array.operation(), array.payload().size());
         bytes += parts.containsKey(form) ? 0 : form.size();
         parts.computeIfAbsent(form, unused -> new ArrayList<>()).add(new Part(source, array));
     }

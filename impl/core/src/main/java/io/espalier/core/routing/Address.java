@@ -2,6 +2,8 @@ package io.espalier.core.routing;
 
 import io.espalier.core.ProcessName;
 import io.espalier.core.Tree;
+import org.checkerframework.checker.lock.qual.GuardSatisfied;
+import org.checkerframework.checker.nullness.qual.Nullable;
 
 /** A daemon of any family. */
 public record Address(int family, int node) {
@@ -22,5 +24,18 @@ public record Address(int family, int node) {
 
     public ProcessName name() {
         return ProcessName.daemon(family, node);
+    }
+
+    // Written out for the same reason as CallId's.
+
+    @Override
+    @SuppressWarnings("lock:instanceof.pattern.unsafe") // Immutable, so no lock guards it.
+    public boolean equals(@GuardSatisfied Address this, @GuardSatisfied @Nullable Object other) {
+        return other instanceof Address address && family == address.family && node == address.node;
+    }
+
+    @Override
+    public int hashCode(@GuardSatisfied Address this) {
+        return 31 * family + node;
     }
 }

@@ -4,6 +4,8 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
 import java.util.List;
+import org.checkerframework.checker.lock.qual.GuardSatisfied;
+import org.checkerframework.checker.nullness.qual.Nullable;
 
 /** One place where a node can be reached. */
 public sealed interface Endpoint {
@@ -43,6 +45,20 @@ public sealed interface Endpoint {
         public String where() {
             return path;
         }
+
+        // Written out for the same reason as Tcp's.
+
+        @Override
+        @SuppressWarnings("lock") // Immutable, so no lock guards it.
+        public boolean equals(@GuardSatisfied Unix this, @GuardSatisfied @Nullable Object other) {
+            return other instanceof Unix unix && path.equals(unix.path);
+        }
+
+        @Override
+        @SuppressWarnings("lock") // Likewise.
+        public int hashCode(@GuardSatisfied Unix this) {
+            return path.hashCode();
+        }
     }
 
     /** A TCP port, at an address whose first {@code prefix} bits name its subnet. */
@@ -61,6 +77,20 @@ public sealed interface Endpoint {
         @Override
         public String where() {
             return Addresses.text(address);
+        }
+
+        // The first use of any record's own two methods costs a process some 40 ms, which its start cannot spare.
+
+        @Override
+        @SuppressWarnings("lock") // Immutable, so no lock guards it.
+        public boolean equals(@GuardSatisfied Tcp this, @GuardSatisfied @Nullable Object other) {
+            return other instanceof Tcp tcp && prefix == tcp.prefix && address.equals(tcp.address);
+        }
+
+        @Override
+        @SuppressWarnings("lock") // Likewise.
+        public int hashCode(@GuardSatisfied Tcp this) {
+            return address.hashCode();
         }
 
         InetAddress ip() {

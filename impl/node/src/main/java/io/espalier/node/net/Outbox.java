@@ -12,6 +12,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.checkerframework.checker.lock.qual.GuardSatisfied;
 import org.checkerframework.checker.nullness.qual.Nullable;
 
 /**
@@ -37,7 +38,25 @@ public final class Outbox {
      * @param stream the group, or the two ends of a routed message
      * @param place what else keeps two such messages apart
      */
-    private record Topic(Class<?> kind, Object stream, long number, long place) {}
+    private record Topic(Class<?> kind, Object stream, long number, long place) {
+        // Written out for the same reason as an endpoint's.
+
+        @Override
+        @SuppressWarnings("lock") // Immutable, so no lock guards it.
+        public boolean equals(@GuardSatisfied Topic this, @GuardSatisfied @Nullable Object other) {
+            return other instanceof Topic topic
+                    && kind == topic.kind
+                    && number == topic.number
+                    && place == topic.place
+                    && stream.equals(topic.stream);
+        }
+
+        @Override
+        @SuppressWarnings("lock") // Likewise.
+        public int hashCode(@GuardSatisfied Topic this) {
+            return 31 * (31 * (kind.hashCode() + stream.hashCode()) + (int) number) + (int) place;
+        }
+    }
 
     public Outbox() {}
 

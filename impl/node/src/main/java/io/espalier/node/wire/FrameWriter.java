@@ -19,7 +19,6 @@ import io.espalier.node.net.Endpoint;
 import io.espalier.node.net.PeerInfo;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
-import java.util.Objects;
 
 /**
  * Turns a frame into bytes, as many at a time as there is room for. Many links can so send one result with no copy of the
@@ -85,7 +84,7 @@ public final class FrameWriter {
         if (index < arrays) {
             Data.Combined array = data.arrays().get(index);
             payload = array.payload();
-            startPart().writeByte(Wire.OPERATIONS.indexOf(Objects.requireNonNull(payload.operation())));
+            startPart().writeByte(Wire.OPERATIONS.indexOf(array.operation()));
             ranks(array.members());
         } else if (index < arrays + data.entries().size()) {
             Data.Entry entry = data.entries().get(index - arrays);

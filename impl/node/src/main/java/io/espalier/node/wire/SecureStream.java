@@ -15,6 +15,9 @@ public final class SecureStream {
     public interface Reader extends Consumer<ByteBuffer> {
         /** From now on the stream can be written to. */
         void onProven(int peer);
+
+        /** Is asked only for a link that is encrypted. */
+        RecordBuffers recordBuffers();
     }
 
     private final Handshake handshake;
@@ -70,7 +73,7 @@ public final class SecureStream {
                 return;
             }
             Records keys = proofs.records().orElse(null);
-            records = keys == null ? null : new RecordLayer(keys);
+            records = keys == null ? null : new RecordLayer(keys, reader.recordBuffers());
             isProven = true;
             reader.onProven(handshake.peer());
         }

@@ -42,6 +42,11 @@ class HandshakeTest {
             stream.write(ByteBuffer.wrap(ANSWER));
         }
 
+        @Override
+        public RecordBuffers recordBuffers() {
+            return new RecordBuffers();
+        }
+
         /** Returns the bytes that it moves. */
         byte[] passTo(End other) {
             byte[] bytes = socket.drain();

@@ -22,7 +22,7 @@ class RecordsTest {
     }
 
     private static RecordLayer end() {
-        return new RecordLayer(records());
+        return new RecordLayer(records(), new RecordBuffers());
     }
 
     private byte[] sealed(byte[] plain) {

@@ -5,7 +5,6 @@ import io.espalier.core.machine.Payload;
 import java.math.BigDecimal;
 import java.util.Collection;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.DoubleStream;
 import java.util.stream.LongStream;
@@ -28,7 +27,7 @@ public final class ReductionChecker {
             return Optional.of(
                     "its result has length " + result.size() / Long.BYTES + ", not " + any.size() / Long.BYTES);
         }
-        Operation operation = Objects.requireNonNull(any.operation());
+        Operation operation = Operation.withId(any.id()).orElseThrow();
         List<long[]> arrays =
                 brought.stream().<long[]>map(array -> array.toLongs()).toList();
         long[] values = result.toLongs();

@@ -6,6 +6,7 @@ import io.espalier.node.wire.Frame;
 import io.espalier.node.wire.Frame.Purpose;
 import io.espalier.node.wire.FrameDecoder;
 import io.espalier.node.wire.Handshake;
+import io.espalier.node.wire.RecordBuffers;
 import io.espalier.node.wire.SecureStream;
 import io.espalier.node.wire.Wire;
 import io.espalier.node.wire.WireException;
@@ -232,6 +233,11 @@ final class Connection implements SocketStream.Listener, SecureStream.Reader, Fr
         if (dialled) {
             write(owner.introductions.introOn(this));
         }
+    }
+
+    @Override
+    public RecordBuffers recordBuffers() {
+        return owner.recordBuffers();
     }
 
     @Override

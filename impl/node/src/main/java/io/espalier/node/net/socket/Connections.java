@@ -10,6 +10,7 @@ import io.espalier.node.net.Transport;
 import io.espalier.node.wire.Frame;
 import io.espalier.node.wire.Frame.Purpose;
 import io.espalier.node.wire.Handshake;
+import io.espalier.node.wire.RecordBuffers;
 import java.util.List;
 import org.checkerframework.checker.nullness.qual.Nullable;
 
@@ -28,6 +29,7 @@ final class Connections {
     private final Shutdown shutdown;
     private final Directory directory;
     private final Dialler dialler;
+    private @Nullable RecordBuffers recordBuffers;
     private boolean hasJoined;
 
     // The dialler keeps this object, but calls it only after start.
@@ -96,6 +98,13 @@ final class Connections {
     }
 
     // What a connection asks and reports
+
+    RecordBuffers recordBuffers() {
+        if (recordBuffers == null) {
+            recordBuffers = new RecordBuffers();
+        }
+        return recordBuffers;
+    }
 
     void onConnected(Connection connection) {
         links.open.add(connection);

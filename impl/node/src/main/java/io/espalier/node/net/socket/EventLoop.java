@@ -202,7 +202,8 @@ final class EventLoop {
         } catch (IOException | ClosedSelectorException e) {
             isDead = true;
             isStopped = true;
-            report(death.getCause() == null ? death.initCause(e) : death);
+            death.addSuppressed(e);
+            report(death);
         } finally {
             isSelecting = false;
         }
