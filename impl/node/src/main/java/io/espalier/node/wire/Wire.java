@@ -50,7 +50,7 @@ public final class Wire {
             List.of(Cause.NONE, Cause.DEADLINE, Cause.CANCEL, Cause.LOST, Cause.LIMIT, Cause.MISMATCH);
 
     /** A reduction's operation travels as its index here. */
-    static final List<Operation> OPERATIONS = List.of(
+    public static final List<Operation> OPERATIONS = List.of(
             Operation.LONG_SUM,
             Operation.LONG_MIN,
             Operation.LONG_MAX,

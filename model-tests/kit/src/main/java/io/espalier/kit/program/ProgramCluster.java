@@ -210,7 +210,7 @@ public final class ProgramCluster extends NodeCluster {
             }
 
             @Override
-            public <T> NodeFuture<T> newFuture(Runnable onAbandon) {
+            public <T> NodeFuture<T> newFuture(@Nullable Runnable onAbandon) {
                 SimulatedFuture<T> future = new SimulatedFuture<>(ProgramCluster.this, node.index, onAbandon);
                 unfinished.removeIf(earlier -> earlier.isDone());
                 unfinished.add(future);

@@ -9,6 +9,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import org.checkerframework.checker.nullness.qual.Nullable;
 
 /** A node's future, or one that depends on it, whose waits, timeouts and asynchronous actions are all simulated. */
 final class SimulatedFuture<T> extends NodeFuture<T> {
@@ -18,7 +19,7 @@ final class SimulatedFuture<T> extends NodeFuture<T> {
     /** Whether the user has done anything that would bring a failure to light. */
     private volatile boolean observed;
 
-    SimulatedFuture(ProgramCluster cluster, int node, Runnable onAbandon) {
+    SimulatedFuture(ProgramCluster cluster, int node, @Nullable Runnable onAbandon) {
         super(onAbandon);
         this.cluster = cluster;
         this.node = node;

@@ -1,7 +1,7 @@
 package io.espalier.kit.sim;
 
 import io.espalier.core.Ranks;
-import io.espalier.core.machine.Operation;
+import io.espalier.node.wire.Wire;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -89,7 +89,7 @@ public record Action(Verb verb, String kind, List<Integer> numbers) {
         int highestAmount(int index) {
             return switch (this) {
                 case ENTER -> index == 3 ? Script.MOST_PAYLOAD_BYTES : 0;
-                case REDUCE -> index == 3 ? Script.HIGHEST_NUMBER : index == 4 ? Operation.values().length - 1 : 0;
+                case REDUCE -> index == 3 ? Script.HIGHEST_NUMBER : index == 4 ? Wire.OPERATIONS.size() - 1 : 0;
                 case SEND, BROADCAST ->
                     index < least ? 0 : index == least ? Script.MOST_PAYLOAD_BYTES : Script.HIGHEST_NUMBER;
                 case GROUPS -> Script.HIGHEST_NUMBER;

@@ -6,6 +6,7 @@ import io.espalier.core.machine.Operation;
 import io.espalier.kit.sim.Action.Verb;
 import io.espalier.kit.sim.Network.Packet;
 import io.espalier.kit.sim.Recipe.Callers;
+import io.espalier.node.wire.Wire;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -370,8 +371,9 @@ final class ScheduleGenerator {
         if (choice.nextInt(4) == 0) {
             return false;
         }
-        int operation =
-                choice.nextBoolean() ? Operation.DOUBLE_SUM.ordinal() : choice.nextInt(Operation.values().length);
+        int operation = choice.nextBoolean()
+                ? Wire.OPERATIONS.indexOf(Operation.DOUBLE_SUM)
+                : choice.nextInt(Wire.OPERATIONS.size());
         take(Verb.REDUCE, caller.node, caller.group.number(), caller.member, choice.nextInt(4), operation);
         return true;
     }

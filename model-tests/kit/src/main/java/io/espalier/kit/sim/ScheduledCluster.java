@@ -8,7 +8,6 @@ import io.espalier.core.Ranks;
 import io.espalier.core.Tree;
 import io.espalier.core.broadcast.Broadcast;
 import io.espalier.core.machine.Effect;
-import io.espalier.core.machine.Operation;
 import io.espalier.core.node.CallId;
 import io.espalier.core.node.GroupInfo;
 import io.espalier.core.node.GroupTable;
@@ -21,6 +20,7 @@ import io.espalier.kit.sim.Action.Verb;
 import io.espalier.node.Fence;
 import io.espalier.node.runtime.NodeAccess;
 import io.espalier.node.runtime.UserExecutor;
+import io.espalier.node.wire.Wire;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -263,7 +263,7 @@ final class ScheduledCluster extends NodeCluster {
     }
 
     private void reduce(Caller caller, Action step, long timeout) {
-        users.get(caller.node).reduce(caller, fenceOf(caller), step.at(3), Operation.values()[step.at(4)], timeout);
+        users.get(caller.node).reduce(caller, fenceOf(caller), step.at(3), Wire.OPERATIONS.get(step.at(4)), timeout);
         afterInput(nodes.get(caller.node));
     }
 

@@ -109,7 +109,11 @@ final class ScheduledUser implements UserExecutor {
         calls.enter(caller, simulator.now(), timeout);
         long seed = caller.group.id() << 22 | caller.round << 10 | caller.member;
         long[] longs = new SplittableRandom(seed).longs(length).toArray();
-        Reduction reduction = Reduction.values()[operation.ordinal() % Reduction.values().length];
+        Reduction reduction = switch (operation) {
+            case LONG_SUM, DOUBLE_SUM -> Reduction.SUM;
+            case LONG_MIN, DOUBLE_MIN -> Reduction.MIN;
+            case LONG_MAX, DOUBLE_MAX -> Reduction.MAX;
+        };
         Duration time = Duration.ofMillis(timeout);
         futures.put(
                 caller,

@@ -2,13 +2,13 @@ package io.espalier.kit.sim;
 
 import io.espalier.core.Release;
 import io.espalier.core.Shape;
-import io.espalier.core.machine.Operation;
 import io.espalier.core.node.Setup;
 import io.espalier.core.routing.Routing;
 import io.espalier.core.routing.Routing.Option;
 import io.espalier.kit.BadInputException;
 import io.espalier.kit.TextFiles;
 import io.espalier.kit.sim.Action.Verb;
+import io.espalier.node.wire.Wire;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -241,8 +241,8 @@ public record Script(Topology topology, OptionalInt programSeed, List<Action> ac
             }
             Action action = new Action(verb, first == 2 ? words.get(1) : "", List.copyOf(numbers));
             require(
-                    verb != Verb.REDUCE || action.at(4) < Operation.values().length,
-                    "the operation of 'reduce' is a number from 0 to " + (Operation.values().length - 1));
+                    verb != Verb.REDUCE || action.at(4) < Wire.OPERATIONS.size(),
+                    "the operation of 'reduce' is a number from 0 to " + (Wire.OPERATIONS.size() - 1));
             for (int node : action.nodes()) {
                 require(node < maxSize, "there is no node " + node + " among " + maxSize + "; ids count from 0");
             }
