@@ -28,26 +28,33 @@ class SteppedReductionTest {
         return all;
     }
 
+    private static Reduction named(String name) {
+        return Stream.of(Reduction.SUM, Reduction.MIN, Reduction.MAX)
+                .filter(reduction -> reduction.toString().equals(name))
+                .findFirst()
+                .orElseThrow();
+    }
+
     private <T> List<T> everywhere(List<Node> all, Function<Node, CompletableFuture<T>> call) {
         return all.stream().map(call).toList().stream().map(net::done).toList();
     }
 
     @ParameterizedTest
-    @CsvSource({"SUM, 3, -9223372036854775808", "MIN, 0, 0", "MAX, 2, 9223372036854775807"})
-    void longs(Reduction reduction, long first, long second) {
+    @CsvSource({"sum, 3, -9223372036854775808", "min, 0, 0", "max, 2, 9223372036854775807"})
+    void longs(String name, long first, long second) {
         long[] large = {Long.MAX_VALUE, 1, 0};
         assertThat(everywhere(
                         start(3, Shape.radix(1)),
-                        node -> node.allreduce(new long[] {node.id(), large[node.id()]}, reduction, LONG)))
+                        node -> node.allreduce(new long[] {node.id(), large[node.id()]}, named(name), LONG)))
                 .hasSize(3)
                 .containsOnly(new long[] {first, second});
     }
 
     @ParameterizedTest
-    @CsvSource({"SUM, 1.5, 0.0", "MIN, 0.0, -0.0", "MAX, 1.0, 0.0"})
-    void doubles(Reduction reduction, double first, double zero) {
+    @CsvSource({"sum, 1.5, 0.0", "min, 0.0, -0.0", "max, 1.0, 0.0"})
+    void doubles(String name, double first, double zero) {
         double[][] values = {{0, 0.0, 1}, {0.5, -0.0, Double.NaN}, {1, 0.0, 1}};
-        assertThat(everywhere(start(3, Shape.flat()), node -> node.allreduce(values[node.id()], reduction, LONG)))
+        assertThat(everywhere(start(3, Shape.flat()), node -> node.allreduce(values[node.id()], named(name), LONG)))
                 .hasSize(3)
                 .containsOnly(new double[] {first, zero, Double.NaN});
     }

@@ -28,6 +28,9 @@ final class LogThread {
             Threads.named("espalier-log"),
             new ThreadPoolExecutor.DiscardPolicy());
 
+    /** It is null until it has started, on the log's thread. */
+    private static volatile System.@Nullable Logger logger;
+
     private final Level least;
     private volatile CompletableFuture<Boolean> last = CompletableFuture.completedFuture(true);
 
@@ -36,7 +39,7 @@ final class LogThread {
     }
 
     void log(Level level, String message, @Nullable Throwable problem) {
-        if (level.getSeverity() >= least.getSeverity()) {
+        if (level.getSeverity() >= least.getSeverity() && !isUnwantedDetail(level)) {
             try {
                 last = CompletableFuture.supplyAsync(() -> write(level, message, problem), THREAD);
             } catch (OutOfMemoryError noThread) {
@@ -45,11 +48,19 @@ final class LogThread {
         }
     }
 
+    /** A link that keeps breaking must not keep a thread busy with lines that nobody reads. */
+    private static boolean isUnwantedDetail(Level level) {
+        System.Logger started = logger;
+        return level == Level.DEBUG && started != null && !started.isLoggable(level);
+    }
+
     private static boolean write(Level level, String message, @Nullable Throwable problem) {
+        System.Logger started = System.getLogger(LOGGER);
+        logger = started;
         if (problem == null) {
-            System.getLogger(LOGGER).log(level, message);
+            started.log(level, message);
         } else {
-            System.getLogger(LOGGER).log(level, message, problem);
+            started.log(level, message, problem);
         }
         return true;
     }

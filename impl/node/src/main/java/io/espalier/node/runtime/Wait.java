@@ -30,8 +30,8 @@ final class Wait implements Poller.Waiter {
             for (long left = nanos; left > 0 && !isOver && !thread.isInterrupted(); left = end - System.nanoTime()) {
                 poller.await(this, left);
             }
-        } catch (OutOfMemoryError e) {
-            // The node's own threads wait for memory, and a task that is not run would hold up all callbacks.
+        } catch (OutOfMemoryError | StackOverflowError e) {
+            // The node's own threads go on, and a task that was handed over and not run would hold up all callbacks.
         }
         synchronized (this) {
             isOver = true;

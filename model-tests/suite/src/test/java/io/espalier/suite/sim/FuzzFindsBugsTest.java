@@ -30,7 +30,7 @@ class FuzzFindsBugsTest {
             stale-round         # Barrier|ExactData|Recovery|NoNeedlessAbort # fence/TreeFence # message.round() < tally.round || news # news
             no-second-poll      # Recovery          # fence/TreeFence     # if (contributionWentMissing) { # if (false) {
             no-second-decision  # Recovery          # fence/TreeFence     # if (message.decided() < news.decided()) { # if (false) {
-            lost-child-counts   # Barrier|ExactData|Recovery # fence/TreeFence # tally.got.removeAll(lost); # ;
+            lost-child-counts   # Barrier|ExactData|Recovery|NoNeedlessAbort # fence/TreeFence # tally.got.removeAll(lost); # ;
             lost-array-counts   # NoNeedlessAbort   # fence/TreeFence     # tally.data.dropArraysFrom(lost); # ;
             mismatch-completes  # ExactReduction    # fence/TreeFence     # tally.data.isMismatched(roster.size()) # false
             added-on-arrival    # ExactReduction    # fence/PartialReduction # .sorted(byLowestMember()) # .sequential()

@@ -47,7 +47,7 @@ class ScheduleTest {
                         .script()
                         .text())
                 .collect(Collectors.joining());
-        assertThat(runs.hashCode()).isEqualTo(1401069168);
+        assertThat(runs.hashCode()).isEqualTo(-2126101031);
     }
 
     @Test

@@ -1,6 +1,7 @@
 package io.espalier.node.net.socket;
 
 import io.espalier.node.net.Poller;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import org.checkerframework.checker.nullness.qual.Nullable;
@@ -31,7 +32,10 @@ final class IoThread implements Poller, Runnable {
     /** The thread that takes the turns. It is null between two waiters. */
     private final AtomicReference<@Nullable Thread> driver = new AtomicReference<>();
 
-    /** A waiter that would like to take them. */
+    /** How many waiters depend on another thread's turns. The loop must not stand still for those. */
+    private final AtomicInteger parked = new AtomicInteger();
+
+    /** One of them, which would like to take the turns itself. */
     private volatile @Nullable Thread applicant;
 
     private volatile long leftAt;
@@ -61,15 +65,27 @@ final class IoThread implements Poller, Runnable {
         if (credit < MOST_CREDIT) {
             credit++;
         }
-        if (credit <= 0 || loop.isStopped()) {
-            LockSupport.parkNanos(nanos);
-        } else if (driver.compareAndSet(null, current)) {
+        boolean mayDrive = credit > 0 && !loop.isStopped();
+        if (mayDrive && driver.compareAndSet(null, current)) {
             drive(current, waiter, nanos);
-        } else {
-            // The turn that is under way has to end first, and most likely ends this wait too.
-            applicant = current;
+            return;
+        }
+        // The turn that is under way has to end first, and most likely ends this wait too.
+        applicant = mayDrive ? current : null;
+        parked.incrementAndGet();
+        try {
+            resume();
             LockSupport.parkNanos(nanos);
+        } finally {
+            parked.decrementAndGet();
             applicant = null;
+        }
+    }
+
+    /** Has this thread take the turns, if nobody does. */
+    private void resume() {
+        if (driver.compareAndSet(null, own)) {
+            LockSupport.unpark(own);
         }
     }
 
@@ -82,11 +98,10 @@ final class IoThread implements Poller, Runnable {
                 now = System.nanoTime();
             }
         } finally {
-            boolean isOver = waiter.isOver();
             leftAt = now;
-            driver.set(isOver ? null : own);
-            if (!isOver) {
-                LockSupport.unpark(own);
+            driver.set(null);
+            if (!waiter.isOver() || parked.get() > 0) {
+                resume();
             }
         }
     }
@@ -125,7 +140,7 @@ final class IoThread implements Poller, Runnable {
         if (driver.get() == own) {
             loop.turn(Long.MAX_VALUE);
             Thread waiter = applicant;
-            if (waiter != null) {
+            if (waiter != null && parked.get() == 1) {
                 lentAt = System.nanoTime();
                 leftAt = lentAt;
                 driver.set(null);
