@@ -8,11 +8,10 @@ import java.util.logging.LogManager;
 import org.jgroups.JChannel;
 import org.jgroups.Message;
 import org.jgroups.Receiver;
+import org.jgroups.protocols.BaseBundler;
 import org.jgroups.protocols.FRAG4;
-import org.jgroups.protocols.MFC;
 import org.jgroups.protocols.TCP;
 import org.jgroups.protocols.TCPPING;
-import org.jgroups.protocols.UFC;
 import org.jgroups.protocols.UNICAST3;
 import org.jgroups.protocols.pbcast.GMS;
 import org.jgroups.protocols.pbcast.NAKACK2;
@@ -32,6 +31,8 @@ final class JGroupsChannels {
         tcp.setBindPort(7800);
         tcp.setPortRange(1000 + participant.size());
         tcp.tcpNodelay(true);
+        // Its default bundler, which has a queue for each destination, is seven times as slow with a burst.
+        tcp.setBundlerType("transfer-queue");
         TCPPING discovery = new TCPPING();
         discovery.setInitialHosts(participant.id() == 0 ? List.of() : List.of(participant.root()));
         discovery.setPortRange(0);
@@ -44,8 +45,6 @@ final class JGroupsChannels {
                 new UNICAST3(),
                 new STABLE(),
                 membership,
-                new MFC(),
-                new UFC(),
                 new FRAG4());
         channel.setDiscardOwnMessages(true).setReceiver(new Receiver() {
             @Override
@@ -57,7 +56,10 @@ final class JGroupsChannels {
                                 : new byte[0]);
             }
         });
-        return channel.connect("bench");
+        channel.connect("bench");
+        // By default it drops what does not fit its queue, and repeats that a second later.
+        ((BaseBundler) tcp.getBundler()).dropWhenFull(false);
+        return channel;
     }
 
     static int rootPort(JChannel channel, Participant participant) {
