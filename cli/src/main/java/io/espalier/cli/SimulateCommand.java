@@ -23,11 +23,11 @@ final class SimulateCommand extends Subcommand {
     @Option(names = "--latency", paramLabel = "US", description = "A link's delay in microseconds. Default: 10.")
     double latency = 10;
 
-    @Option(names = "--overhead", paramLabel = "US", description = "What each end spends on a message. Default: 23.")
-    double overhead = 23;
+    @Option(names = "--overhead", paramLabel = "US", description = "What each end spends on a message. Default: 8.")
+    double overhead = 8;
 
-    @Option(names = "--bandwidth", paramLabel = "MB/S", description = "Into or out of one node. Default: 480.")
-    double bandwidth = 480;
+    @Option(names = "--bandwidth", paramLabel = "MB/S", description = "Into or out of one node. Default: 1200.")
+    double bandwidth = 1200;
 
     @Override
     public Integer call() {
