@@ -8,7 +8,6 @@ import com.sun.jna.Pointer;
 import io.espalier.core.ProcessName;
 import io.espalier.launch.control.Jobs;
 import io.espalier.launch.control.Records;
-import io.espalier.launch.os.Background;
 import io.espalier.node.Delivery;
 import io.espalier.node.Node;
 import java.io.IOException;
@@ -23,6 +22,7 @@ import java.util.concurrent.atomic.AtomicLong;
 /** Fetches one rank's data from its host when a fence has not collected it. Requests are routed to the rank's name. */
 final class DirectModex {
     private final Libpmix library;
+    private final LateCalls calls;
     private final Node node;
     private final String namespace;
     private final AtomicLong lastNumber = new AtomicLong();
@@ -44,7 +44,8 @@ final class DirectModex {
 
     private record Asker(ProcessName daemon, long number) {}
 
-    DirectModex(Libpmix library, Node node, String namespace) {
+    DirectModex(Libpmix library, LateCalls calls, Node node, String namespace) {
+        this.calls = calls;
         this.library = library;
         this.node = node;
         this.namespace = namespace;
@@ -52,7 +53,7 @@ final class DirectModex {
 
     /** Questions that came before the server was ready have been held. */
     void serve() {
-        var unused = node.receive(Jobs.MODEX, delivery -> Background.loudly(() -> receive(delivery)));
+        var unused = node.receive(Jobs.MODEX, delivery -> calls.run(() -> receive(delivery)));
     }
 
     void fetch(int rank, Duration timeout, Pointer callback, Pointer context) {
@@ -60,7 +61,7 @@ final class DirectModex {
         CompletableFuture<Message.Answer> answer = new CompletableFuture<>();
         asked.put(number, answer);
         var unused = answer.completeOnTimeout(failure(number, Layouts.TIMEOUT), timeout.toSeconds(), SECONDS)
-                .thenAccept(result -> Background.loudly(() -> {
+                .thenAccept(result -> calls.run(() -> {
                     asked.remove(number);
                     Libpmix.answer(callback, context, result.status(), List.of(result.data()));
                 }));

@@ -25,11 +25,14 @@ public final class PmixServer {
     private final JobLayout layout;
     private final JobRegistration job;
     private final Upcalls upcalls;
+    private final LateCalls lateCalls;
 
     /** Where ranks connect. */
     private final int port;
 
-    private PmixServer(Libpmix library, JobLayout layout, JobRegistration job, Upcalls upcalls, int port) {
+    private PmixServer(
+            Libpmix library, JobLayout layout, JobRegistration job, Upcalls upcalls, LateCalls lateCalls, int port) {
+        this.lateCalls = lateCalls;
         this.library = library;
         this.layout = layout;
         this.job = job;
@@ -55,8 +58,9 @@ public final class PmixServer {
         if (layout.localRanks().size() > 1) {
             Arrivals.follow(daemon);
         }
-        DirectModex modex = new DirectModex(library, node, layout.name());
-        Upcalls upcalls = new Upcalls(layout.name(), layout.map().size(), daemon, modex);
+        LateCalls lateCalls = new LateCalls();
+        DirectModex modex = new DirectModex(library, lateCalls, node, layout.name());
+        Upcalls upcalls = new Upcalls(layout.name(), layout.map().size(), daemon, modex, lateCalls);
         String files = "" + Files.createDirectory(folder.resolve("pmix"));
         // libpmix 5 puts its shared memory there, and leaves it behind if a rank is killed.
         ThisProcess.setVariable("TMPDIR", files);
@@ -75,7 +79,7 @@ public final class PmixServer {
         job.register(files);
         modex.serve();
         int port = OwnUserListener.start("pmix", client -> ClientConnection.relay(client, address));
-        return new PmixServer(library, layout, job, upcalls, port);
+        return new PmixServer(library, layout, job, upcalls, lateCalls, port);
     }
 
     /** Returns the raw variables by which this rank gets in. */
@@ -109,6 +113,7 @@ public final class PmixServer {
 
     /** Removes the shared memory that ranks have left. It may block for ever if a client misbehaved. */
     public void close() {
+        lateCalls.close();
         try {
             library.status("PMIx_server_deregister_nspace", layout.name(), Libpmix.NULL, Libpmix.NULL);
             library.status("PMIx_server_finalize");

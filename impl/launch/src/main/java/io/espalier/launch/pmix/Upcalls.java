@@ -34,6 +34,7 @@ final class Upcalls {
     private final Ranks everyone;
     private final RankServices daemon;
     private final DirectModex modex;
+    private final LateCalls calls;
 
     /** Native code holds no reference that the collector sees. */
     private final List<Callback> kept = new ArrayList<>();
@@ -73,7 +74,8 @@ final class Upcalls {
                 Pointer context);
     }
 
-    Upcalls(String namespace, int size, RankServices daemon, DirectModex modex) {
+    Upcalls(String namespace, int size, RankServices daemon, DirectModex modex, LateCalls calls) {
+        this.calls = calls;
         this.namespace = namespace;
         this.everyone = Ranks.range(0, size);
         this.daemon = daemon;
@@ -130,7 +132,8 @@ final class Upcalls {
         // The library holds a lock that the callback takes.
         Background.start("pmix-logged", () -> {
             if (Pointer.nativeValue(callback) != 0) {
-                Function.getFunction(callback).invokeVoid(new Object[] {status, Pointer.nativeValue(context)});
+                calls.run(() ->
+                        Function.getFunction(callback).invokeVoid(new Object[] {status, Pointer.nativeValue(context)}));
             }
         });
     }
@@ -155,7 +158,7 @@ final class Upcalls {
                         members.orElseThrow(),
                         brought,
                         Layouts.timeout(infos, infoCount).orElse(Jobs.FOREVER))
-                .thenAccept(result -> Background.loudly(() -> Libpmix.answer(
+                .thenAccept(result -> calls.run(() -> Libpmix.answer(
                         callback,
                         context,
                         result.isPresent() ? Layouts.SUCCESS : Layouts.TIMEOUT,
