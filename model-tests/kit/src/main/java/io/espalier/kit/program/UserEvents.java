@@ -174,7 +174,6 @@ final class UserEvents {
                 : outcome instanceof Outcome.Completed ? "completes" : "gets no outcome of";
     }
 
-    /** Text is shown as such, and any other bytes in hexadecimal. */
     private static String brought(Payload payload) {
         if (payload.operation() != null) {
             return " for a " + payload.id() + " of length " + payload.size() / Long.BYTES;
@@ -182,6 +181,7 @@ final class UserEvents {
         return payload.size() == 0 ? "" : " with " + show(payload);
     }
 
+    /** Text is shown as such, and any other bytes in hexadecimal. */
     private static String show(Payload payload) {
         byte[] start = new byte[Math.min(SHOWN_BYTES, payload.size())];
         payload.view().get(start);
