@@ -47,6 +47,10 @@
         <targetPath>espalier-spec</targetPath>
       </resource>
       <resource>
+        <directory>tla/terms</directory>
+        <targetPath>espalier-spec</targetPath>
+      </resource>
+      <resource>
         <directory>tla/flow</directory>
         <targetPath>espalier-spec</targetPath>
       </resource>

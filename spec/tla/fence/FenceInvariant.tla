@@ -175,6 +175,19 @@ Inv(g) ==
     /\ NewsIsTrue(g) /\ NewsHasTheResult(g) /\ DecisionsAreTrue(g) /\ DoneRoundsWereEntered(g)
     /\ ResultsAreExact(g) /\ AbortsStayAborted(g)
 
+(* A new term's start, as module Handover leaves it. The tree is new, and has  *)
+(* no message and no tally yet. Each waiting call has its payload again. What  *)
+(* is known of the past, which speaks of no tree, is as before.                *)
+IsResumed(g) ==
+    /\ g.net = {}
+    /\ \A n \in Node : LET s == g.node[n] IN
+          /\ s.self = n /\ s.place = Place(n, {}) /\ s.tally = NewTally(s.news.decided + 1)
+          /\ DOMAIN s.calls = MembersOn({n})
+    /\ \A m \in Member : LET call == g.node[Home[m]].calls[m] IN
+          IF call.phase = "idle" THEN call.round >= 0 ELSE call.round >= 1 /\ call.payload = Brings[m][call.round]
+    /\ DoneRoundsAreDecided(g) /\ DoneRoundsAgree(g) /\ NewsIsTrue(g) /\ NewsHasTheResult(g)
+    /\ DoneRoundsWereEntered(g) /\ ResultsAreExact(g) /\ AbortsStayAborted(g)
+
 \* `calls` is what the callers did and saw in this world, as FenceService keeps it.
 AreCallsOf(g, calls) ==
     \A m \in Member :

@@ -38,6 +38,11 @@ THEOREM Initially ==
     Setting => Using(PlacesLeadToMembers({}) /\ PlacesSplitMembers({}),
                      Holds(Start) /\ \A m \in Member : Round(Start, m) = 0)
 
+THEOREM Resuming ==
+    Setting => \A g \in World : IsResumed(g) => Using(PlacesLeadToMembers({}) /\ PlacesSplitMembers({}), Inv(g))
+
+THEOREM ResumingIsDefined == Setting => \A g \in World : Defined(IsResumed(g))
+
 (* A reaction is Handle, and then some passes of Advance. A pass only adds to  *)
 (* the effects so far, so each can be taken as a step of its own.              *)
 THEOREM Reaction ==
