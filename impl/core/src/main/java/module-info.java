@@ -24,6 +24,9 @@ module io.espalier.core {
     exports io.espalier.core.machine to
             io.espalier.node,
             io.espalier.kit;
+    exports io.espalier.core.term to
+            io.espalier.node,
+            io.espalier.kit;
     exports io.espalier.core.membership to
             io.espalier.node,
             io.espalier.kit;

@@ -26,6 +26,9 @@ public final class Ranks implements Iterable<Integer> {
      * @throws IllegalArgumentException if a number is negative or {@code Integer.MAX_VALUE}
      */
     public static Ranks of(int... ranks) {
+        if (ranks.length == 1 && ranks[0] >= 0 && ranks[0] < Integer.MAX_VALUE) {
+            return new Ranks(new int[] {ranks[0], ranks[0] + 1});
+        }
         return ranks.length == 0 ? NONE : ofUnsorted(ranks.clone());
     }
 

@@ -11,6 +11,7 @@ import io.espalier.node.runtime.NodeFuture;
 import io.espalier.node.runtime.NodeRuntime;
 import io.espalier.node.runtime.UserExecutor;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
@@ -100,12 +101,25 @@ final class Calls {
     }
 
     CompletableFuture<Fence> opening(String what, Request request, Duration timeout) {
-        return this.<Fence>request(request, timeout, (future, answer) -> {
+        return this.<Fence>opening(what, request, timeout, group -> new Fence(this, group));
+    }
+
+    CompletableFuture<View> regroup(Request.Regroup request, Duration timeout) {
+        return this.<View>opening(
+                "regrouping",
+                request,
+                timeout,
+                group -> new View(this, group, Optional.ofNullable(group.view()).orElseThrow()));
+    }
+
+    private <T> CompletableFuture<T> opening(
+            String what, Request request, Duration timeout, Function<GroupInfo, T> result) {
+        return this.<T>request(request, timeout, (future, answer) -> {
             if (answer instanceof Output.NotConfirmed failure) {
                 future.fail(withFailure(new DeliveryException(what, failure)));
             } else if (answer instanceof Output.Confirmed confirmed
                     && confirmed.group().isPresent()) {
-                future.succeed(new Fence(this, confirmed.group().get()));
+                future.succeed(result.apply(confirmed.group().get()));
             } else {
                 future.fail(
                         new DeliveryException(what, DeliveryException.RELEASED, "another node has released it since"));

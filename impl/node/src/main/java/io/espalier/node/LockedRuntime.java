@@ -2,9 +2,12 @@ package io.espalier.node;
 
 import io.espalier.core.membership.Identity;
 import io.espalier.core.node.Envelope;
+import io.espalier.core.node.NamedCore;
 import io.espalier.core.node.NodeCore;
 import io.espalier.core.node.Output;
 import io.espalier.core.node.Timer;
+import io.espalier.core.term.Card;
+import io.espalier.core.term.Reply;
 import io.espalier.node.net.Transport;
 import io.espalier.node.runtime.NodeRuntime;
 import io.espalier.node.runtime.Platform;
@@ -118,6 +121,18 @@ final class LockedRuntime implements Transport.Listener {
             NodeCore.Verdict verdict = state.runtime.core().admit(peer, theirs, isAnswer);
             input(core -> verdict.outputs());
             return verdict.refusal();
+        }
+    }
+
+    @Override
+    public Reply apply(Card card) {
+        synchronized (lock) {
+            if (!state.runtime.isRunning() || !(state.runtime.core() instanceof NamedCore core)) {
+                return new Reply.Wait();
+            }
+            NamedCore.Answer answer = core.apply(card);
+            input(unused -> answer.outputs());
+            return answer.reply();
         }
     }
 

@@ -2,6 +2,7 @@ package io.espalier.node;
 
 import io.espalier.core.Group;
 import io.espalier.core.MapException;
+import io.espalier.core.Member;
 import io.espalier.core.NodeMap;
 import io.espalier.core.ProcessMap;
 import io.espalier.core.ProcessName;
@@ -70,6 +71,17 @@ public final class Node implements AutoCloseable {
         return new NodeBuilder(id, size);
     }
 
+    /**
+     * Returns a builder for a node that joins a <em>named</em> tree by its {@linkplain NodeBuilder#seeds seeds}, and is given an
+     * id that no other process has had. It replaces any node of that name. Such a tree has no fixed size, and with {@linkplain
+     * NodeBuilder#standbys standbys} outlives its root. Its nodes get their fence from {@link #regroup}.
+     *
+     * @throws IllegalArgumentException if the name is blank, has a control character, or has over 255 characters
+     */
+    public static NodeBuilder builder(String name) {
+        return new NodeBuilder(name);
+    }
+
     /** Returns this node's id, which is its daemon's rank and its position in results. */
     public int id() {
         return config.id();
@@ -89,12 +101,24 @@ public final class Node implements AutoCloseable {
      * Returns the address that was given to {@link NodeBuilder#root}, with the port that the root listens on in place
      * of port 0. Give it to the other nodes.
      *
-     * @throws IllegalStateException if this node has no sockets
+     * @throws IllegalStateException if this node has no sockets, or the tree is named
      */
     public InetSocketAddress rootAddress() {
+        requireNumbered("has no fixed root: give any node's address() as a seed");
         return platform.transport()
                 .rootAddress()
                 .orElseThrow(() -> new IllegalStateException("node " + id() + " has no sockets"));
+    }
+
+    /**
+     * Returns the first address at which this node listens for TCP. In a named tree it can be another node's seed.
+     *
+     * @throws IllegalStateException if there is none
+     */
+    public InetSocketAddress address() {
+        return platform.transport()
+                .address()
+                .orElseThrow(() -> new IllegalStateException("node " + id() + " does not listen for TCP"));
     }
 
     /**
@@ -103,7 +127,7 @@ public final class Node implements AutoCloseable {
      * @throws IllegalArgumentException if the id is this node's own, or not below the max size
      */
     public TransportChoice transportTo(int node) {
-        if (node < 0 || node >= config.setup().maxSize() || node == id()) {
+        if (node < 0 || node >= config.setup().idLimit() || node == id()) {
             throw new IllegalArgumentException("node " + id() + " has no peer " + node);
         }
         return new TransportChoice(platform.transport().choice(node));
@@ -115,7 +139,7 @@ public final class Node implements AutoCloseable {
      * Enters the next round. The future completes once every node that the tree started with has entered it.
      *
      * @throws IllegalArgumentException if the timeout is negative
-     * @throws IllegalStateException if its last call has not ended, this node is closed, or it is a newcomer
+     * @throws IllegalStateException if its last call has not ended, this node is closed, or it is a newcomer or has a name
      */
     public CompletableFuture<Void> barrier(Duration timeout) {
         return world.barrier(timeout);
@@ -125,7 +149,7 @@ public final class Node implements AutoCloseable {
      * Enters the next round with a copy of {@code payload}. The future completes with those nodes' payloads.
      *
      * @throws IllegalArgumentException if the payload is over the limit, or the timeout is negative
-     * @throws IllegalStateException if its last call has not ended, this node is closed, or it is a newcomer
+     * @throws IllegalStateException if its last call has not ended, this node is closed, or it is a newcomer or has a name
      */
     public CompletableFuture<Gathered> allgather(byte[] payload, Duration timeout) {
         return world.allgather(payload, timeout);
@@ -137,7 +161,7 @@ public final class Node implements AutoCloseable {
      * FenceAbortedException#MISMATCH aborted}.
      *
      * @throws IllegalArgumentException if the values are over the payload limit, or the timeout is negative
-     * @throws IllegalStateException if its last call has not ended, this node is closed, or it is a newcomer
+     * @throws IllegalStateException if its last call has not ended, this node is closed, or it is a newcomer or has a name
      */
     public CompletableFuture<long[]> allreduce(long[] values, Reduction reduction, Duration timeout) {
         return world.allreduce(values, reduction, timeout);
@@ -148,7 +172,7 @@ public final class Node implements AutoCloseable {
      * in which the values arrive.
      *
      * @throws IllegalArgumentException if the values are over the payload limit, or the timeout is negative
-     * @throws IllegalStateException if its last call has not ended, this node is closed, or it is a newcomer
+     * @throws IllegalStateException if its last call has not ended, this node is closed, or it is a newcomer or has a name
      */
     public CompletableFuture<double[]> allreduce(double[] values, Reduction reduction, Duration timeout) {
         return world.allreduce(values, reduction, timeout);
@@ -159,7 +183,7 @@ public final class Node implements AutoCloseable {
      * as that call's would have. It ends as unknown if a later round has completed, or if no decision comes in time.
      *
      * @throws IllegalArgumentException if this node has not entered the round, or the timeout is negative
-     * @throws IllegalStateException if this node is closed or at its queue limit, or it is a newcomer
+     * @throws IllegalStateException if this node is closed or at its queue limit, or it is a newcomer or has a name
      */
     public CompletableFuture<Gathered> outcome(long round, Duration timeout) {
         return world.outcome(round, timeout);
@@ -168,7 +192,7 @@ public final class Node implements AutoCloseable {
     /**
      * Returns how far the open round has come, and who is awaited.
      *
-     * @throws IllegalStateException if this node is a newcomer
+     * @throws IllegalStateException if this node is a newcomer or has a name
      */
     public FenceStatus status() {
         return world.status();
@@ -293,7 +317,50 @@ public final class Node implements AutoCloseable {
         return locked.ask(runtime -> groups(runtime).processMap(job));
     }
 
+    // Views
+
+    /**
+     * Waits for the other nodes to call this too, and gives all the same {@link View} of at least {@code min} members (M3).
+     * It is made once every survivor has called, or {@code max} of them with the last view's survivors among them. Those that
+     * find no place wait on, as spares. If the caller is in the last view, or that has room, its fence ends, so that its
+     * members call too. Where callers differ, the highest min and the lowest max count.
+     *
+     * @throws IllegalArgumentException unless {@code 1 <= min <= max}, or if the timeout is negative
+     * @throws IllegalStateException if this node is closed or at its queue limit
+     */
+    public CompletableFuture<View> regroup(int min, int max, Duration timeout) {
+        if (min < 1 || max < min) {
+            throw new IllegalArgumentException("a view needs 1 <= min <= max, not min " + min + " and max " + max);
+        }
+        return calls.regroup(new Request.Regroup(min, max), timeout);
+    }
+
     // Loss and growth
+
+    /** Returns the nodes that have joined and are not known to be lost, in the order of their ids. */
+    public List<Member> members() {
+        return locked.ask(runtime -> runtime.core().members());
+    }
+
+    /** Returns the root's id, as far as this node knows. In a named tree it is the lowest of the members'. */
+    public int root() {
+        return locked.ask(runtime -> runtime.core().root());
+    }
+
+    /** Returns the nodes that can replace the root now. */
+    public Ranks standbys() {
+        return locked.ask(runtime -> runtime.core().standbys());
+    }
+
+    /**
+     * Adds a listener that hears once of each node that joins, starting with the present {@link #members}.
+     *
+     * @throws IllegalStateException if this node is closed
+     */
+    public Subscription onJoin(Consumer<Member> listener) {
+        Objects.requireNonNull(listener);
+        return subscribe("join listener", runtime -> runtime.addJoinListener(listener));
+    }
 
     /** Returns the daemons that have joined and are not known to be lost, in order. */
     public Group survivors() {
@@ -303,8 +370,8 @@ public final class Node implements AutoCloseable {
     }
 
     /**
-     * Adds a listener that hears once of each lost node, starting with those already lost. If it hears of this node or
-     * of the root, this node is out for good.
+     * Adds a listener that hears once of each lost node, starting with those already lost. If it hears of this node, or
+     * of a numbered tree's root, this node is out for good.
      *
      * @throws IllegalStateException if this node is closed
      */
@@ -321,7 +388,7 @@ public final class Node implements AutoCloseable {
      */
     public void evict(int node) {
         requireRoot("evict a node");
-        if (node <= Tree.ROOT || node >= size()) {
+        if (node < 0 || node == id() || node >= size()) {
             throw new IllegalArgumentException("a tree of " + size() + " has no node " + node + " to evict");
         }
         order(core -> core.evict(node));
@@ -333,9 +400,10 @@ public final class Node implements AutoCloseable {
      * newcomers first: from now on their silence counts as a loss.
      *
      * @throws IllegalArgumentException if the tree cannot have this map, or the timeout is negative
-     * @throws IllegalStateException if this node is not the root, is closed, or is at its queue limit
+     * @throws IllegalStateException if this node is not the root, is closed or is at its queue limit, or the tree is named
      */
     public CompletableFuture<Void> grow(NodeMap map, Duration timeout) {
+        requireNumbered("grows as nodes join, and has no node map");
         requireRoot("grow the tree");
         Ranks newcomers = locked.ask(runtime -> groups(calls.open(runtime)).newcomersOf(map));
         return calls.confirm(
@@ -368,8 +436,9 @@ public final class Node implements AutoCloseable {
     }
 
     /**
-     * Leaves the tree for good, which aborts the undecided rounds of this node's groups; closing the root ends the
-     * tree. The root first waits until every survivor has the outcome of each round that was decided. A fence call that
+     * Leaves the tree for good, which aborts the undecided rounds of this node's groups; closing a numbered tree's root ends the
+     * tree. The root first waits until every survivor has the outcome of each round that was decided. A named node waits until
+     * the tree has gone on without it, under a new root if need be. A fence call that
      * is still waiting then ends as unknown. Returns when the peers have read what was sent to them, or after the
      * {@linkplain NodeBuilder#closeTimeout close timeout}.
      */
@@ -418,8 +487,14 @@ public final class Node implements AutoCloseable {
         return job;
     }
 
+    private void requireNumbered(String otherwise) {
+        if (config.setup().isNamed()) {
+            throw new IllegalStateException("a named tree " + otherwise);
+        }
+    }
+
     private void requireRoot(String what) {
-        if (id() != Tree.ROOT) {
+        if (id() != (config.setup().isNamed() ? root() : Tree.ROOT)) {
             throw new IllegalStateException("only the root can " + what);
         }
     }

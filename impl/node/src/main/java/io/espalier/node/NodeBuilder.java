@@ -9,7 +9,10 @@ import io.espalier.core.Tree;
 import io.espalier.core.node.NodeConfig;
 import io.espalier.core.node.Setup;
 import io.espalier.core.routing.Routing;
+import io.espalier.core.term.Card;
+import io.espalier.core.term.Reply;
 import io.espalier.node.net.Endpoint;
+import io.espalier.node.net.socket.Lobby;
 import io.espalier.node.runtime.NodeAccess;
 import io.espalier.node.runtime.NodeRuntime;
 import io.espalier.node.runtime.Platform;
@@ -29,9 +32,10 @@ import javax.net.ssl.SSLContext;
 import org.checkerframework.checker.lock.qual.GuardSatisfied;
 import org.checkerframework.checker.nullness.qual.Nullable;
 
-/** The settings of a node, from {@link Node#builder}. Sockets need {@link #root} and {@link #secret}. */
+/** The settings of a node, from {@link Node#builder}. Sockets need the {@link #secret}, and {@link #root} or {@link #seeds}. */
 public final class NodeBuilder {
     private static final int SHORTEST_SECRET = 16;
+    private static final int MOST_STANDBYS = 64;
     private static final int HIGHEST_LIMIT = 1 << 30;
 
     static {
@@ -41,6 +45,8 @@ public final class NodeBuilder {
     private final int id;
     private final int size;
     private final Map<Integer, InetSocketAddress> routes = new HashMap<>();
+    private @Nullable String name;
+    private int standbys = Setup.NUMBERED;
     private int maxSize;
     private int family;
     private Routing routing = Routing.TREE;
@@ -69,6 +75,53 @@ public final class NodeBuilder {
         this.id = id;
         this.size = size;
         this.maxSize = size;
+    }
+
+    NodeBuilder(String name) {
+        this(0, 1);
+        Card.requireName(name);
+        this.name = name;
+        this.standbys = 0;
+    }
+
+    /**
+     * Sets where a named node asks to join: the {@linkplain Node#address addresses} of any of the tree's nodes. An unresolved
+     * one is looked up at each dial, and if its name has several hosts, it only serves to join. A node without seeds founds a tree. So does the one that {@linkplain #listen listens} at
+     * the first seed, once every seed has answered that it is in no tree. So all nodes may be given the same list.
+     *
+     * @throws IllegalArgumentException if a port is 0
+     * @throws IllegalStateException if the node has no name
+     */
+    public NodeBuilder seeds(InetSocketAddress... addresses) {
+        requireName("seeds");
+        if (Stream.of(addresses).anyMatch(address -> address.getPort() == 0)) {
+            throw new IllegalArgumentException("a seed cannot have port 0: give what that node's address() returns");
+        }
+        options.seeds = List.of(addresses);
+        return this;
+    }
+
+    /**
+     * Sets how many nodes can replace the root of a named tree, which all nodes must agree on. They are the oldest after the
+     * root. The tree goes on while a majority of these and the root does: 2 standbys outlast one loss at a time, and 4 two.
+     * An odd number does no more than the one below. The default is 0.
+     *
+     * @throws IllegalArgumentException if it is not from 0 to 64
+     * @throws IllegalStateException if the node has no name
+     */
+    public NodeBuilder standbys(int count) {
+        requireName("standbys");
+        if (count < 0 || count > MOST_STANDBYS) {
+            throw new IllegalArgumentException("the standbys must be from 0 to " + MOST_STANDBYS + ", not " + count);
+        }
+        this.standbys = count;
+        return this;
+    }
+
+    private void requireName(String setting) {
+        if (name == null) {
+            throw new IllegalStateException("only a named tree has " + setting + ": use Node.builder(name)");
+        }
     }
 
     /**
@@ -347,7 +400,7 @@ public final class NodeBuilder {
 
     /**
      * Sets how long this node waits, from its own start, for a neighbour that has not started. Then that neighbour is
-     * lost, or this node ends if it is the root that is missing. The default is 10 minutes.
+     * lost, or this node ends if it is the root that is missing. A named node waits this long to join. The default is 10 minutes.
      *
      * @throws IllegalArgumentException if it is not from 1 ms to a year
      */
@@ -383,28 +436,53 @@ public final class NodeBuilder {
     }
 
     /**
-     * Starts the node, without waiting for any other: they may start in any order.
+     * Starts the node. Nodes may start in any order. A numbered one waits for no other, and a named one until it has been
+     * given its id.
      *
-     * @throws IllegalStateException if the settings are incomplete or contradict each other
+     * @throws IllegalStateException if the settings are incomplete or contradict each other, or if a named node is denied,
+     *     is interrupted, or has not joined by the {@linkplain #joinTimeout join timeout}
      * @throws UncheckedIOException if the node cannot listen, or cannot write its trace
      * @throws IllegalArgumentException if the in-memory network has a node of this id, or nodes with other settings
      */
     public Node start() {
+        if (name != null) {
+            return join(name);
+        }
         return start((config, recorder) ->
                 Platform.onThreads(config, options.open(id, config.setup(), heads()), recorder, logLevel));
     }
 
     @Override
     public String toString(@GuardSatisfied NodeBuilder this) {
-        return "builder of node " + id + ": size " + size + ", family " + family + ", shape " + shape;
+        return "builder of node " + (name == null ? id + ": size " + size : "'" + name + "': standbys " + standbys)
+                + ", family " + family + ", shape " + shape;
     }
 
     Node start(BiFunction<NodeConfig, Recorder, Platform> platforms) {
+        return startOn((config, recorder) -> new NodeRuntime(config, platforms.apply(config, recorder)));
+    }
+
+    private Node join(String ownName) {
+        return startOn((unnumbered, recorder) -> {
+            Lobby lobby = options.openLobby(ownName, unnumbered.setup());
+            Reply.Welcome welcome = lobby.await(joinTimeout, text -> warn(text));
+            NodeConfig config = unnumbered.withId(welcome.id());
+            return new NodeRuntime(
+                    config, Platform.onThreads(config, lobby.transport(config.id()), recorder, logLevel), welcome);
+        });
+    }
+
+    private void warn(String text) {
+        if (logLevel.compareTo(System.Logger.Level.WARNING) <= 0) {
+            System.getLogger(Node.class.getName()).log(System.Logger.Level.WARNING, text);
+        }
+    }
+
+    private Node startOn(BiFunction<NodeConfig, Recorder, NodeRuntime> runtimes) {
         NodeConfig config = config();
         Recorder recorder = trace == null ? Recorder.NONE : new TraceFile(trace, config.setup());
         try {
-            Platform platform = platforms.apply(config, recorder);
-            return Node.start(new NodeRuntime(config, platform), beforeClosing);
+            return Node.start(runtimes.apply(config, recorder), beforeClosing);
         } catch (RuntimeException e) {
             recorder.close();
             throw e;
@@ -425,8 +503,11 @@ public final class NodeBuilder {
                 resultLimit,
                 Setup.WINDOW,
                 Setup.WINDOW_BYTES,
-                holdLimit);
-        if (id >= maxSize) {
+                holdLimit,
+                standbys);
+        if (setup.isNamed() && (maxSize != size || !routes.isEmpty())) {
+            throw new IllegalStateException("a named tree has no max size, and no route to another family");
+        } else if (id >= maxSize) {
             throw new IllegalStateException("there is no node " + id + " among " + maxSize + "; ids count from 0");
         } else if (routes.containsKey(family)) {
             throw new IllegalStateException("a route must lead to another family than " + family);

@@ -5,9 +5,12 @@ import io.espalier.core.node.Setup;
 import io.espalier.node.net.Endpoint;
 import io.espalier.node.net.Resolver;
 import io.espalier.node.net.Transport;
+import io.espalier.node.net.socket.Lobby;
 import io.espalier.node.net.socket.SocketSettings;
 import io.espalier.node.net.socket.SocketTransport;
+import io.espalier.node.runtime.Platform;
 import io.espalier.node.wire.Handshake;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -44,6 +47,26 @@ final class TransportOptions {
     @Nullable
     InMemoryNetwork network;
 
+    List<InetSocketAddress> seeds = List.of();
+
+    /** Binds the sockets of a process that is to join a named tree. */
+    Lobby openLobby(String name, Setup setup) {
+        byte[] key = secret;
+        if (network != null) {
+            throw new IllegalStateException(
+                    "a named tree has no in-memory network; test it in a Simulation, or on loopback");
+        } else if (root != null) {
+            throw new IllegalStateException("a named tree has no fixed root: give seeds");
+        } else if (key == null) {
+            throw new IllegalStateException("set the secret");
+        } else if (!allowed.contains(Endpoint.TCP)) {
+            throw new IllegalStateException("a named tree needs the transport 'tcp', by which its nodes join");
+        }
+        InetSocketAddress toward =
+                seeds.isEmpty() ? new InetSocketAddress(InetAddress.getLoopbackAddress(), 1) : seeds.get(0);
+        return new Lobby(settings(Handshake.APPLICANT, setup, toward, key, Map.of()), name, Platform.newLife(), seeds);
+    }
+
     Transport open(int id, Setup setup, Map<Integer, InetSocketAddress> heads) {
         InMemoryNetwork memory = allowed.contains(Endpoint.MEMORY) ? network : null;
         InetSocketAddress rootAddress = root;
@@ -57,7 +80,13 @@ final class TransportOptions {
         } else if (memory == null && !allowed.contains(Endpoint.UNIX) && !allowed.contains(Endpoint.TCP)) {
             throw new IllegalStateException("the transport 'memory' needs an in-memory network");
         }
-        SocketSettings settings = new SocketSettings(
+        return new SocketTransport(
+                settings(id, setup, rootAddress, key, heads), () -> memory == null ? null : memory.join(id, setup));
+    }
+
+    private SocketSettings settings(
+            int id, Setup setup, InetSocketAddress rootAddress, byte[] key, Map<Integer, InetSocketAddress> heads) {
+        return new SocketSettings(
                 id,
                 setup,
                 rootAddress,
@@ -71,6 +100,5 @@ final class TransportOptions {
                 HANDSHAKE_TIMEOUT,
                 handshakeLimit,
                 resolver);
-        return new SocketTransport(settings, () -> memory == null ? null : memory.join(id, setup));
     }
 }

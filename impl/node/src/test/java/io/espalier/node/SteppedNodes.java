@@ -3,16 +3,22 @@ package io.espalier.node;
 import io.espalier.core.Ranks;
 import io.espalier.core.machine.Payload;
 import io.espalier.core.node.Envelope;
+import io.espalier.core.node.NodeConfig;
 import io.espalier.core.node.Timer;
 import io.espalier.core.routing.Address;
+import io.espalier.core.term.Card;
+import io.espalier.core.term.Reply;
 import io.espalier.node.net.Choice;
 import io.espalier.node.net.Transport;
 import io.espalier.node.runtime.Clock;
+import io.espalier.node.runtime.NodeRuntime;
 import io.espalier.node.runtime.Platform;
+import io.espalier.node.runtime.Recorder;
 import io.espalier.node.runtime.UserExecutor;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -52,6 +58,9 @@ final class SteppedNodes {
     private final Queue<Runnable> held = new ArrayDeque<>();
     private boolean holdsCallbacks;
 
+    /** A named tree logs each join at each node, which is too much for the console. */
+    private boolean isQuiet;
+
     private final Map<Address, Transport.Listener> listening = new HashMap<>();
     private final Set<Address> started = new HashSet<>();
     private final Queue<Runnable> ready = new ArrayDeque<>();
@@ -74,6 +83,34 @@ final class SteppedNodes {
         return IntStream.range(0, size)
                 .mapToObj(id -> start(settings.apply(Node.builder(id, size))))
                 .toList();
+    }
+
+    /** Has a process join a named tree, or found one. Its seed is the node that joined last and still listens. */
+    Node join(String name, UnaryOperator<NodeBuilder> settings) {
+        isQuiet = true;
+        Card card = new Card(name, ++lives, Payload.EMPTY);
+        Reply reply = listening.isEmpty() ? Reply.Welcome.founding(card) : new Reply.Wait();
+        for (int turn = 0; !(reply instanceof Reply.Welcome); turn++) {
+            if (turn > 100) {
+                throw new AssertionError("'" + name + "' is not welcomed");
+            }
+            pass(turn < 4 ? 0 : 250);
+            reply = listening
+                    .get(Collections.max(listening.keySet(), Comparator.comparingInt(Address::node)))
+                    .apply(card);
+        }
+        Reply.Welcome welcome = (Reply.Welcome) reply;
+        NodeConfig config = settings.apply(Node.builder(name)).config().withId(welcome.id());
+        Platform platform = new Platform(
+                new Wire(new Address(0, welcome.id())), new VirtualClock(), new Queued(), Recorder.NONE, 0);
+        Node node = Node.start(new NodeRuntime(config, platform, welcome), () -> {});
+        drain();
+        return node;
+    }
+
+    /** Their names are their first ids. */
+    List<Node> joinAll(int size, UnaryOperator<NodeBuilder> settings) {
+        return IntStream.range(0, size).mapToObj(id -> join("" + id, settings)).toList();
     }
 
     void pass(long millis) {
@@ -173,7 +210,9 @@ final class SteppedNodes {
         @Override
         public void log(System.Logger.Level level, String message) {
             logged.add(level + " " + message);
-            System.getLogger(Node.class.getName()).log(level, message);
+            if (!isQuiet) {
+                System.getLogger(Node.class.getName()).log(level, message);
+            }
         }
 
         @Override

@@ -1,7 +1,5 @@
 package io.espalier.core.broadcast;
 
-import static io.espalier.core.Tree.ROOT;
-
 import io.espalier.core.Ranks;
 import io.espalier.core.broadcast.BroadcastMessage.Ack;
 import io.espalier.core.broadcast.BroadcastMessage.Cast;
@@ -84,6 +82,18 @@ public final class Broadcast extends Machine {
         }
     }
 
+    /** Begins a new term, in which every node has the entries up to that one. It comes before any input. */
+    public void startAfter(long number) {
+        delivered = number;
+        settled = number;
+        followers.replaceAll((node, unused) -> new Follower(number));
+    }
+
+    /** Returns the last entry that has reached all that this node speaks for. */
+    public long settled() {
+        return settled;
+    }
+
     /** Returns the number of the last entry that this node has delivered. */
     public long delivered() {
         return delivered;
@@ -114,7 +124,7 @@ public final class Broadcast extends Machine {
         } else if (input instanceof Publish publish) {
             accept(delivered + 1, publish.entry());
         } else if (input instanceof Stall stall) {
-            send(direct ? ROOT : stall.from(), new Ack(settled, delivered, 0));
+            send(direct ? layout.root() : stall.from(), new Ack(settled, delivered, 0));
         } else if (input instanceof UseDirect) {
             goDirect();
         } else if (input instanceof Input.Tick) {
@@ -133,7 +143,7 @@ public final class Broadcast extends Machine {
 
     // An entry counts from any ancestor, because the sender may know of a loss that this node has yet to hear of.
     private void onReceive(int from, BroadcastMessage message) {
-        if (!layout.tree().isBelow(self, from)) {
+        if (!layout.isBelow(self, from)) {
             emit(new Effect.Refuse(from));
         } else if (message instanceof Cast cast) {
             if (cast.direct()) {
@@ -145,7 +155,7 @@ public final class Broadcast extends Machine {
                 goDirect();
             }
             // In direct mode a node no longer speaks for its subtree, and only the root knows that.
-            send(direct ? ROOT : from, new Ack(settled, delivered, query.number()));
+            send(direct ? layout.root() : from, new Ack(settled, delivered, query.number()));
         }
     }
 
@@ -211,11 +221,14 @@ public final class Broadcast extends Machine {
     }
 
     private static Ranks following(int self, int size, boolean direct, Layout layout, Ranks lost) {
-        if (self >= size || (direct && self != ROOT)) {
+        if (self >= size || (direct && self != layout.root())) {
             return Ranks.of();
         }
         return direct
-                ? Ranks.range(1, size).minus(lost)
+                ? layout.nodes()
+                        .minus(Ranks.range(size, Integer.MAX_VALUE))
+                        .minus(Ranks.of(self))
+                        .minus(lost)
                 : layout.children(self, lost).filter(node -> node < size);
     }
 
@@ -273,14 +286,14 @@ public final class Broadcast extends Machine {
         }
         if (mark > settled) {
             while (settled < mark) {
-                if (self == ROOT) {
+                if (self == layout.root()) {
                     emit(new Settle(settled + 1, kept(settled + 1)));
                 }
                 log.remove(++settled);
                 bytesBefore.remove(settled);
             }
-            if (self != ROOT) {
-                send(direct ? ROOT : layout.parent(self, lost), new Ack(settled, delivered, 0));
+            if (self != layout.root()) {
+                send(direct ? layout.root() : layout.parent(self, lost), new Ack(settled, delivered, 0));
             }
         }
     }

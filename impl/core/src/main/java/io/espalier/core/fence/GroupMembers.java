@@ -1,10 +1,13 @@
 package io.espalier.core.fence;
 
 import io.espalier.core.Ranks;
+import io.espalier.core.Release;
 import io.espalier.core.Tree;
+import io.espalier.core.machine.Layout;
 import java.util.Arrays;
-import java.util.BitSet;
+import java.util.HashSet;
 import java.util.Iterator;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /** Where a group's members are in the tree. Members are named by their position in the group. Spec: {@code Home}. */
@@ -49,13 +52,22 @@ public interface GroupMembers extends Iterable<GroupMembers.Member> {
 
     /** Returns the group whose member {@code m} is on node {@code homes[m]}. */
     static GroupMembers of(Tree tree, int... homes) {
-        BitSet involved = new BitSet();
-        for (int home : homes) {
-            for (int node = home; node >= 0 && !involved.get(node); node = tree.parent(node)) {
-                involved.set(node);
-            }
-        }
-        return new Listed(homes.clone(), involved);
+        return of(new Layout(tree, Release.TREE), homes);
+    }
+
+    /** The same in a layout, which may lack some of the homes. */
+    static GroupMembers of(Layout layout, int... homes) {
+        return new Listed(homes.clone(), layout);
+    }
+
+    /** Returns the same members in another layout. */
+    default GroupMembers in(Layout layout) {
+        return of(layout, IntStream.range(0, size()).map(this::home).toArray());
+    }
+
+    /** Returns the nodes that have a member. */
+    default Ranks hosts() {
+        return hosts(Ranks.range(0, size()));
     }
 
     /** Takes no memory, however large. */
@@ -96,27 +108,41 @@ public interface GroupMembers extends Iterable<GroupMembers.Member> {
         private final int[] homes;
         private final Ranks involved;
 
-        /** The members sorted by node. Those of node n are from {@code starts[n]} up to {@code starts[n + 1]}. */
-        private final int[] byNode;
+        private final Ranks hosts;
 
-        private final int[] starts;
+        /** Each member in the low half of a number, with its node in the high half, in order. */
+        private final long[] byNode;
 
-        private Listed(int[] homes, BitSet involved) {
-            int[] starts = new int[involved.length() + 1];
-            for (int home : homes) {
-                starts[home]++;
-            }
-            for (int node = 1; node < starts.length; node++) {
-                starts[node] += starts[node - 1];
-            }
-            int[] byNode = new int[homes.length];
-            for (int member = homes.length - 1; member >= 0; member--) {
-                byNode[--starts[homes[member]]] = member;
+        private Listed(int[] homes, Layout layout) {
+            long[] byNode = new long[homes.length];
+            Arrays.setAll(byNode, member -> key(homes[member], member));
+            Arrays.sort(byNode);
+            Ranks hosts = Ranks.of(homes);
+            Set<Integer> involved = new HashSet<>();
+            for (int host : hosts.filter(node -> layout.nodes().contains(node))) {
+                int node = host;
+                while (node >= 0 && involved.add(node)) {
+                    node = layout.parent(node, Ranks.of());
+                }
             }
             this.homes = homes;
-            this.involved = Ranks.of(involved.stream());
+            this.hosts = hosts;
+            this.involved = Ranks.of(involved.stream().mapToInt(node -> node));
             this.byNode = byNode;
-            this.starts = starts;
+        }
+
+        private static long key(long node, int member) {
+            return node << Integer.SIZE | member;
+        }
+
+        private int firstOn(long node) {
+            int found = Arrays.binarySearch(byNode, key(node, 0));
+            return found < 0 ? ~found : found;
+        }
+
+        @Override
+        public Ranks hosts() {
+            return hosts;
         }
 
         @Override
@@ -131,12 +157,13 @@ public interface GroupMembers extends Iterable<GroupMembers.Member> {
 
         @Override
         public Ranks membersOn(int node) {
-            return isHost(node) ? Ranks.of(Arrays.stream(byNode, starts[node], starts[node + 1])) : Ranks.of();
+            return Ranks.of(
+                    Arrays.stream(byNode, firstOn(node), firstOn(node + 1L)).mapToInt(key -> (int) key));
         }
 
         @Override
         public boolean isHost(int node) {
-            return node + 1 < starts.length && starts[node] < starts[node + 1];
+            return hosts.contains(node);
         }
 
         @Override

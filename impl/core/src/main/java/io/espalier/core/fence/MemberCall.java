@@ -22,8 +22,26 @@ final class MemberCall {
     Payload payload = Payload.EMPTY;
     final Set<Long> cancelled = new TreeSet<>();
 
+    /** The waiting call's payload, which a new term gathers again. */
+    transient Payload brought = Payload.EMPTY;
+
+    /** Likewise, the cancelled rounds that may be undecided. */
+    private final transient Set<Long> everCancelled = new TreeSet<>();
+
     MemberCall(int member) {
         this.member = member;
+    }
+
+    void cancel(long cancelledRound, long decided) {
+        cancelled.add(cancelledRound);
+        everCancelled.removeIf(earlier -> earlier <= decided);
+        everCancelled.add(cancelledRound);
+    }
+
+    /** Takes back what a tally was given. */
+    void restore() {
+        payload = brought;
+        cancelled.addAll(everCancelled);
     }
 
     boolean isWaiting() {

@@ -1,7 +1,6 @@
 package io.espalier.core.fence;
 
 import io.espalier.core.Ranks;
-import io.espalier.core.Tree;
 import io.espalier.core.fence.AbortReason.Cause;
 import io.espalier.core.fence.FenceMessage.Contribution;
 import io.espalier.core.fence.FenceMessage.Decision;
@@ -11,81 +10,46 @@ import io.espalier.core.fence.FenceMessage.Upward;
 import io.espalier.core.machine.Effect;
 import io.espalier.core.machine.Input;
 import io.espalier.core.machine.Layout;
-import io.espalier.core.machine.Machine;
 import io.espalier.core.machine.Message;
-import io.espalier.core.machine.Payload;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.TreeMap;
 
 /** One group's fence at one node. Each method is the operator of the same name in the spec's {@code FenceNode}. */
-public final class TreeFence extends Machine {
+public final class TreeFence extends LocalFence {
     private final transient Layout layout;
     private final transient GroupMembers roster;
     private final transient long limitBytes;
 
-    /** The values of {@link #calls}, for loops that need no iterator. */
-    private final transient MemberCall[] own;
-
     private transient boolean hasLostHost;
-    private transient long latestRound;
 
-    private final int self;
-    private final Map<Integer, MemberCall> calls = new TreeMap<>();
     private Neighbours place;
-    private boolean ended;
-    private LastDecision news = LastDecision.NONE;
     private RoundState tally = new RoundState(1);
 
     /** A round whose payloads together exceed {@code limitBytes} is aborted. */
     public TreeFence(int self, Layout layout, GroupMembers roster, long limitBytes) {
-        this.self = self;
+        super(self, roster.membersOn(self));
         this.layout = layout;
         this.roster = roster;
         this.limitBytes = limitBytes;
         this.place = Neighbours.of(self, Ranks.of(), layout, roster);
-        for (int member : roster.membersOn(self)) {
-            calls.put(member, new MemberCall(member));
-        }
-        this.own = calls.values().toArray(new MemberCall[0]);
     }
 
-    /** Returns the round of the member's latest call, or 0. */
-    public long roundOf(int member) {
-        return call(member).round;
+    /** Goes on in a new term's tree, with the first input. Spec: {@code IsResumed} in {@code FenceInvariant}. */
+    public TreeFence(PausedFence earlier, Layout layout, GroupMembers roster, long limitBytes) {
+        super(earlier);
+        this.layout = layout;
+        this.roster = roster;
+        this.limitBytes = limitBytes;
+        this.place = Neighbours.of(earlier.self, Ranks.of(), layout, roster);
+        this.tally = new RoundState(earlier.decided() + 1);
     }
 
-    /** Returns the highest round that a member on this node has entered, or 0. */
-    public long latestRound() {
-        return latestRound;
-    }
-
-    /** Returns the round being gathered. */
+    @Override
     public long openRound() {
         return tally.round;
     }
 
-    /** Returns the last round that this node knows to be decided. */
-    public long decided() {
-        return news.decided();
-    }
-
-    /** Returns why the last decided round was aborted, or {@link AbortReason#NONE} if it completed. */
-    public AbortReason verdict() {
-        return news.verdict();
-    }
-
-    /** Returns the outcome of a round as this node knows it, or nothing while a decision may still come. */
-    public Optional<Outcome> recall(long round) {
-        if (round > news.decided() && !news.isFinal()) {
-            return ended ? Optional.of(new Outcome.Unknown()) : Optional.empty();
-        }
-        // Only the last completed round is kept, so one before it may have ended either way.
-        return Optional.of(round < news.completed() ? new Outcome.Unknown() : news.outcomeOf(round));
-    }
-
-    /** Returns whether this node has seen a round begin whose decision it has not seen. */
+    @Override
     public boolean isUnderWay() {
         return !ended
                 && !news.isFinal()
@@ -95,6 +59,7 @@ public final class TreeFence extends Machine {
                         || news.decided() < tally.round - 1);
     }
 
+    @Override
     public Progress progress() {
         Ranks done = census().entered;
         Ranks awaited = roster.membersOn(layout.below(Ranks.of(self))).minus(done);
@@ -116,24 +81,15 @@ public final class TreeFence extends Machine {
 
     @Override
     protected void handle(Input input) {
-        if (input instanceof FenceInput.Enter enter) {
-            onEnter(enter.member(), enter.payload());
-            recount(enter.member());
+        int caller = onCall(input);
+        if (caller >= 0) {
+            recount(caller);
         } else if (ended) {
             return;
         } else if (input instanceof Input.Receive receive) {
             onReceive(receive.from(), receive.message());
         } else if (input instanceof Input.Tick) {
             onTick();
-        } else if (input instanceof FenceInput.Deadline deadline) {
-            onDeadline(call(deadline.member()), deadline.round());
-            recount(deadline.member());
-        } else if (input instanceof FenceInput.Expire expire) {
-            onExpire(expire.member(), expire.round());
-            recount(expire.member());
-        } else if (input instanceof FenceInput.Cancel cancel) {
-            onCancel(cancel.member(), cancel.round());
-            recount(cancel.member());
         } else if (input instanceof FenceInput.Conclude conclude) {
             onConclude(conclude.round());
         } else if (input instanceof Input.Adopt adopt) {
@@ -146,53 +102,15 @@ public final class TreeFence extends Machine {
         advance();
     }
 
-    private void onEnter(int member, Payload payload) {
-        MemberCall call = call(member);
-        if (call.isWaiting()) {
-            throw new IllegalStateException("member " + member + " is still waiting in round " + call.round);
-        }
-        call.round++;
-        latestRound = Math.max(latestRound, call.round);
-        call.phase = MemberCall.Phase.WAITING;
-        call.payload = payload;
-        // The others were told when the news came.
-        tellIfDecided(member, call);
-        if (ended && call.isWaiting()) {
-            tell(member, new Outcome.Unknown());
-        }
-    }
-
-    private static void onDeadline(MemberCall call, long round) {
-        if (call.round == round && call.isWaiting()) {
-            call.phase = MemberCall.Phase.OVERDUE;
-        }
-    }
-
-    private void onExpire(int member, long round) {
-        MemberCall call = call(member);
-        if (call.round == round && call.phase == MemberCall.Phase.OVERDUE) {
-            tell(member, new Outcome.Unknown());
-        }
-    }
-
-    private void onCancel(int member, long round) {
-        MemberCall call = call(member);
-        if (call.round == round && call.isWaiting()) {
-            call.cancelled.add(round);
-            // The payload may be on its way already, so the round can still complete for the others.
-            tell(member, new Outcome.Unknown());
-        }
-    }
-
     private void onConclude(long round) {
-        if (self == Tree.ROOT && round == tally.round && tally.overdue) {
+        if (self == layout.root() && round == tally.round && tally.overdue) {
             abort(Cause.DEADLINE);
         }
     }
 
     private void onTick() {
         if (isUnderWay()) {
-            if (self != Tree.ROOT) {
+            if (self != layout.root()) {
                 send(place.parent(), report());
             }
             pollChildren();
@@ -202,7 +120,7 @@ public final class TreeFence extends Machine {
     private void onReceive(int from, Message message) {
         if (message instanceof Upward upward) {
             fromBelow(from, upward);
-        } else if (!layout.tree().isBelow(self, from)) {
+        } else if (!layout.isBelow(self, from)) {
             emit(new Effect.Refuse(from));
         } else if (message instanceof Poll poll) {
             onPoll(poll);
@@ -214,7 +132,7 @@ public final class TreeFence extends Machine {
     }
 
     private void fromBelow(int from, Upward message) {
-        if (!place.children().contains(from) || (self == Tree.ROOT && message.round() > tally.round)) {
+        if (!place.children().contains(from) || (self == layout.root() && message.round() > tally.round)) {
             emit(new Effect.Refuse(from));
             return;
         }
@@ -257,11 +175,9 @@ public final class TreeFence extends Machine {
     }
 
     private void onDecision(Decision decision) {
-        boolean needsData = news.decided() < decision.completed();
-        // LastDecision without data that this node lacks is of no use. Its next report fetches the whole.
-        if (decision.round() > news.decided() && (decision.withData() || !needsData)) {
-            Data data = needsData ? decision.data() : news.data();
-            learn(new LastDecision(decision.round(), decision.completed(), data, decision.verdict()));
+        Optional<LastDecision> latest = newsIn(decision);
+        if (latest.isPresent()) {
+            learn(latest.get());
         }
     }
 
@@ -272,20 +188,11 @@ public final class TreeFence extends Machine {
         tally.data.dropArraysFrom(lost);
         tally.forgetSubtrees();
         // Only the root decides, and nothing after a final abort.
-        hasLostHost = self == Tree.ROOT
+        hasLostHost = self == layout.root()
                 && !news.isFinal()
                 && !Blame.lostHosts(lost, roster).isEmpty();
         if (place.parent() != oldParent) {
             tally.forgetSending();
-        }
-    }
-
-    private void onEnd() {
-        ended = true;
-        for (MemberCall call : own) {
-            if (call.isWaiting()) {
-                tell(call.member, new Outcome.Unknown());
-            }
         }
     }
 
@@ -307,7 +214,7 @@ public final class TreeFence extends Machine {
                 }
             }
             tally.overflow |= tally.data.bytes() > limitBytes;
-            if (self != Tree.ROOT) {
+            if (self != layout.root()) {
                 inquire();
                 forward();
                 raiseAlarm();
@@ -349,7 +256,7 @@ public final class TreeFence extends Machine {
         if (tally.overdue && !tally.polled) {
             tally.polled = true;
             pollChildren();
-            if (self == Tree.ROOT) {
+            if (self == layout.root()) {
                 emit(new FenceEffect.Inquire(tally.round));
             }
         }
@@ -401,25 +308,6 @@ public final class TreeFence extends Machine {
         }
     }
 
-    private void tellDecided() {
-        for (MemberCall call : own) {
-            tellIfDecided(call.member, call);
-        }
-    }
-
-    private void tellIfDecided(int member, MemberCall call) {
-        if (call.isWaiting() && (call.round <= news.decided() || news.isFinal())) {
-            tell(member, news.outcomeOf(call.round));
-        }
-    }
-
-    private void tell(int member, Outcome outcome) {
-        MemberCall call = call(member);
-        call.phase = MemberCall.Phase.IDLE;
-        call.payload = Payload.EMPTY;
-        emit(new FenceEffect.Tell(member, call.round, outcome));
-    }
-
     // What the node knows
 
     private boolean isWhole() {
@@ -443,13 +331,5 @@ public final class TreeFence extends Machine {
 
     private Blame census() {
         return Blame.of(self, tally, place.lost(), layout, roster);
-    }
-
-    private MemberCall call(int member) {
-        MemberCall call = own.length == 1 && own[0].member == member ? own[0] : calls.get(member);
-        if (call == null) {
-            throw new IllegalArgumentException("member " + member + " is not on node " + self);
-        }
-        return call;
     }
 }

@@ -5,7 +5,7 @@ package io.espalier.core.machine;
  *
  * @param origin the daemon that asked for it
  * @param ticket the origin's number for that request
- * @param job with {@code rank} and {@code tag}, whom a user's message is for
+ * @param job with {@code rank} and {@code tag}, whom a user's message is for. A request's rank is the term in which it was made.
  */
 public record Parcel(Purpose purpose, int origin, long ticket, int job, int rank, int tag, Payload data) {
     /** What the data means. */
@@ -25,7 +25,11 @@ public record Parcel(Purpose purpose, int origin, long ticket, int job, int rank
         /** The root's answer to a request that it has carried out. */
         DONE,
         /** The root's answer to any other. */
-        REFUSED
+        REFUSED,
+        /** Asks for a place in the next view. */
+        REGROUP,
+        /** Opens that view. */
+        VIEW
     }
 
     /** Returns the next stage of this request. */

@@ -48,6 +48,13 @@ public final class Admission extends Machine {
         this.tree = self == ROOT ? life : Identity.NONE;
     }
 
+    /** Returns that of a named tree's member. Its id was given to its life alone, so it is never asked as a root. */
+    public static Admission ofMember(long life, long tree) {
+        Admission member = new Admission(-1, life);
+        member.tree = tree;
+        return member;
+    }
+
     public Identity identity(int peer) {
         return new Identity(life, peer < 0 ? lives.getOrDefault(peer, Identity.NONE) : tree);
     }

@@ -1,8 +1,7 @@
 package io.espalier.core.membership;
 
-import static io.espalier.core.Tree.ROOT;
-
 import io.espalier.core.Ranks;
+import io.espalier.core.Tree;
 import io.espalier.core.machine.Effect;
 import io.espalier.core.machine.Input;
 import io.espalier.core.machine.Machine;
@@ -55,6 +54,7 @@ public final class FailureDetector extends Machine {
     private final transient long lossLimit;
     private final transient long joinLimit;
     private final transient long half;
+    private transient int root = Tree.ROOT;
 
     private final int self;
     private final Map<Integer, Peer> peers = new HashMap<>();
@@ -74,6 +74,11 @@ public final class FailureDetector extends Machine {
         }
     }
 
+    /** Names the node by which this one tells whether it can hear. If that is this node, all silence counts. */
+    public void setRoot(int node) {
+        root = node;
+    }
+
     /** Returns false for a peer that may just be starting late. */
     public boolean hasMet(int id) {
         Peer peer = peers.get(id);
@@ -87,7 +92,7 @@ public final class FailureDetector extends Machine {
             peer.left = lossLimit;
             peer.met = true;
         }
-        sinceRoot = id == ROOT ? 0 : sinceRoot;
+        sinceRoot = id == root ? 0 : sinceRoot;
     }
 
     @Override
@@ -106,13 +111,13 @@ public final class FailureDetector extends Machine {
         for (int id : watched) {
             Peer peer = count(id, exited, late);
             boolean isAwaitedParent = !peer.met && id < self && !first.contains(id);
-            doubts |= (peer.left <= half || isAwaitedParent) && id != ROOT && self != ROOT;
+            doubts |= (peer.left <= half || isAwaitedParent) && id != root && self != root;
         }
-        Ranks all = doubts ? watched.union(Ranks.of(ROOT)) : watched;
+        Ranks all = doubts ? watched.union(Ranks.of(root)) : watched;
         if (doubts) {
             emit(new Doubt());
-            if (!watched.contains(ROOT)) {
-                count(ROOT, exited, late);
+            if (!watched.contains(root)) {
+                count(root, exited, late);
             }
         }
         if (peers.size() > all.size()) {
@@ -134,7 +139,7 @@ public final class FailureDetector extends Machine {
             peers.put(id, peer);
         }
         long before = peer.left;
-        boolean canHear = id == ROOT || self == ROOT || sinceRoot < UNHEARD;
+        boolean canHear = id == root || self == root || sinceRoot < UNHEARD;
         if (before > half || canHear) {
             peer.left = Math.max(before - 1, -1);
         }

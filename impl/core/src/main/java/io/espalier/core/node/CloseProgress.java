@@ -12,11 +12,11 @@ import io.espalier.core.membership.Membership;
 final class CloseProgress {
     private final int id;
     private final Tree tree;
-    private final Protocols protocols;
+    private final NumberedProtocols protocols;
     private final PeerMonitor monitor;
     private final Closing closing;
 
-    CloseProgress(int id, Tree tree, Protocols protocols, PeerMonitor monitor, Closing closing) {
+    CloseProgress(int id, Tree tree, NumberedProtocols protocols, PeerMonitor monitor, Closing closing) {
         this.id = id;
         this.tree = tree;
         this.protocols = protocols;

@@ -1,26 +1,29 @@
 package io.espalier.core.node;
 
-import static io.espalier.core.Tree.ROOT;
-
 import io.espalier.core.ProcessName;
 import io.espalier.core.Ranks;
 import io.espalier.core.broadcast.Broadcast;
 import io.espalier.core.broadcast.Entry;
 import io.espalier.core.codec.Decoder;
 import io.espalier.core.codec.Encoder;
-import io.espalier.core.fence.TreeFence;
+import io.espalier.core.fence.LocalFence;
+import io.espalier.core.machine.Effect;
 import io.espalier.core.machine.Input;
 import io.espalier.core.machine.Parcel;
 import io.espalier.core.machine.Parcel.Purpose;
 import io.espalier.core.machine.Payload;
 import io.espalier.core.routing.Address;
 import io.espalier.core.routing.ReliableChannel;
+import io.espalier.core.term.Regrouping;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * Reads the parcels that the channel and the broadcast deliver. A request other than a plain message goes to the root
@@ -28,9 +31,9 @@ import java.util.Set;
  */
 final class ControlPlane {
     private final Address self;
+    private final Protocols protocols;
     private final GroupTable groups;
     private final Fences fences;
-    private final Broadcast broadcast;
     private final List<ProtocolEvent> events;
 
     /** The root's answers that have overtaken the broadcast of which they speak. */
@@ -39,12 +42,31 @@ final class ControlPlane {
     /** At the root: the groups that have been sealed, and are not released yet. */
     private final Set<Long> sealed = new HashSet<>();
 
-    ControlPlane(Address self, GroupTable groups, Fences fences, Broadcast broadcast, List<ProtocolEvent> events) {
+    private final Regrouping regrouping = new Regrouping();
+
+    /** At the root: each node's call of regroup that no view has answered. */
+    private final Map<Integer, Parcel> regroups = new HashMap<>();
+
+    /** It lasts for one term. */
+    ControlPlane(Address self, Protocols protocols) {
         this.self = self;
-        this.groups = groups;
-        this.fences = fences;
-        this.broadcast = broadcast;
-        this.events = events;
+        this.protocols = protocols;
+        this.groups = protocols.groups;
+        this.fences = protocols.fences;
+        this.events = protocols.events;
+    }
+
+    static Payload boundsData(Request.Regroup request) {
+        return Payload.wrap(
+                new Encoder().number(request.min()).number(request.max()).toArray());
+    }
+
+    private static Payload textData(String text) {
+        return Payload.wrap(new Encoder().text(text).toArray());
+    }
+
+    private long delivered() {
+        return protocols.broadcast().delivered();
     }
 
     static Payload numberData(long number) {
@@ -60,16 +82,16 @@ final class ControlPlane {
     List<Input> onLetter(Address source, Parcel parcel) {
         if (parcel.purpose() == Purpose.MESSAGE) {
             arrive(source, parcel.rank(), parcel);
-        } else if (source.family() != self.family()) {
-            return List.of();
+        } else if (source.family() != self.family() || parcel.rank() < protocols.term()) {
+            return List.of(); // A request of an earlier term is made again, unless it has been carried out.
         } else if (parcel.purpose() == Purpose.DONE) {
             early.add(new ProtocolEvent.Done(parcel.ticket(), numberIn(parcel)));
             reportDone();
         } else if (parcel.purpose() == Purpose.REFUSED) {
             events.add(new ProtocolEvent.Failed(
                     parcel.ticket(), true, new Decoder(parcel.data().view()).text()));
-        } else if (self.node() == ROOT) {
-            return consider(parcel);
+        } else if (self.node() == protocols.layout().root()) {
+            return parcel.purpose() == Purpose.REGROUP ? onRegroup(parcel) : consider(parcel);
         }
         return List.of();
     }
@@ -99,15 +121,20 @@ final class ControlPlane {
         return fences.awaits(seal.number(), seal.number());
     }
 
-    void obey(long number, Parcel parcel, Ranks lost) {
+    void open(GroupInfo group) {
+        fences.open(group, protocols.lost());
+        events.add(new ProtocolEvent.Opened(group));
+    }
+
+    void obey(long number, Parcel parcel) {
         if (parcel.purpose() == Purpose.OPEN) {
-            GroupInfo group = groups.add(number, parcel.job(), parcel.data());
-            fences.open(group, lost);
-            events.add(new ProtocolEvent.Opened(group));
+            open(groups.add(number, parcel.job(), parcel.data()));
         } else if (parcel.purpose() == Purpose.RELEASE) {
             groups.remove(numberIn(parcel));
             fences.release(numberIn(parcel));
             sealed.remove(numberIn(parcel));
+        } else if (parcel.purpose() == Purpose.VIEW) {
+            open(groups.addView(number, parcel.data()));
         } else if (parcel.purpose() == Purpose.GROW) {
             events.add(0, new ProtocolEvent.Contacts(groups.grow(parcel.data())));
             events.add(new ProtocolEvent.Grew(groups.nodeMap()));
@@ -132,7 +159,7 @@ final class ControlPlane {
     private void reportDone() {
         for (Iterator<ProtocolEvent.Done> answers = early.iterator(); answers.hasNext(); ) {
             ProtocolEvent.Done done = answers.next();
-            if (done.number() <= broadcast.delivered()) {
+            if (done.number() <= delivered()) {
                 events.add(done);
                 answers.remove();
             }
@@ -145,11 +172,22 @@ final class ControlPlane {
         return switch (request.purpose()) {
             case SEAL -> consider(request.as(Purpose.RELEASE, numberData(numberIn(request))));
             case OPEN -> List.of();
-            default ->
-                request.ticket() == Protocols.NO_TICKET
-                        ? List.of()
-                        : List.of(answer(request, Purpose.DONE, numberData(number)));
+            // Only now, because a root that is cut off may have made a view that its successor never hears of.
+            case VIEW ->
+                ViewEntry.decode(request.data()).seats().stream()
+                        .<Input>map(seat -> answer(own(seat.node(), seat.ticket()), Purpose.DONE, numberData(number)))
+                        .toList();
+            case RELEASE ->
+                Stream.concat(confirm(request, number).stream(), survey().stream())
+                        .toList();
+            default -> confirm(request, number);
         };
+    }
+
+    private List<Input> confirm(Parcel request, long number) {
+        return request.ticket() == Protocols.NO_TICKET
+                ? List.of()
+                : List.of(answer(request, Purpose.DONE, numberData(number)));
     }
 
     private List<Input> consider(Parcel request) {
@@ -159,17 +197,13 @@ final class ControlPlane {
                 return List.of(answer(request, Purpose.DONE, numberData(earlier.get())));
             }
         } catch (IllegalArgumentException e) {
-            String why = String.valueOf(e.getMessage());
-            return List.of(answer(
-                    request,
-                    Purpose.REFUSED,
-                    Payload.wrap(new Encoder().text(why).toArray())));
+            return List.of(answer(request, Purpose.REFUSED, textData(String.valueOf(e.getMessage()))));
         }
         Input publish = new Broadcast.Publish(
                 new Entry(Ranks.of(), request.purpose() == Purpose.SEAL ? seal(request) : request));
         // A group is of use at once: the buffer holds what overtakes its opening. Other requests wait to be settled.
         return request.purpose() == Purpose.OPEN
-                ? List.of(publish, answer(request, Purpose.DONE, numberData(broadcast.delivered() + 1)))
+                ? List.of(publish, answer(request, Purpose.DONE, numberData(delivered() + 1)))
                 : List.of(publish);
     }
 
@@ -179,7 +213,7 @@ final class ControlPlane {
         if (purpose == Purpose.OPEN) {
             return groups.existing(request).map(GroupInfo::id);
         } else if (purpose == Purpose.SEAL || purpose == Purpose.RELEASE) {
-            return groups.group(numberIn(request)).isPresent() ? Optional.empty() : Optional.of(broadcast.delivered());
+            return groups.group(numberIn(request)).isPresent() ? Optional.empty() : Optional.of(delivered());
         } else if (request.job() != ProcessName.DAEMONS) {
             groups.job(request.job());
         }
@@ -190,10 +224,59 @@ final class ControlPlane {
     private Parcel seal(Parcel request) {
         long group = numberIn(request);
         long decided =
-                sealed.add(group) ? fences.of(group).map(TreeFence::decided).orElse(0L) : 0;
+                sealed.add(group) ? fences.of(group).map(LocalFence::decided).orElse(0L) : 0;
         return request.as(
                 Purpose.SEAL,
                 Payload.wrap(new Encoder().number(group).number(decided).toArray()));
+    }
+
+    private List<Input> onRegroup(Parcel request) {
+        Decoder bounds = new Decoder(request.data().view());
+        var unused = regrouping.react(
+                new Regrouping.Call(request.origin(), bounds.upTo(Integer.MAX_VALUE), bounds.upTo(Integer.MAX_VALUE)));
+        Parcel earlier = regroups.put(request.origin(), request);
+        List<Input> inputs = new ArrayList<>(survey());
+        if (earlier != null) {
+            inputs.add(answer(earlier, Purpose.REFUSED, textData("a later call has taken its place")));
+        }
+        return inputs;
+    }
+
+    /** Follows whatever may make a view possible, or the last one useless. */
+    List<Input> survey() {
+        Optional<GroupInfo> last = groups.lastView();
+        long id = last.map(GroupInfo::id).orElse(Protocols.WORLD);
+        if (regroups.isEmpty() || sealed.contains(id)) {
+            return List.of();
+        }
+        Ranks survivors = Ranks.range(0, groups.size()).minus(protocols.lost());
+        regroups.keySet().removeIf(node -> !survivors.contains(node));
+        for (Effect effect : regrouping.react(new Regrouping.Survey(
+                survivors,
+                last.map(view -> view.roster().hosts()).orElse(Ranks.of()),
+                groups.group(id).isPresent()))) {
+            Parcel own = own(self.node(), Protocols.NO_TICKET);
+            return consider(
+                    effect instanceof Regrouping.Form form
+                            ? own.as(Purpose.VIEW, viewOf(form.members()).encode())
+                            : own.as(Purpose.SEAL, numberData(id)));
+        }
+        return List.of();
+    }
+
+    private ViewEntry viewOf(Ranks members) {
+        List<ViewEntry.Seat> seats = new ArrayList<>();
+        for (int node : members) {
+            long ticket =
+                    Optional.ofNullable(regroups.remove(node)).orElseThrow().ticket();
+            seats.add(new ViewEntry.Seat(node, ticket, protocols.nameOf(node)));
+        }
+        return new ViewEntry(groups.viewCount() + 1, seats);
+    }
+
+    /** Returns a parcel of the root's own making, in that node's name. */
+    private Parcel own(int origin, long ticket) {
+        return new Parcel(Purpose.DONE, origin, ticket, 0, protocols.term(), 0, Payload.EMPTY);
     }
 
     private Input answer(Parcel request, Purpose purpose, Payload data) {

@@ -1,7 +1,5 @@
 package io.espalier.core.node;
 
-import static io.espalier.core.Tree.ROOT;
-
 import io.espalier.core.Ranks;
 import io.espalier.core.fence.AbortReason;
 import io.espalier.core.machine.Layout;
@@ -16,21 +14,21 @@ import java.util.stream.Collectors;
 
 /** The words in which one node tells its user what happens: lines of the log, and why a call has failed. */
 final class Explanations {
+    static final String DOUBTED = "the root was lost with a member, and may have told only that one";
+
     /** A refused process may dial on, and strangers may say anything. Neither may fill the log. */
     private static final int MOST_REFUSALS = 1024;
 
     private final NodeConfig config;
     private final int id;
-    private final Layout layout;
     private final Protocols protocols;
     private final LinkStatus links;
     private final List<Output> outputs;
     private final Set<String> refusals = new HashSet<>();
 
-    Explanations(NodeConfig config, Layout layout, Protocols protocols, LinkStatus links, List<Output> outputs) {
+    Explanations(NodeConfig config, Protocols protocols, LinkStatus links, List<Output> outputs) {
         this.config = config;
         this.id = config.id();
-        this.layout = layout;
         this.protocols = protocols;
         this.links = links;
         this.outputs = outputs;
@@ -80,15 +78,17 @@ final class Explanations {
         };
     }
 
-    String whyUnanswered() {
+    String whyUnanswered(boolean isRegroup) {
         Ranks behind = protocols.broadcast().behind();
-        return "no answer reached node " + id + " in time" + troublesAbove()
+        return "no answer reached node " + id + " in time"
+                + (isRegroup ? "; a view needs its min of callers, and every survivor unless it has its max" : "")
+                + troublesAbove()
                 + (behind.isEmpty() ? "" : "; broadcasts are held up at or below " + behind + troubles(behind));
     }
 
     String troublesAbove() {
-        return troubles(Ranks.of(
-                ROOT, Math.max(ROOT, layout.parent(id, protocols.membership().lost()))));
+        Layout layout = protocols.layout();
+        return troubles(Ranks.of(layout.root(), Math.max(layout.root(), layout.parent(id, protocols.lost()))));
     }
 
     private String troubles(Ranks peers) {

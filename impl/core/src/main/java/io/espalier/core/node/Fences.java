@@ -5,6 +5,9 @@ import io.espalier.core.fence.AbortReason;
 import io.espalier.core.fence.EarlyMessageBuffer;
 import io.espalier.core.fence.FenceInput;
 import io.espalier.core.fence.FenceMessage;
+import io.espalier.core.fence.GroupMembers;
+import io.espalier.core.fence.LocalFence;
+import io.espalier.core.fence.PausedFence;
 import io.espalier.core.fence.TreeFence;
 import io.espalier.core.flow.RepeatFilter;
 import io.espalier.core.machine.Effect;
@@ -12,21 +15,24 @@ import io.espalier.core.machine.Input;
 import io.espalier.core.machine.Layout;
 import io.espalier.core.membership.ClosingMessage.Decided;
 import io.espalier.core.node.Step.Protocol;
+import io.espalier.core.term.HandoverMessage.Position;
+import io.espalier.core.term.HandoverMessage.Standing;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.ToLongBiFunction;
 import org.checkerframework.checker.nullness.qual.Nullable;
 
 /** The fences of all groups that involve one node, behind their buffer. Spec: the wiring in {@code Collective}. */
 public final class Fences {
     private final int self;
     private final Setup setup;
-    private final Layout layout;
+    private Layout layout;
     private final List<ProtocolEvent> events;
-    private final EarlyMessageBuffer buffer;
+    private EarlyMessageBuffer buffer;
 
     /** Groups open in the order of their ids. */
     private final Map<Long, Open> open = new LinkedHashMap<>();
@@ -37,10 +43,15 @@ public final class Fences {
     /** The one that was last looked up. A round asks for its group a dozen times. */
     private @Nullable Open recent;
 
+    /** The fence of the last view that was released. Its members find that out by their next call, which must not throw. */
+    private @Nullable Open endedView;
+
+    private boolean isPaused;
+
     private static final class Open {
         final long id;
         final GroupInfo group;
-        final TreeFence fence;
+        final LocalFence fence;
         final RepeatFilter filter = new RepeatFilter();
         long roundAtLastTick;
         boolean isActive;
@@ -48,7 +59,7 @@ public final class Fences {
         /** The member at or below this node whose entry came last. */
         int last;
 
-        Open(GroupInfo group, TreeFence fence) {
+        Open(GroupInfo group, LocalFence fence) {
             this.id = group.id();
             this.group = group;
             this.fence = fence;
@@ -56,13 +67,13 @@ public final class Fences {
     }
 
     /** Every step is added to {@code events}. */
-    Fences(int self, Setup setup, List<ProtocolEvent> events) {
+    Fences(int self, Setup setup, Layout layout, List<ProtocolEvent> events) {
         this.self = self;
         this.setup = setup;
-        this.layout = setup.layout();
+        this.layout = layout;
         this.events = events;
         this.buffer = new EarlyMessageBuffer(setup.holdLimit());
-        if (self < setup.size()) {
+        if (self < setup.size() && !setup.isNamed()) {
             GroupInfo world = GroupInfo.world(setup.size());
             open.put(world.id(), new Open(world, new TreeFence(self, layout, world.roster(), setup.resultLimit())));
         }
@@ -70,20 +81,20 @@ public final class Fences {
 
     private @Nullable Open find(long group) {
         if (recent == null || recent.id != group) {
-            recent = open.get(group);
+            recent = endedView != null && endedView.id == group ? endedView : open.get(group);
         }
         return recent;
     }
 
     /** Returns null if the group is not open here. */
     @Nullable
-    TreeFence fenceOf(long group) {
+    LocalFence fenceOf(long group) {
         Open known = find(group);
         return known == null ? null : known.fence;
     }
 
     /** For questions only; inputs go through the daemon. */
-    public Optional<TreeFence> of(long group) {
+    public Optional<LocalFence> of(long group) {
         return Optional.ofNullable(fenceOf(group));
     }
 
@@ -130,23 +141,119 @@ public final class Fences {
                 .isPresent();
     }
 
+    boolean isEndedView(long group) {
+        return endedView != null && endedView.id == group;
+    }
+
     void open(GroupInfo group, Ranks lost) {
-        if (group.roster().involved().contains(self)) {
-            open.put(group.id(), new Open(group, new TreeFence(self, layout, group.roster(), setup.resultLimit())));
-            if (!lost.isEmpty()) {
+        Ranks lostHosts = lostHostsOf(group);
+        if (isPaused || !lostHosts.isEmpty()) {
+            openPaused(group);
+            if (!isPaused) {
+                toFence(group.id(), new PausedFence.Lose(lostHosts, 0));
+            }
+        } else if (group.roster().involved().contains(self)) {
+            put(group, new TreeFence(self, layout, group.roster(), setup.resultLimit()));
+            if (!lost.isEmpty() && !setup.isNamed()) {
                 toFence(group.id(), new Input.Adopt(lost));
             }
             toBuffer(new EarlyMessageBuffer.Open(group.id(), group.roster()));
         }
     }
 
+    private void put(GroupInfo group, LocalFence fence) {
+        open.put(group.id(), new Open(group, fence));
+        active.remove(group.id());
+        recent = null;
+    }
+
     void release(long group) {
-        if (open.containsKey(group)) {
+        Open known = open.get(group);
+        if (known != null) {
             toFence(group, new Input.End());
             open.remove(group);
+            endedView = known.group.view() == null ? endedView : known;
             recent = null;
             active.remove(group);
             toBuffer(new EarlyMessageBuffer.Release(group));
+        }
+    }
+
+    // From term to term. Only the root and the members' own nodes keep a fence's state.
+
+    /** Returns the nodes that a term's tree lacks. A numbered tree keeps its lost nodes. */
+    private Ranks lostHostsOf(GroupInfo group) {
+        return setup.isNamed() ? group.roster().hosts().minus(layout.nodes()) : Ranks.of();
+    }
+
+    private void openPaused(GroupInfo group) {
+        if (self == layout.root() || group.roster().isHost(self)) {
+            put(group, new PausedFence(self, group.roster().membersOn(self)));
+            // Whoever reads a trace finds the roster here.
+            toBuffer(new EarlyMessageBuffer.Open(group.id(), group.roster()));
+        }
+    }
+
+    void pause(Layout next, List<GroupInfo> groups) {
+        layout = next;
+        isPaused = true;
+        active.clear();
+        recent = null;
+        for (GroupInfo group : groups) {
+            Open known = open.get(group.id());
+            if (known == null) {
+                openPaused(group);
+            } else if (self != layout.root() && !group.roster().isHost(self)) {
+                open.remove(group.id());
+            } else if (known.fence instanceof TreeFence running) {
+                put(group, new PausedFence(running));
+            }
+        }
+    }
+
+    List<Position> positions() {
+        return open.values().stream()
+                .map(known -> new Position(known.id, known.fence.decided(), ((PausedFence) known.fence).entered()))
+                .sorted((one, other) -> Long.compare(one.group(), other.group()))
+                .toList();
+    }
+
+    /** Sends a peer the decisions that it lacks. */
+    void share(int peer, Standing theirs) {
+        for (Position position : theirs.fences()) {
+            Open known = open.get(position.group());
+            if (known != null && known.fence.decided() > position.decided()) {
+                toFence(known.id, new PausedFence.Share(peer, position.decided()));
+            }
+        }
+    }
+
+    /** {@code doubted} gives, for a host and a group, the last round that an earlier root may have had that host's part of. */
+    void endWhereLost(ToLongBiFunction<Integer, Long> doubted) {
+        for (Open known : open.values()) {
+            Ranks lost = lostHostsOf(known.group);
+            if (!lost.isEmpty()) {
+                long round = known.group.roster().hosts().minus(lost).stream()
+                        .mapToLong(host -> doubted.applyAsLong(host, known.id))
+                        .min()
+                        .orElse(0);
+                toFence(known.id, new PausedFence.Lose(lost, round));
+            }
+        }
+    }
+
+    void resume(List<GroupInfo> groups) {
+        isPaused = false;
+        buffer = new EarlyMessageBuffer(setup.holdLimit());
+        for (GroupInfo group : groups) {
+            GroupMembers roster = group.roster().in(layout);
+            if (lostHostsOf(group).isEmpty() && roster.involved().contains(self)) {
+                PausedFence earlier =
+                        fenceOf(group.id()) instanceof PausedFence kept ? kept : new PausedFence(self, Ranks.of());
+                put(group, new TreeFence(earlier, layout, roster, setup.resultLimit()));
+                toBuffer(new EarlyMessageBuffer.Open(group.id(), roster));
+                toFence(group.id(), new Input.Tick());
+            }
         }
     }
 
@@ -192,7 +299,7 @@ public final class Fences {
         if (known == null) {
             return;
         }
-        TreeFence fence = known.fence;
+        LocalFence fence = known.fence;
         long decided = fence.decided();
         boolean wasUnderWay = fence.isUnderWay();
         List<Effect> effects = fence.react(input);

@@ -6,17 +6,19 @@ import io.espalier.core.NodeMap;
 import io.espalier.core.ProcessMap;
 import io.espalier.core.ProcessName;
 import io.espalier.core.Ranks;
-import io.espalier.core.Tree;
 import io.espalier.core.codec.Decoder;
 import io.espalier.core.codec.Encoder;
 import io.espalier.core.fence.GroupMembers;
+import io.espalier.core.machine.Layout;
 import io.espalier.core.machine.Parcel;
 import io.espalier.core.machine.Payload;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
+import org.checkerframework.checker.nullness.qual.Nullable;
 
 /**
  * The node map, the jobs and the named groups. Only broadcasts change them, so all nodes go through the same states
@@ -26,22 +28,33 @@ public final class GroupTable {
     /** A job has a number and no name, and any other group the reverse. */
     private record Key(int job, String name) {}
 
+    private static final Key VIEW = new Key(-1, "");
+
     private record Filed(Key key, GroupInfo group, Payload data) {}
 
     private final Setup setup;
     private final int groupLimit;
-    private final Tree tree;
-    private final Map<Long, Filed> byId = new LinkedHashMap<>();
+    private final Map<Long, Filed> byId = new TreeMap<>();
     private final Map<Key, Filed> byKey = new HashMap<>();
     private NodeMap nodeMap;
+    private Layout layout;
     private int size;
 
-    GroupTable(Setup setup, int groupLimit) {
+    /** It is kept after its release, because the next view prefers its members. */
+    private @Nullable Filed lastView;
+
+    GroupTable(Setup setup, Layout layout, int groupLimit) {
         this.setup = setup;
         this.groupLimit = groupLimit;
-        this.tree = setup.layout().tree();
+        this.layout = layout;
         this.nodeMap = NodeMap.builder(setup.family()).build();
         this.size = setup.size();
+    }
+
+    /** Follows the start of a term, by which {@code joined} ids have been given. */
+    void moveTo(Layout next, int joined) {
+        layout = next;
+        size = joined;
     }
 
     // Questions
@@ -57,6 +70,27 @@ public final class GroupTable {
 
     public Optional<GroupInfo> group(long id) {
         return Optional.ofNullable(byId.get(id)).map(Filed::group);
+    }
+
+    /** Returns the open groups, in the order of their ids. */
+    List<GroupInfo> all() {
+        return byId.values().stream().map(Filed::group).toList();
+    }
+
+    /** Returns the names of the open groups, by id. */
+    public Map<Long, String> names() {
+        Map<Long, String> names = new TreeMap<>();
+        byId.forEach((id, filed) -> names.put(id, filed.group().name()));
+        return names;
+    }
+
+    /** Returns the latest view, though it may have been released. */
+    public Optional<GroupInfo> lastView() {
+        return Optional.ofNullable(lastView).map(Filed::group);
+    }
+
+    long viewCount() {
+        return lastView().map(GroupInfo::view).map(GroupInfo.View::number).orElse(0L);
     }
 
     public Optional<GroupInfo> findJob(int job) {
@@ -87,7 +121,7 @@ public final class GroupTable {
             throw new MapException(MapException.FOREIGN_DAEMON, process + " is not of family " + setup.family());
         }
         GroupMembers roster = process.job() == ProcessName.DAEMONS
-                ? GroupMembers.onePerNode(setup.maxSize())
+                ? GroupMembers.onePerNode(setup.isNamed() ? size : setup.maxSize())
                 : job(process.job()).roster();
         if (process.rank() < 0 || process.rank() >= roster.size()) {
             throw new MapException(
@@ -163,11 +197,31 @@ public final class GroupTable {
 
     /** Newcomers have missed all earlier broadcasts, so this one brings what those left behind. */
     Payload growing(NodeMap map, Payload contacts) {
-        Encoder out =
-                new Encoder().block(map.encode()).block(contacts.toArray()).number(byId.size());
-        byId.forEach((id, filed) ->
-                out.number(id).number(filed.key().job()).block(filed.data().toArray()));
-        return Payload.wrap(out.toArray());
+        return Payload.wrap(writeGroups(new Encoder().block(map.encode()).block(contacts.toArray())));
+    }
+
+    /** The same for the newcomer to a named tree, which has no node map. */
+    Payload snapshot() {
+        return Payload.wrap(writeGroups(new Encoder()));
+    }
+
+    private byte[] writeGroups(Encoder out) {
+        List<Filed> others = byId.values().stream()
+                .filter(filed -> !filed.key().equals(VIEW))
+                .toList();
+        out.number(others.size());
+        others.forEach(filed -> out.number(filed.group().id())
+                .number(filed.key().job())
+                .block(filed.data().toArray()));
+        Filed view = lastView;
+        if (view == null) {
+            return out.number(0).toArray();
+        }
+        long id = view.group().id();
+        return out.number(id)
+                .number(byId.containsKey(id) ? 1 : 0)
+                .block(view.data().toArray())
+                .toArray();
     }
 
     // Reading them
@@ -186,7 +240,7 @@ public final class GroupTable {
                     "the root's group limit of " + groupLimit + " is reached; release a job or group first");
         }
         Filed asked = read(0, request.job(), request.data());
-        Ranks absent = asked.group().roster().involved().minus(Ranks.range(0, size));
+        Ranks absent = asked.group().roster().hosts().minus(Ranks.range(0, size));
         if (!absent.isEmpty()) {
             throw new IllegalArgumentException(
                     "daemon " + absent.stream().max().orElseThrow() + " has not joined the tree");
@@ -202,10 +256,27 @@ public final class GroupTable {
         return filed.group();
     }
 
+    GroupInfo addView(long id, Payload data) {
+        ViewEntry entry = ViewEntry.decode(data);
+        GroupInfo group = new GroupInfo(
+                id,
+                "view " + entry.number(),
+                ProcessName.DAEMONS,
+                GroupMembers.of(layout, entry.nodes().stream().toArray()),
+                null,
+                new GroupInfo.View(
+                        entry.number(),
+                        entry.seats().stream().map(ViewEntry.Seat::name).toList()));
+        Filed filed = new Filed(VIEW, group, data);
+        lastView = filed;
+        byId.put(id, filed);
+        return group;
+    }
+
     private Filed read(long id, int job, Payload data) {
         Decoder in = new Decoder(data.view());
         Key key = new Key(job, in.text());
-        GroupMembers roster = GroupMembers.of(tree, homes(in));
+        GroupMembers roster = GroupMembers.of(layout, homes(in));
         GroupInfo group = job == ProcessName.DAEMONS
                 ? new GroupInfo(id, key.name(), job, roster, null)
                 : new GroupInfo(id, "job " + job, job, roster, ProcessMap.decode(in.block()));
@@ -213,7 +284,7 @@ public final class GroupTable {
     }
 
     private int[] homes(Decoder in) {
-        return in.column(in.upTo(ProcessMap.MOST_RANKS), 0, setup.maxSize() - 1);
+        return in.column(in.upTo(ProcessMap.MOST_RANKS), 0, setup.idLimit() - 1);
     }
 
     void remove(long id) {
@@ -229,6 +300,15 @@ public final class GroupTable {
         nodeMap = NodeMap.decode(in.block());
         size = nodeMap.daemons().size();
         Payload contacts = Payload.wrap(in.block());
+        readGroups(in);
+        return contacts;
+    }
+
+    void restore(Payload snapshot) {
+        readGroups(new Decoder(snapshot.view()));
+    }
+
+    private void readGroups(Decoder in) {
         for (int left = in.count(); left > 0; left--) {
             long id = in.number();
             int job = in.upTo(Integer.MAX_VALUE);
@@ -237,6 +317,13 @@ public final class GroupTable {
                 add(id, job, opening);
             }
         }
-        return contacts;
+        long view = in.number();
+        if (view > 0 && lastView == null) {
+            boolean isOpen = in.number() == 1;
+            addView(view, Payload.wrap(in.block()));
+            if (!isOpen) {
+                remove(view);
+            }
+        }
     }
 }

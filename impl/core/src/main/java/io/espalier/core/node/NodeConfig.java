@@ -22,6 +22,23 @@ public record NodeConfig(
         long closeTimeoutNanos) {
     public static final long NO_CLOSE_TIMEOUT = 0;
 
+    /** Returns the settings of a named node that has been given this id. */
+    public NodeConfig withId(int given) {
+        return new NodeConfig(
+                given,
+                setup,
+                routes,
+                payloadLimit,
+                groupLimit,
+                queueLimit,
+                inboxLimit,
+                graceNanos,
+                heartbeatNanos,
+                lossTimeoutNanos,
+                joinTimeoutNanos,
+                closeTimeoutNanos);
+    }
+
     /** Returns the group of the nodes that the tree starts with. */
     public GroupInfo world() {
         return GroupInfo.world(setup.size());

@@ -1,27 +1,21 @@
 package io.espalier.core.node;
 
-import static io.espalier.core.Tree.ROOT;
-
+import io.espalier.core.Member;
 import io.espalier.core.Ranks;
 import io.espalier.core.fence.AbortReason;
 import io.espalier.core.fence.FenceEffect;
 import io.espalier.core.fence.FenceInput;
+import io.espalier.core.fence.LocalFence;
 import io.espalier.core.fence.Outcome;
-import io.espalier.core.fence.TreeFence;
 import io.espalier.core.flow.FlowMessage;
 import io.espalier.core.flow.RepeatFilter;
 import io.espalier.core.machine.Effect;
 import io.espalier.core.machine.Input;
-import io.espalier.core.machine.Layout;
 import io.espalier.core.machine.Lists;
 import io.espalier.core.machine.Message;
 import io.espalier.core.machine.Payload;
 import io.espalier.core.membership.Admission;
-import io.espalier.core.membership.Closing;
-import io.espalier.core.membership.ClosingMessage;
-import io.espalier.core.membership.ClosingMessage.Decided;
 import io.espalier.core.membership.Identity;
-import io.espalier.core.membership.MembershipEffect;
 import io.espalier.core.membership.MembershipMessage;
 import io.espalier.core.node.Output.Level;
 import io.espalier.core.node.Output.Reason;
@@ -33,52 +27,78 @@ import org.checkerframework.checker.nullness.qual.Nullable;
 /**
  * All that one node decides: its {@link Protocols}, and the timers, failure detection, limits and ending around them.
  * Each input returns what the runtime is to do, and one that throws has changed nothing. It has no I/O, thread or
- * clock, and is not thread-safe.
+ * clock, and is not thread-safe. Its two kinds differ in how nodes join and are lost.
  */
-public final class NodeCore {
-    private final NodeConfig config;
-    private final int id;
-    private final Layout layout;
+public abstract sealed class NodeCore permits NumberedCore, NamedCore {
+    final NodeConfig config;
+    final int id;
+    final List<Output> outputs;
+    final RequestTable requests;
+    final Explanations words;
+    final Admission admission;
+
+    Ranks reportedLost = Ranks.of();
+
+    /** Why this node is out of the tree, once it is. */
+    @Nullable
+    String ending;
+
     private final Protocols protocols;
-    private final List<Output> outputs;
     private final CallTimers calls;
-    private final RequestTable requests;
     private final Inbox inbox;
     private final Sender sender;
-    private final Explanations words;
-    private final Admission admission;
-    private final PeerMonitor monitor;
-    private final Closing closing;
-    private final CloseProgress closeProgress;
 
-    private Ranks reportedLost = Ranks.of();
     private boolean warnedOfHoldLimit;
     private long roundsCompleted;
     private long roundsAborted;
     private long bytesReceived;
 
-    /** Why this node is out of the tree, once it is. */
-    private @Nullable String ending;
-
-    private long ticksSinceHeardFromAbove;
+    private int reportedSize;
+    private boolean isClosing;
     private boolean ended;
 
-    /** {@code life} tells this process from any other with the same id, as in {@link Identity}. */
-    public NodeCore(NodeConfig config, long life, LinkStatus links) {
+    NodeCore(NodeConfig config, Protocols protocols, Admission admission, LinkStatus links) {
         this.config = config;
         this.id = config.id();
-        this.layout = config.setup().layout();
-        this.protocols = new Protocols(id, config.setup(), config.routes(), config.groupLimit());
+        this.protocols = protocols;
+        this.admission = admission;
+        this.reportedSize = config.setup().size();
         this.outputs = new ArrayList<>();
         this.calls = new CallTimers(outputs);
         this.requests = new RequestTable(outputs, config.queueLimit());
         this.inbox = new Inbox(outputs, config.inboxLimit());
         this.sender = new Sender(protocols, outputs);
-        this.words = new Explanations(config, layout, protocols, links, outputs);
-        this.admission = new Admission(id, life);
-        this.monitor = new PeerMonitor(config, links, protocols, words, outputs);
-        this.closing = new Closing(id);
-        this.closeProgress = new CloseProgress(id, layout.tree(), protocols, monitor, closing);
+        this.words = new Explanations(config, protocols, links, outputs);
+    }
+
+    // What each kind of tree does in its own way
+
+    /** Declares a node lost. Only the root may. */
+    public abstract List<Output> evict(int node);
+
+    /** Some bytes have come. A peer that is sending a large message is not silent. */
+    public abstract void heard(int peer);
+
+    /** Returns whether it has dealt with the message, which is then none of the protocols'. */
+    abstract boolean intercepts(int from, Envelope envelope);
+
+    abstract void onHeartbeat();
+
+    abstract void afterInput();
+
+    abstract void beginClosing();
+
+    abstract void giveUpClosing();
+
+    void onRefused(int peer, String what) {}
+
+    void onSentToForeignHead(int peer) {}
+
+    /** Sees each effect that is neither a message nor a fence's. */
+    void onMembership(Effect effect) {}
+
+    boolean awaitsLastDecision() {
+        return false;
     }
 
     // Questions
@@ -91,6 +111,33 @@ public final class NodeCore {
     /** Returns the losses that the user has been told of. */
     public Ranks lost() {
         return reportedLost;
+    }
+
+    public int root() {
+        return protocols.layout().root();
+    }
+
+    public Ranks standbys() {
+        return Ranks.of();
+    }
+
+    /** Returns the nodes that have joined and are not known to be lost, in order. */
+    public List<Member> members() {
+        return membersOf(Ranks.range(0, protocols.groups().size()).minus(reportedLost));
+    }
+
+    private List<Member> membersOf(Ranks nodes) {
+        return nodes.stream()
+                .mapToObj(node -> Member.of(node, protocols.nameOf(node)))
+                .toList();
+    }
+
+    final boolean isClosing() {
+        return isClosing;
+    }
+
+    final boolean hasEnded() {
+        return ended;
     }
 
     public Identity identity(int peer) {
@@ -111,9 +158,12 @@ public final class NodeCore {
     }
 
     /** Throws {@link IllegalStateException} if this node does not run it. */
-    public TreeFence fence(GroupInfo group) {
-        TreeFence fence = protocols.fences().fenceOf(group.id());
-        if (fence == null) {
+    public LocalFence fence(GroupInfo group) {
+        LocalFence fence = protocols.fences().fenceOf(group.id());
+        if (fence == null && group.id() == Protocols.WORLD && config.setup().isNamed()) {
+            throw new IllegalStateException(
+                    "a named tree has no first nodes: use the fence of the view that regroup gives");
+        } else if (fence == null) {
             throw new IllegalStateException(
                     group.roster().involved().contains(id)
                             ? "'" + group.name() + "' has been released"
@@ -134,7 +184,7 @@ public final class NodeCore {
 
     /** Throws unless a member on this node has entered the round, and so can {@linkplain Request.Recall ask again}. */
     public void requireEntered(GroupInfo group, long round) {
-        TreeFence fence = fence(group);
+        LocalFence fence = fence(group);
         if (round < 1 || round > fence.latestRound()) {
             throw new IllegalArgumentException(
                     "node " + id + " has not entered round " + round + " of '" + group.name() + "'");
@@ -183,11 +233,6 @@ public final class NodeCore {
         return finish(protocols.useDirectBroadcasts());
     }
 
-    /** Declares a node lost. Only the root may. */
-    public List<Output> evict(int node) {
-        return finish(protocols.evict(node));
-    }
-
     /** From now on this tag's messages are handed over, starting with those that were kept. */
     public List<Output> subscribe(int tag) {
         inbox.subscribe(tag);
@@ -205,19 +250,15 @@ public final class NodeCore {
     }
 
     /**
-     * Leaves the tree, and ends every call and request. The root first waits until the survivors have its decisions, so
+     * Leaves the tree, and ends every call and request. That may need the other nodes, so
      * inputs must go on until {@link Output.CloseNetwork}.
      */
     public List<Output> close() {
         if (config.closeTimeoutNanos() != NodeConfig.NO_CLOSE_TIMEOUT) {
             outputs.add(new Output.SetTimer(Timer.CLOSE, config.closeTimeoutNanos()));
         }
-        List<Decided> rounds = id == ROOT && ending == null ? protocols.fences().decided() : List.of();
-        if (rounds.isEmpty()) {
-            leaveAsClosed();
-        } else {
-            toClosing(new Closing.Close(rounds));
-        }
+        isClosing = true;
+        beginClosing();
         return drain();
     }
 
@@ -235,7 +276,7 @@ public final class NodeCore {
             return new Verdict(Optional.of(why), drain());
         }
         if (!hadJoined) {
-            words.log(Level.INFO, id == ROOT ? "has been joined by " + words.peer(peer) : "has joined the root");
+            words.log(Level.INFO, id == root() ? "has been joined by " + words.peer(peer) : "has joined the root");
         }
         return new Verdict(Optional.empty(), drain());
     }
@@ -244,10 +285,7 @@ public final class NodeCore {
     public List<Output> refused(int peer, String reason) {
         String what = "was refused by " + words.peer(peer) + ": " + reason;
         words.logRefusal(what);
-        if (!admission.react(new Admission.Refused(peer)).isEmpty() && !ended) {
-            leave("node " + id + " " + what);
-            reportLost(Ranks.of(ROOT));
-        }
+        onRefused(peer, what);
         return drain();
     }
 
@@ -257,24 +295,16 @@ public final class NodeCore {
         return drain();
     }
 
-    /** Some bytes have come. A peer that is sending a large message is not silent. */
-    public void heard(int peer) {
-        monitor.onHeard(peer);
-        if (ending != null && peer >= 0 && layout.tree().isBelow(id, peer)) {
-            ticksSinceHeardFromAbove = 0;
-        }
-    }
-
     public List<Output> receive(int from, Envelope envelope) {
         heard(from);
         Message message = envelope.message();
         protocols.setCongested(inbox.isFull());
-        if (message instanceof MembershipMessage.Beat) {
+        if (intercepts(from, envelope)) {
+            return drain();
+        } else if (message instanceof MembershipMessage.Beat) {
             take(protocols.receive(from, envelope)); // Most messages are beats, which need none of the other tests.
         } else if (message instanceof FlowMessage && from >= 0) {
             toFilter(envelope.group(), from, message);
-        } else if (message instanceof ClosingMessage && from >= 0) {
-            toClosing(new Input.Receive(from, message));
         } else {
             bytesReceived += Sender.bytesOf(message);
             take(protocols.receive(from, envelope));
@@ -293,15 +323,10 @@ public final class NodeCore {
         RepeatFilter filter = protocols.fences().filterOf(group);
         if (filter != null) {
             take(group, filter.react(new Input.Receive(from, message)));
-            if (layout.tree().isBelow(id, from)) {
+            if (protocols.layout().isBelow(id, from)) {
                 take(protocols.toFence(group, new Input.Tick()));
             }
         }
-    }
-
-    /** Takes the word of a failure detector other than this node's own. */
-    public List<Output> suspect(int peer) {
-        return finish(protocols.suspect(peer));
     }
 
     // From the clock
@@ -323,8 +348,12 @@ public final class NodeCore {
                 take(protocols.toFence(timer.group(), new FenceInput.Expire(timer.member(), timer.number())));
             }
             case INQUIRY -> take(protocols.toFence(timer.group(), new FenceInput.Conclude(timer.number())));
-            case REQUEST -> requests.timeOut(timer.number(), words.whyUnanswered());
-            case CLOSE -> giveUpClosing();
+            case REQUEST -> requests.timeOut(timer.number(), words);
+            case CLOSE -> {
+                if (!ended) {
+                    giveUpClosing();
+                }
+            }
         }
         return drain();
     }
@@ -334,27 +363,19 @@ public final class NodeCore {
             return;
         }
         outputs.add(new Output.SetTimer(Timer.HEARTBEAT, config.heartbeatNanos()));
-        ticksSinceHeardFromAbove += ending == null ? 0 : 1;
         protocols.setCongested(inbox.isFull());
-        take(protocols.tick());
-        if (!config.routes().isEmpty()) {
-            monitor.checkRoutes(events -> take(events));
-        }
-        if (closing.isUnderWay()) {
-            toClosing(new Input.Tick());
-        }
-        monitor.checkNeighbours(closing.isUnderWay(), events -> take(events));
+        onHeartbeat();
     }
 
     // What the protocols report
 
-    private List<Output> finish(List<ProtocolEvent> events) {
+    final List<Output> finish(List<ProtocolEvent> events) {
         take(events);
         return drain();
     }
 
     /** Follows each input. Any may have made room for the backlog, or brought what a recall or the close waits for. */
-    private List<Output> drain() {
+    final List<Output> drain() {
         while (protocols.hasBacklog() && !ended) {
             protocols.setCongested(inbox.isFull());
             List<ProtocolEvent> events = protocols.resume();
@@ -364,13 +385,11 @@ public final class NodeCore {
             take(events);
         }
         requests.reviewRecalls(protocols.fences(), ending == null ? "" : ending);
-        if (closing.isUnderWay() && ending == null) {
-            toClosing(closeProgress.review());
-        }
+        afterInput();
         return Lists.drain(outputs);
     }
 
-    private void take(List<ProtocolEvent> events) {
+    final void take(List<ProtocolEvent> events) {
         // The JVM caches one interface for each class, and a step is cast to Output later.
         for (int index = 0, count = events.size(); index < count; index++) {
             Object event = events.get(index);
@@ -381,7 +400,9 @@ public final class NodeCore {
             } else if (event instanceof ProtocolEvent.Arrived arrived) {
                 inbox.add(arrived);
             } else if (event instanceof ProtocolEvent.Done done) {
-                requests.confirm(done.ticket(), protocols.groups().group(done.number()));
+                requests.confirm(done.ticket(), groupNamedBy(done));
+            } else if (event instanceof Output.Send send) {
+                outputs.add(send);
             } else if (event instanceof ProtocolEvent.Failed failed) {
                 requests.fail(failed.ticket(), failed.refused() ? Reason.REFUSED : Reason.NO_ROUTE, failed.why());
             } else if (event instanceof ProtocolEvent.Contacts contacts) {
@@ -389,6 +410,7 @@ public final class NodeCore {
             } else if (event instanceof ProtocolEvent.Grew grew) {
                 requests.reviewJobs(protocols.groups());
                 outputs.add(grew);
+                reportGrowth();
                 words.log(Level.INFO, "is in a tree of " + protocols.groups().size() + " nodes from now on");
             } else if (event instanceof ProtocolEvent.Opened) {
                 requests.reviewJobs(protocols.groups());
@@ -397,6 +419,19 @@ public final class NodeCore {
         if (ending != null && !awaitsLastDecision()) {
             end();
         }
+    }
+
+    /** A view that has ended already is still the call's result: its fence then says so. */
+    private Optional<GroupInfo> groupNamedBy(ProtocolEvent.Done done) {
+        GroupTable groups = protocols.groups();
+        Optional<GroupInfo> open = groups.group(done.number());
+        return open.isPresent() ? open : groups.lastView().filter(view -> view.id() == done.number());
+    }
+
+    private void reportGrowth() {
+        int size = protocols.groups().size();
+        outputs.add(new Output.Joined(membersOf(Ranks.range(reportedSize, size))));
+        reportedSize = size;
     }
 
     private void onRoundEnded(Output.RoundEnded round) {
@@ -409,14 +444,14 @@ public final class NodeCore {
         }
     }
 
-    private void take(Step step) {
+    final void take(Step step) {
         outputs.add(step);
         if (!step.effects().isEmpty()) {
             take(step.group(), step.effects());
         }
     }
 
-    private void take(long group, List<Effect> effects) {
+    final void take(long group, List<Effect> effects) {
         for (int index = 0, count = effects.size(); index < count; index++) {
             Effect effect = effects.get(index);
             if (!(effect instanceof Effect.Send send)) {
@@ -424,7 +459,7 @@ public final class NodeCore {
             } else if (send.to() != id) {
                 sender.send(group, send.to(), send.message());
                 if (send.to() < 0) {
-                    monitor.onSentToForeignHead(send.to());
+                    onSentToForeignHead(send.to());
                 }
             }
         }
@@ -434,27 +469,19 @@ public final class NodeCore {
     private void take(long group, Effect effect) {
         if (effect instanceof FenceEffect.Tell tell) {
             CallId call = new CallId(group, tell.member(), tell.round());
-            String why = tell.outcome() instanceof Outcome.Unknown ? whyUnknown(group) : "";
+            String why = tell.outcome() instanceof Outcome.Unknown ? whyUnknown(group, tell.round()) : "";
             outputs.add(new Output.CallEnded(call, tell.outcome(), why, calls.remove(call)));
         } else if (effect instanceof FenceEffect.Inquire inquire) {
             // The other half of the grace period is for the decision's way down.
             outputs.add(new Output.SetTimer(Timer.inquiry(group, inquire.round()), config.graceNanos() / 2));
         } else if (effect instanceof Effect.Refuse refuse) {
             words.log(Level.DEBUG, "refused a message that was not node " + refuse.from() + "'s to send");
-        } else if (effect instanceof MembershipEffect.Adopt adopt) {
-            var unused = admission.react(new Input.Adopt(adopt.lost()));
-            reportLost(adopt.lost());
-        } else if (effect instanceof MembershipEffect.End && ending == null) {
-            Ranks lost = protocols.membership().lost();
-            boolean putOut = lost.contains(id);
-            ending = lost.contains(ROOT)
-                    ? "the root has closed"
-                    : "node " + id + (putOut ? " was declared lost" : " has lost the root");
-            reportLost(putOut ? lost : lost.union(Ranks.of(ROOT)));
+        } else {
+            onMembership(effect);
         }
     }
 
-    private void reportLost(Ranks nodes) {
+    final void reportLost(Ranks nodes) {
         Ranks fresh = nodes.minus(reportedLost);
         if (!fresh.isEmpty()) {
             reportedLost = reportedLost.union(fresh);
@@ -465,47 +492,7 @@ public final class NodeCore {
 
     // Ending
 
-    private void toClosing(Input input) {
-        List<Effect> effects = closing.react(input);
-        if (!effects.isEmpty() && effects.get(0) instanceof MembershipEffect.End) {
-            leaveAsClosed();
-        } else {
-            take(Protocols.WORLD, effects);
-        }
-    }
-
-    private void giveUpClosing() {
-        if (!ended) {
-            words.log(
-                    Level.WARNING,
-                    "gives up at its close timeout, though nodes at or below "
-                            + closeProgress.unreadyChildren()
-                            + " may lack its last decisions");
-            leaveAsClosed();
-        }
-    }
-
-    private void leaveAsClosed() {
-        leave("node " + id + " was closed");
-    }
-
-    private void leave(String why) {
-        if (ending == null) {
-            ending = why;
-        }
-        take(protocols.leave());
-        end();
-    }
-
-    /** Word that the root has closed may overtake its last decision, which is worth waiting for while bytes flow. */
-    private boolean awaitsLastDecision() {
-        return id != ROOT
-                && protocols.membership().lost().contains(ROOT)
-                && (protocols.fences().isAnyUnderWay() || !requests.isEmpty())
-                && ticksSinceHeardFromAbove <= config.heartbeatsIn(config.graceNanos());
-    }
-
-    private void end() {
+    final void end() {
         if (!ended) {
             ended = true;
             take(protocols.end());
@@ -516,9 +503,14 @@ public final class NodeCore {
         }
     }
 
-    private String whyUnknown(long group) {
-        if (ending == null && protocols.fences().of(group).isEmpty()) {
+    private String whyUnknown(long group, long round) {
+        LocalFence fence = protocols.fences().fenceOf(group);
+        if (ending == null && fence == null) {
             return "the group was released";
+        } else if (ending == null && protocols.fences().isEndedView(group)) {
+            return "the view has ended, as a node has called regroup";
+        } else if (fence != null && fence.isDoubted(round)) {
+            return Explanations.DOUBTED;
         }
         return (ending != null ? ending : "no decision reached node " + id + " within the grace period")
                 + words.troublesAbove();

@@ -1,9 +1,12 @@
 package io.espalier.core.node;
 
+import io.espalier.core.Member;
 import io.espalier.core.Ranks;
 import io.espalier.core.fence.AbortReason;
 import io.espalier.core.fence.Outcome;
+import io.espalier.core.machine.Payload;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.checkerframework.checker.nullness.qual.Nullable;
 
@@ -20,12 +23,14 @@ public sealed interface Output
                 Output.RoundEnded,
                 Output.Answer,
                 Output.Lost,
+                Output.Joined,
+                Output.Peers,
                 Output.ResetLink,
                 Output.Log,
                 Output.CloseNetwork {
 
     /** One message for several peers. */
-    record Send(List<Integer> peers, Envelope envelope) implements Output {}
+    record Send(List<Integer> peers, Envelope envelope) implements Output, ProtocolEvent {}
 
     /** Replaces the timer, if it is set already. */
     record SetTimer(Timer timer, long nanos) implements Output {}
@@ -81,6 +86,12 @@ public sealed interface Output
 
     /** The user is to hear of these losses, and has heard of none of them. */
     record Lost(Ranks nodes) implements Output {}
+
+    /** The user is to hear of these joins. */
+    record Joined(List<Member> members) implements Output {}
+
+    /** The transport is to learn where the joiners listen, and may forget every peer that is not {@code kept}. */
+    record Peers(Map<Integer, Payload> contacts, Ranks kept) implements Output {}
 
     /** Drop the connections to a peer that has gone quiet, in case they are what died. */
     record ResetLink(int peer) implements Output {}

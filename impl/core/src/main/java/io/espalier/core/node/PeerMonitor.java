@@ -14,13 +14,18 @@ import java.util.function.Consumer;
 final class PeerMonitor {
     private final NodeConfig config;
     private final LinkStatus links;
-    private final Protocols protocols;
+    private final NumberedProtocols protocols;
     private final Explanations words;
     private final List<Output> outputs;
     private final FailureDetector detector;
     private final RouteDetector routes = new RouteDetector();
 
-    PeerMonitor(NodeConfig config, LinkStatus links, Protocols protocols, Explanations words, List<Output> outputs) {
+    PeerMonitor(
+            NodeConfig config,
+            LinkStatus links,
+            NumberedProtocols protocols,
+            Explanations words,
+            List<Output> outputs) {
         this.config = config;
         this.links = links;
         this.protocols = protocols;

@@ -7,6 +7,7 @@ import io.espalier.core.machine.Payload;
 /** What the {@link Protocols} report: each {@link Step} of a machine, and what those steps mean to users. */
 public sealed interface ProtocolEvent
         permits Step,
+                Output.Send,
                 Output.RoundEnded,
                 ProtocolEvent.Contacts,
                 ProtocolEvent.Grew,

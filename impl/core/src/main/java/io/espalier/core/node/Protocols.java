@@ -1,9 +1,6 @@
 package io.espalier.core.node;
 
-import static io.espalier.core.Tree.ROOT;
-
 import io.espalier.core.MapException;
-import io.espalier.core.NodeMap;
 import io.espalier.core.ProcessName;
 import io.espalier.core.Ranks;
 import io.espalier.core.broadcast.Broadcast;
@@ -19,10 +16,6 @@ import io.espalier.core.machine.Message;
 import io.espalier.core.machine.Parcel;
 import io.espalier.core.machine.Parcel.Purpose;
 import io.espalier.core.machine.Payload;
-import io.espalier.core.membership.Membership;
-import io.espalier.core.membership.MembershipEffect;
-import io.espalier.core.membership.MembershipInput;
-import io.espalier.core.membership.MembershipMessage;
 import io.espalier.core.node.Step.Protocol;
 import io.espalier.core.routing.Address;
 import io.espalier.core.routing.ReliableChannel;
@@ -34,7 +27,7 @@ import java.util.List;
 import java.util.Queue;
 
 /** All of one node's machines, wired together. Each public input returns what came of it, in order. Not thread-safe. */
-public final class Protocols {
+public abstract sealed class Protocols permits NumberedProtocols, NamedProtocols {
     /** The group in which each of the first nodes is one member. */
     public static final long WORLD = 0;
 
@@ -44,59 +37,79 @@ public final class Protocols {
     /** The most bytes of data in a message or request. */
     public static final int PARCEL_LIMIT = 256 << 20;
 
-    /**
-     * The root declares this many losses in a row at once, and regains one with each heartbeat. Any more wait for the
-     * next heartbeat and share a view, because each view costs a message to every node.
-     */
-    static final int PROMPT_VIEWS = 8;
+    /** Names the one stream of broadcasts. */
+    private static final int CASTS = 0;
 
-    private final int self;
+    final int self;
+    final ReliableChannel channel;
+    final Fences fences;
+    final GroupTable groups;
+    final List<ProtocolEvent> events = new ArrayList<>();
+    ControlPlane controlPlane;
+
+    private final Setup setup;
     private final int family;
-    private final Membership membership;
-    private final ReliableChannel channel;
-    private final Broadcast broadcast;
-    private final Fences fences;
-    private final GroupTable groups;
-    private final ControlPlane controlPlane;
-
-    private final List<ProtocolEvent> events = new ArrayList<>();
+    private Layout layout;
+    private Broadcast broadcast;
 
     /** What the channel sends to its own daemon. */
     private final Queue<Message> loopback = new ArrayDeque<>();
 
     private final Backlog<Address> letters = new Backlog<>();
 
-    /** Its one stream is the root's. */
-    private final Backlog<Integer> casts = new Backlog<>();
+    private Backlog<Integer> casts = new Backlog<>();
 
     private boolean congested;
-    private long postponesFromEpoch = PROMPT_VIEWS;
+    private long earlierRepeats;
 
-    /** {@code routes} holds the foreign families to whose heads this node has a link. */
-    public Protocols(int self, Setup setup, Ranks routes) {
-        this(self, setup, routes, Integer.MAX_VALUE);
+    // The control plane keeps this object, but asks it nothing before an input.
+    @SuppressWarnings({"nullness:argument", "nullness:assignment"})
+    Protocols(int self, Setup setup, Layout layout, Ranks routes, int groupLimit) {
+        this.self = self;
+        this.setup = setup;
+        this.family = setup.family();
+        this.layout = layout;
+        this.channel = new ReliableChannel(
+                new Address(family, self), routes, layout, setup.routing(), setup.window(), setup.windowBytes());
+        this.broadcast = newBroadcast(self, setup, layout);
+        this.fences = new Fences(self, setup, layout, events);
+        this.groups = new GroupTable(setup, layout, groupLimit);
+        this.controlPlane = new ControlPlane(new Address(family, self), this);
     }
 
-    /** The root refuses to have more than {@code groupLimit} jobs and named groups open. */
-    public Protocols(int self, Setup setup, Ranks routes, int groupLimit) {
-        Layout layout = setup.layout();
-        Routing routing = setup.routing();
-        this.self = self;
-        this.family = setup.family();
-        this.membership = new Membership(self, setup.size(), layout);
-        this.channel = new ReliableChannel(
-                new Address(setup.family(), self), routes, layout, routing, setup.window(), setup.windowBytes());
-        this.broadcast = new Broadcast(
-                self, setup.size(), layout, routing.has(Routing.Option.OFF), setup.window(), setup.windowBytes());
-        this.fences = new Fences(self, setup, events);
-        this.groups = new GroupTable(setup, groupLimit);
-        this.controlPlane = new ControlPlane(new Address(family, self), groups, fences, broadcast, events);
+    private static Broadcast newBroadcast(int self, Setup setup, Layout layout) {
+        int founders = setup.isNamed() ? setup.idLimit() : setup.size();
+        return new Broadcast(
+                self, founders, layout, setup.routing().has(Routing.Option.OFF), setup.window(), setup.windowBytes());
+    }
+
+    /** Drops all that belongs to one tree: the broadcasts on their way, and what the root keeps of requests. */
+    final void layOut(Layout next) {
+        earlierRepeats += broadcast.repeats();
+        layout = next;
+        broadcast = newBroadcast(self, setup, next);
+        casts = new Backlog<>();
+        controlPlane = new ControlPlane(new Address(family, self), this);
     }
 
     // These are for questions only.
 
-    public Membership membership() {
-        return membership;
+    /** Returns all nodes that have joined and are lost. */
+    public abstract Ranks lost();
+
+    /** Returns the name of a node that is not lost. */
+    public abstract String nameOf(int node);
+
+    /** Returns what envelopes are stamped with. */
+    abstract long epoch();
+
+    /** Returns what requests are stamped with. */
+    int term() {
+        return 0;
+    }
+
+    public Layout layout() {
+        return layout;
     }
 
     public Broadcast broadcast() {
@@ -117,7 +130,7 @@ public final class Protocols {
     }
 
     long repeats() {
-        return channel.repeats() + broadcast.repeats();
+        return channel.repeats() + earlierRepeats + broadcast.repeats();
     }
 
     // Inputs
@@ -126,9 +139,7 @@ public final class Protocols {
     public List<ProtocolEvent> receive(int from, Envelope envelope) {
         Message message = envelope.message();
         Input.Receive input = new Input.Receive(from, message);
-        if (message instanceof MembershipMessage.Beat && from >= 0) {
-            toMembership(input); // Most messages are beats, and testing for a class is quicker than for an interface.
-        } else if (message instanceof RoutedMessage routed) {
+        if (message instanceof RoutedMessage routed) {
             receiveRouted(input, routed);
         } else if (from < 0) {
             return List.of();
@@ -136,17 +147,14 @@ public final class Protocols {
             fences.receive(input, envelope.group(), fence, envelope.last());
         } else if (message instanceof BroadcastMessage) {
             receiveBroadcast(input);
-        } else if (message instanceof MembershipMessage.Suspicion suspicion && isAmidManyLosses()) {
-            toMembership(new MembershipInput.Postpone(from, suspicion.nodes()));
         } else {
-            toMembership(input);
+            receiveOther(input, envelope.group());
         }
         return finish();
     }
 
-    private boolean isAmidManyLosses() {
-        return self == ROOT && membership.epoch() >= postponesFromEpoch;
-    }
+    /** Takes a message that only one kind of tree has. */
+    abstract void receiveOther(Input.Receive input, long group);
 
     private void receiveRouted(Input.Receive input, RoutedMessage message) {
         Address source = message.source();
@@ -165,7 +173,7 @@ public final class Protocols {
     private void receiveBroadcast(Input.Receive input) {
         if (input.message() instanceof BroadcastMessage.Cast cast
                 && (!casts.isEmpty() || mustWait(cast.entry().parcel()))) {
-            casts.add(ROOT, broadcast.delivered(), input);
+            casts.add(CASTS, broadcast.delivered(), input);
         } else if (input.message() instanceof BroadcastMessage.Query && !casts.isEmpty()) {
             toBroadcast(new Broadcast.Stall(input.from()));
         } else {
@@ -184,7 +192,7 @@ public final class Protocols {
 
     /** Takes at most one of the users' messages or broadcasts from the backlog. It returns nothing if all must wait. */
     public List<ProtocolEvent> resume() {
-        Input.Receive cast = casts.poll(ROOT, parcel -> mustWait(parcel));
+        Input.Receive cast = casts.poll(CASTS, parcel -> mustWait(parcel));
         if (cast != null) {
             toBroadcast(cast);
         } else if (!congested && !letters.isEmpty()) {
@@ -218,9 +226,6 @@ public final class Protocols {
     }
 
     public List<ProtocolEvent> tick() {
-        toMembership(new Input.Tick());
-        long epoch = membership.epoch();
-        postponesFromEpoch = Math.max(epoch, Math.min(postponesFromEpoch + 1, epoch + PROMPT_VIEWS));
         toChannel(new Input.Tick());
         toBroadcast(new Input.Tick());
         fences.tick();
@@ -229,27 +234,6 @@ public final class Protocols {
 
     public List<ProtocolEvent> toFence(long group, Input input) {
         fences.toFence(group, input);
-        return finish();
-    }
-
-    public List<ProtocolEvent> suspect(int peer) {
-        toMembership(new MembershipInput.Suspect(peer));
-        return finish();
-    }
-
-    List<ProtocolEvent> doubt() {
-        toMembership(new MembershipInput.Doubt());
-        return finish();
-    }
-
-    /** Only the root may evict. */
-    List<ProtocolEvent> evict(int node) {
-        toMembership(new MembershipInput.Evict(node));
-        return finish();
-    }
-
-    public List<ProtocolEvent> leave() {
-        toMembership(new MembershipInput.Leave());
         return finish();
     }
 
@@ -277,14 +261,14 @@ public final class Protocols {
             return open(ticket, launch.job(), groups.launching(launch.map()));
         } else if (request instanceof Request.Release release) {
             return release(ticket, release.group());
-        } else if (request instanceof Request.Grow grow) {
-            return grow(ticket, grow.map(), grow.contacts());
+        } else if (request instanceof Request.Regroup regroup) {
+            return submit(parcel(Purpose.REGROUP, ticket, 0, 0, 0, ControlPlane.boundsData(regroup)));
         }
         return List.of(); // Waiting for a job or an outcome sends nothing.
     }
 
     List<ProtocolEvent> declare(GroupInfo group) {
-        fences.open(group, membership.lost());
+        fences.open(group, lost());
         return finish();
     }
 
@@ -313,28 +297,25 @@ public final class Protocols {
         return submit(parcel(Purpose.SEAL, ticket, 0, 0, 0, ControlPlane.numberData(group)));
     }
 
-    /** Only the root may grow the tree. Throws if it cannot have this map, and then nothing has changed. */
-    public List<ProtocolEvent> grow(long ticket, NodeMap map, Payload contacts) {
-        Ranks joins = groups.newcomersOf(map);
-        Parcel launch = parcel(Purpose.GROW, ticket, 0, 0, 0, groups.growing(map, contacts));
-        toMembership(new MembershipInput.Grow(groups.size() + joins.size()));
-        toBroadcast(new Broadcast.Publish(new Entry(joins, launch)));
-        return finish();
-    }
-
-    private Parcel parcel(Purpose purpose, long ticket, int job, int rank, int tag, Payload data) {
+    final Parcel parcel(Purpose purpose, long ticket, int job, int rank, int tag, Payload data) {
         if (data.size() > PARCEL_LIMIT) {
             throw new IllegalArgumentException(data.size() + " bytes are over the limit of " + PARCEL_LIMIT);
         }
         return new Parcel(purpose, self, ticket, job, rank, tag, data);
     }
 
-    private List<ProtocolEvent> submit(Parcel request) {
-        toChannel(new ReliableChannel.Post(new Address(family, ROOT), request));
+    List<ProtocolEvent> submit(Parcel request) {
+        post(request);
         return finish();
     }
 
-    private List<ProtocolEvent> finish() {
+    final void post(Parcel request) {
+        Parcel stamped = new Parcel(
+                request.purpose(), self, request.ticket(), request.job(), term(), request.tag(), request.data());
+        toChannel(new ReliableChannel.Post(new Address(family, layout.root()), stamped));
+    }
+
+    List<ProtocolEvent> finish() {
         for (Message message = loopback.poll(); message != null; message = loopback.poll()) {
             receiveRouted(new Input.Receive(self, message), (RoutedMessage) message);
         }
@@ -343,7 +324,7 @@ public final class Protocols {
 
     // From machine to machine
 
-    private List<Effect> step(Protocol protocol, Machine machine, Input input) {
+    final List<Effect> step(Protocol protocol, Machine machine, Input input) {
         List<Effect> effects = machine.react(input);
         if (Step.isWorthRecording(input, effects)) {
             events.add(new Step(self, protocol, WORLD, input, effects));
@@ -351,22 +332,14 @@ public final class Protocols {
         return effects;
     }
 
-    private void toMembership(Input input) {
-        for (Effect effect : step(Protocol.MEMBERSHIP, membership, input)) {
-            if (effect instanceof MembershipEffect.Adopt adopt) {
-                toAll(new Input.Adopt(adopt.lost()));
-            }
-        }
-    }
-
     /** The channel goes first, so that the answers which a broadcast gives rise to take the new routes. */
-    private void toAll(Input input) {
+    final void toAll(Input input) {
         toChannel(input);
         toBroadcast(input);
         fences.toAll(input);
     }
 
-    private void toChannel(Input input) {
+    final void toChannel(Input input) {
         for (Effect effect : step(Protocol.COURIER, channel, input)) {
             if (effect instanceof Effect.Send send && send.to() == self) {
                 loopback.add(send.message());
@@ -378,17 +351,21 @@ public final class Protocols {
         }
     }
 
-    private void toBroadcast(Input input) {
+    final void toBroadcast(Input input) {
         for (Effect effect : step(Protocol.BROADCAST, broadcast, input)) {
             if (effect instanceof Broadcast.Deliver deliver) {
-                controlPlane.obey(deliver.number(), deliver.entry().parcel(), membership.lost());
+                onDelivered(deliver.number(), deliver.entry());
             } else if (effect instanceof Broadcast.Settle settle) {
                 give(controlPlane.onSettled(settle.number(), settle.entry().parcel()));
             }
         }
     }
 
-    private void give(List<Input> inputs) {
+    void onDelivered(long number, Entry entry) {
+        controlPlane.obey(number, entry.parcel());
+    }
+
+    final void give(List<Input> inputs) {
         for (Input input : inputs) {
             if (input instanceof ReliableChannel.Post) {
                 toChannel(input);

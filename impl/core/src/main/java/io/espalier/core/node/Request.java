@@ -29,6 +29,9 @@ public sealed interface Request {
 
     record Release(long group) implements Request {}
 
+    /** Asks for a place in a view of that many members. */
+    record Regroup(int min, int max) implements Request {}
+
     /** {@code contacts} says where the newcomers listen, in the transport's own format. */
     record Grow(NodeMap map, Payload contacts) implements Request {}
 }

@@ -1,7 +1,7 @@
 package io.espalier.core.node;
 
+import io.espalier.core.fence.LocalFence;
 import io.espalier.core.fence.Outcome;
-import io.espalier.core.fence.TreeFence;
 import io.espalier.core.node.Output.Reason;
 import java.util.List;
 import java.util.Map;
@@ -14,12 +14,14 @@ final class RequestTable {
 
     private static final class Pending {
         final int bytes;
+        final boolean isRegroup;
 
         /** It still counts against the limits, because the protocols still hold its data. */
         boolean timedOut;
 
-        Pending(int bytes) {
-            this.bytes = bytes;
+        Pending(Request request) {
+            this.bytes = request.data().size();
+            this.isRegroup = request instanceof Request.Regroup;
         }
     }
 
@@ -61,7 +63,7 @@ final class RequestTable {
     }
 
     void add(long ticket, Request request, long timeoutNanos) {
-        pending.put(ticket, new Pending(request.data().size()));
+        pending.put(ticket, new Pending(request));
         bytes += request.data().size();
         outputs.add(new Output.SetTimer(Timer.request(ticket), timeoutNanos));
         if (request instanceof Request.AwaitJob awaited) {
@@ -77,11 +79,13 @@ final class RequestTable {
             return;
         }
         new TreeMap<>(recalls).forEach((ticket, recall) -> {
-            TreeFence fence = fences.of(recall.group()).orElse(null);
+            LocalFence fence = fences.of(recall.group()).orElse(null);
             if (fence == null) {
                 settle(new Output.Recalled(ticket, new Outcome.Unknown(), "the group was released"));
             } else {
-                String why = fence.decided() > recall.round() ? "a later round has completed" : ending;
+                String why = fence.isDoubted(recall.round())
+                        ? Explanations.DOUBTED
+                        : fence.decided() > recall.round() ? "a later round has completed" : ending;
                 fence.recall(recall.round()).ifPresent(outcome -> settle(new Output.Recalled(ticket, outcome, why)));
             }
         });
@@ -105,8 +109,9 @@ final class RequestTable {
         List.copyOf(pending.keySet()).forEach(ticket -> fail(ticket, Reason.ENDED, why));
     }
 
-    void timeOut(long ticket, String why) {
+    void timeOut(long ticket, Explanations words) {
         Pending late = pending.get(ticket);
+        String why = words.whyUnanswered(late != null && late.isRegroup);
         if (awaitedJobs.containsKey(ticket) || recalls.containsKey(ticket)) {
             fail(ticket, Reason.TIMEOUT, why);
         } else if (late != null && !late.timedOut) {

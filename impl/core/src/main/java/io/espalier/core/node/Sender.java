@@ -6,6 +6,7 @@ import io.espalier.core.flow.RepeatFilter;
 import io.espalier.core.machine.Effect;
 import io.espalier.core.machine.Message;
 import io.espalier.core.routing.RoutedMessage;
+import io.espalier.core.term.HandoverMessage;
 import java.util.ArrayList;
 import java.util.List;
 import org.checkerframework.checker.nullness.qual.Nullable;
@@ -61,9 +62,7 @@ final class Sender {
             int last = message instanceof FenceMessage.Contribution
                     ? protocols.fences().lastOf(group)
                     : 0;
-            current = new Output.Send(
-                    new ArrayList<>(),
-                    new Envelope(group, protocols.membership().epoch(), message, last));
+            current = new Output.Send(new ArrayList<>(), new Envelope(group, protocols.epoch(), message, last));
             outputs.add(current);
             batch = current;
             batchBytes = bytesOf(message);
@@ -91,6 +90,10 @@ final class Sender {
             return decision.data().bytes();
         } else if (message instanceof RoutedMessage.Letter letter) {
             return letter.parcel().data().size();
+        } else if (message instanceof HandoverMessage.Missed missed) {
+            return missed.entry().parcel().data().size();
+        } else if (message instanceof HandoverMessage.News news) {
+            return bytesOf(news.decision());
         }
         return message instanceof BroadcastMessage.Cast cast
                 ? cast.entry().parcel().data().size()

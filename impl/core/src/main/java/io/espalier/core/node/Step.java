@@ -18,6 +18,9 @@ public record Step(int node, Protocol protocol, long group, Input input, List<Ef
         COURIER,
         BROADCAST,
         GATE,
-        FENCE
+        FENCE,
+        CONSENSUS,
+        MONITOR,
+        HANDOVER
     }
 }

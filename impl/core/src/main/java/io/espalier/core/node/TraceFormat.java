@@ -25,7 +25,7 @@ public final class TraceFormat {
             int hold) {}
 
     public static String header(Setup setup) {
-        return Terms.toJson(Terms.of(new Header(
+        String json = Terms.toJson(Terms.of(new Header(
                 NAME,
                 VERSION,
                 setup.size(),
@@ -38,6 +38,7 @@ public final class TraceFormat {
                 setup.window(),
                 setup.windowBytes(),
                 setup.holdLimit())));
+        return setup.isNamed() ? json.replaceFirst("}$", ",\"standbys\":" + setup.standbys() + "}") : json;
     }
 
     public static String line(Step step) {

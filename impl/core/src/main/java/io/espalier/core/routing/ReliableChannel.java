@@ -70,7 +70,7 @@ public final class ReliableChannel extends Machine {
         }
     }
 
-    private final transient Layout layout;
+    private transient Layout layout;
     private final transient Routing routing;
     private final transient int window;
     private final transient int windowBytes;
@@ -98,6 +98,17 @@ public final class ReliableChannel extends Machine {
         this.routing = routing.has(Option.OFF)
                 ? Routing.TREE.with(Option.DIRECT_TO_HEAD, true).withConnectionLimit(Integer.MAX_VALUE)
                 : routing;
+    }
+
+    /** Routes by a new term's tree. The streams go on, because only their ends keep state. An adoption must follow. */
+    public void moveTo(Layout next) {
+        layout = next;
+    }
+
+    /** Frees what is kept of lost daemons, to which nothing is sent and from which nothing is taken. */
+    public void forgetLost() {
+        outgoing.keySet().removeIf(target -> lost.contains(target.node()));
+        delivered.keySet().removeIf(source -> lost.contains(source.node()));
     }
 
     /** Returns the number of the last letter that this daemon has taken from the source. */

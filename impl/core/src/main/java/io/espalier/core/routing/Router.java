@@ -27,7 +27,13 @@ public record Router(
     /** Returns the router of a daemon that knows of no job. */
     public static Router ofDaemon(Routing routing, ProcessName self, Layout layout, Ranks lost, Ranks routes) {
         return new Router(
-                routing, self, self.rank() == ROOT ? Role.HEAD : Role.DAEMON, layout, lost, routes, name -> -1);
+                routing,
+                self,
+                self.rank() == layout.root() ? Role.HEAD : Role.DAEMON,
+                layout,
+                lost,
+                routes,
+                name -> -1);
     }
 
     /** Returns whom to hand a message for this target to, or nothing if there is no route. The first rule to match wins. */
@@ -47,20 +53,20 @@ public record Router(
             return Optional.of(target); // 6
         } else if (foreign && routing.has(Option.FOREIGN_ROUTES)) {
             return role == Role.DAEMON
-                    ? daemon(ROOT) // 7
+                    ? daemon(layout.root()) // 7
                     : Optional.of(headOf(target)).filter(head -> routes.contains(head.family())); // 8
         }
         int host = hostOf(target);
         int own = hostOf(self);
-        if (target.equals(headOf(self))) {
-            return daemon(routing.has(Option.DIRECT_TO_HEAD) ? ROOT : parentOf(own)); // 9 and 10
+        if (target.equals(ProcessName.daemon(self.family(), layout.root()))) {
+            return daemon(routing.has(Option.DIRECT_TO_HEAD) ? layout.root() : parentOf(own)); // 9 and 10
         } else if (host < 0) {
             return Optional.empty(); // 11
         } else if (role != Role.TOOL && host == own) {
             return Optional.of(target); // 12
         } else if (layout.tree().size() < routing.connectionLimit()) {
             return daemon(host); // 13
-        } else if (role != Role.TOOL && layout.tree().isBelow(host, own)) {
+        } else if (role != Role.TOOL && layout.isBelow(host, own)) {
             return daemon(layout.childToward(own, host, lost)); // 14
         }
         return daemon(parentOf(own)); // 15
@@ -72,7 +78,7 @@ public record Router(
             return -1;
         }
         int daemon = process.job() == ProcessName.DAEMONS ? process.rank() : hosting.applyAsInt(process);
-        return daemon >= layout.tree().size() || lost.contains(daemon) ? -1 : daemon;
+        return !layout.nodes().contains(daemon) || lost.contains(daemon) ? -1 : daemon;
     }
 
     /** A tool is not in the tree: it hangs from the daemon that it is attached to. */

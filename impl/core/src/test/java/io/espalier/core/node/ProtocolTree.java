@@ -38,7 +38,7 @@ final class ProtocolTree {
     final List<Packet> inFlight = new ArrayList<>();
     final List<Packet> everSent = new ArrayList<>();
 
-    private final List<Protocols> daemons;
+    private final List<NumberedProtocols> daemons;
     private final Map<Integer, List<ProtocolEvent>> events = new HashMap<>();
     private final Set<Integer> dead = new HashSet<>();
     private long tickets;
@@ -51,7 +51,7 @@ final class ProtocolTree {
         Setup setup = new Setup(
                 size, maxSize, 0, shape, Release.TREE, routing, 1 << 30, Setup.WINDOW, Setup.WINDOW_BYTES, holdLimit);
         daemons = IntStream.range(0, maxSize)
-                .mapToObj(id -> new Protocols(id, setup, Ranks.of()))
+                .mapToObj(id -> new NumberedProtocols(id, setup, Ranks.of()))
                 .toList();
     }
 
@@ -59,7 +59,7 @@ final class ProtocolTree {
         return Payload.wrap(text.getBytes(UTF_8));
     }
 
-    Protocols get(int node) {
+    NumberedProtocols get(int node) {
         return daemons.get(node);
     }
 
@@ -67,8 +67,8 @@ final class ProtocolTree {
         return ++tickets;
     }
 
-    List<ProtocolEvent> give(int node, Function<Protocols, List<ProtocolEvent>> input) {
-        Protocols daemon = daemons.get(node);
+    List<ProtocolEvent> give(int node, Function<NumberedProtocols, List<ProtocolEvent>> input) {
+        NumberedProtocols daemon = daemons.get(node);
         List<ProtocolEvent> happened = new ArrayList<>(input.apply(daemon));
         for (List<ProtocolEvent> more = daemon.resume(); !more.isEmpty(); more = daemon.resume()) {
             happened.addAll(more);
@@ -114,7 +114,7 @@ final class ProtocolTree {
         for (int turn = 0; turn < 4; turn++) {
             IntStream.range(0, daemons.size())
                     .filter(node -> !dead.contains(node))
-                    .forEach(node -> give(node, Protocols::tick));
+                    .forEach(node -> give(node, NumberedProtocols::tick));
             settle();
         }
     }

@@ -9,16 +9,23 @@ import java.util.stream.Collectors;
  *
  * @param outcome {@code completed}, {@code aborted}, {@code unknown}, or {@link #WRONG_DATA}
  */
-public record CallResult(String outcome, Ranks blamed, Ranks unheard, long micros, String message) {
+public record CallResult(String outcome, int members, Ranks blamed, Ranks unheard, long micros, String message) {
     static final String WRONG_DATA = "wrong-data";
 
     String toLine() {
-        return String.join("\t", outcome, list(blamed), list(unheard), Long.toString(micros), message);
+        return String.join(
+                "\t", outcome, Integer.toString(members), list(blamed), list(unheard), Long.toString(micros), message);
     }
 
     static CallResult parse(String line) {
-        String[] fields = line.split("\t", 5);
-        return new CallResult(fields[0], ranks(fields[1]), ranks(fields[2]), Long.parseLong(fields[3]), fields[4]);
+        String[] fields = line.split("\t", 6);
+        return new CallResult(
+                fields[0],
+                Integer.parseInt(fields[1]),
+                ranks(fields[2]),
+                ranks(fields[3]),
+                Long.parseLong(fields[4]),
+                fields[5]);
     }
 
     private static String list(Ranks ranks) {

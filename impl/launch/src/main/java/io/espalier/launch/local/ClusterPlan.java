@@ -13,8 +13,10 @@ public record ClusterPlan(
         int rounds,
         int bytes,
         Duration timeout,
-        @Nullable Fault fault) {
+        @Nullable Fault fault,
+        @Nullable Integer standbys) {
     private static final int MOST_NODES = 128;
+    private static final int MOST_STANDBYS = 64;
     private static final int MOST_ROUNDS = 10_000;
     private static final int MOST_BYTES = 64 << 20;
 
@@ -28,8 +30,15 @@ public record ClusterPlan(
             ABSENT,
             KILL,
             /** It freezes, with its connections open. */
-            STOP
+            STOP,
+            /** It is killed, and another process joins under its name. */
+            RESTART
         }
+    }
+
+    /** Returns whether the nodes join by name, and regroup after a loss. */
+    boolean isNamed() {
+        return standbys != null || (fault != null && fault.kind() == Fault.Kind.RESTART);
     }
 
     /** Throws {@link IllegalArgumentException} if the plan cannot be carried out. */
@@ -37,7 +46,14 @@ public record ClusterPlan(
         checkSize(nodes, bytes);
         require(rounds >= 1 && rounds <= MOST_ROUNDS, "the number of rounds must be from 1 to " + MOST_ROUNDS);
 
+        int asked = standbys == null ? 0 : standbys;
+        require(
+                asked >= 0 && asked < nodes && asked <= MOST_STANDBYS,
+                "the standbys must be from 0 to " + Math.min(nodes - 1, MOST_STANDBYS));
         if (fault != null) {
+            require(
+                    fault.kind() != Fault.Kind.RESTART || fault.node() != 0 || asked >= 2,
+                    "the root can be restarted only with --standbys 2 or more, as a majority must be left");
             int node = fault.node();
             require(node >= 0 && node < nodes, "there is no node " + node + " among " + nodes + "; ids count from 0");
             require(rounds >= Fault.ROUND && nodes >= 2, "a fault needs at least 2 rounds and 2 nodes");

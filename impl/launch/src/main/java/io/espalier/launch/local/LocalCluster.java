@@ -15,6 +15,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 
 /** Runs fences between processes on loopback, round by round, and records their trace. */
 public final class LocalCluster {
@@ -28,12 +29,13 @@ public final class LocalCluster {
     private final List<WorkerProcess> workers = new CopyOnWriteArrayList<>();
     private final List<WorkerProcess> running = new ArrayList<>();
 
-    /** How a round ended at each node that was running. */
-    public record Round(int number, Map<Integer, CallResult> answers) {
-        /** If the root itself was struck, the lowest running node speaks for it. */
-        public CallResult atRoot() {
-            return answers.values().iterator().next();
-        }
+    private final String secret = WorkerProcess.newSecret();
+
+    /** In a named tree: the port of the node that speaks for all, which is a restarted process's seed. */
+    private String seedPort = "";
+
+    /** How a round ended at each node that was running, and at the one that speaks for all. */
+    public record Round(int number, CallResult result, Map<Integer, CallResult> answers) {
 
         public Ranks nodesThatSaw(String outcome) {
             return Ranks.of(answers.entrySet().stream()
@@ -79,28 +81,82 @@ public final class LocalCluster {
         }
     }
 
-    private void start() throws IOException, InterruptedException {
+    private void start() throws IOException, InterruptedException, Violation {
         for (int id = 0; id < plan.nodes(); id++) {
-            workers.add(WorkerProcess.start(
-                    id,
-                    DaemonJvm.OPTIONS,
-                    Worker.class,
-                    List.of(plan.nodes(), plan.shape(), plan.release(), plan.bytes(), traceOf(id))));
+            running.add(startWorker(id));
         }
-        running.addAll(workers);
-        WorkerProcess.introduce(running);
+        if (!plan.isNamed()) {
+            WorkerProcess.introduce(running);
+            return;
+        }
+        // One by one, so that each gets its number as its id.
+        List<String> ports = new ArrayList<>();
+        for (WorkerProcess worker : running) {
+            ports.add(worker.join(secret, ports.isEmpty() ? "0" : ports.get(0)));
+        }
+        seedPort = ports.get(speaker());
+        regroup();
+    }
+
+    private WorkerProcess startWorker(int id) throws IOException {
+        Integer standbys = plan.standbys();
+        WorkerProcess worker = WorkerProcess.start(
+                id,
+                DaemonJvm.OPTIONS,
+                Worker.class,
+                List.of(
+                        plan.nodes(),
+                        plan.shape(),
+                        plan.release(),
+                        plan.bytes(),
+                        traceOf(workers.size()),
+                        standbys != null ? standbys : plan.isNamed() ? 0 : -1));
+        workers.add(worker);
+        return worker;
+    }
+
+    /** Returns the lowest node that never fails. One that is only absent has not failed. */
+    private int speaker() {
+        Fault fault = plan.fault();
+        return fault != null && fault.node() == 0 && fault.kind() != Fault.Kind.ABSENT ? 1 : 0;
+    }
+
+    /** If the tree has ended, the nodes keep their last view, whose rounds then show that. */
+    private void regroup() throws IOException, InterruptedException, Violation {
+        for (WorkerProcess worker : running) {
+            worker.tell(Worker.REGROUP + running.size());
+        }
+        for (WorkerProcess worker : running) {
+            if (worker.hear(PATIENCE.multipliedBy(2)).isEmpty()) {
+                throw new Violation("EveryCallReturns: the regroup of node " + worker.id + " did not end");
+            }
+        }
+    }
+
+    /** Follows the round in which the fault has struck. */
+    private void recover(Fault fault) throws IOException, InterruptedException, Violation {
+        if (fault.kind() == Fault.Kind.RESTART) {
+            WorkerProcess again = startWorker(fault.node());
+            again.join(secret, seedPort);
+            running.add(again);
+        }
+        if (fault.kind() != Fault.Kind.ABSENT) {
+            regroup();
+        }
     }
 
     private Round round(int number) throws IOException, InterruptedException, Violation {
         Duration timeout = number == 1 && plan.timeout().compareTo(PATIENCE) < 0 ? PATIENCE : plan.timeout();
         List<WorkerProcess> late = new ArrayList<>();
         Fault fault = plan.fault();
-        if (fault != null && number == Fault.ROUND) {
+        if (fault != null && number == Fault.ROUND + 1 && plan.isNamed()) {
+            recover(fault);
+        } else if (fault != null && number == Fault.ROUND) {
             WorkerProcess victim = workers.get(fault.node());
             running.remove(victim);
             switch (fault.kind()) {
                 case ABSENT -> late.add(victim);
-                case KILL -> victim.kill();
+                case KILL, RESTART -> victim.kill();
                 case STOP -> victim.freeze();
             }
         }
@@ -108,7 +164,7 @@ public final class LocalCluster {
         enter(running, timeout, answers);
         enter(late, timeout, answers);
         running.addAll(late);
-        return new Round(number, answers);
+        return new Round(number, Optional.ofNullable(answers.get(speaker())).orElseThrow(), answers);
     }
 
     private static void enter(List<WorkerProcess> entering, Duration timeout, Map<Integer, CallResult> answers)
@@ -141,18 +197,22 @@ public final class LocalCluster {
     }
 
     private void collect(Path trace) throws IOException {
-        TraceFiles.join(workers.stream().<Path>map(worker -> traceOf(worker.id)).toList(), trace);
+        TraceFiles.join(
+                IntStream.range(0, workers.size())
+                        .<Path>mapToObj(process -> traceOf(process))
+                        .toList(),
+                trace);
     }
 
     private void cleanUp() {
-        for (WorkerProcess worker : workers) {
-            worker.kill();
-            traceOf(worker.id).toFile().delete();
+        for (int process = 0; process < workers.size(); process++) {
+            workers.get(process).kill();
+            traceOf(process).toFile().delete();
         }
         folder.toFile().delete();
     }
 
-    private Path traceOf(int id) {
-        return folder.resolve(id + ".jsonl");
+    private Path traceOf(int process) {
+        return folder.resolve(process + ".jsonl");
     }
 }

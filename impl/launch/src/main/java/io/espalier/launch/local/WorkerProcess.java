@@ -55,10 +55,9 @@ final class WorkerProcess {
 
     /** Gives all a secret and the root's port, and returns when all have started. */
     static void introduce(List<WorkerProcess> workers) throws IOException, InterruptedException {
-        byte[] secret = new byte[32];
-        new SecureRandom().nextBytes(secret);
+        String secret = newSecret();
         for (WorkerProcess worker : workers) {
-            worker.tell(HexFormat.of().formatHex(secret));
+            worker.tell(secret);
         }
         // The root listens on any free port, and says which.
         workers.get(Tree.ROOT).tell(0);
@@ -70,6 +69,19 @@ final class WorkerProcess {
         for (WorkerProcess worker : others) {
             worker.started();
         }
+    }
+
+    static String newSecret() {
+        byte[] secret = new byte[32];
+        new SecureRandom().nextBytes(secret);
+        return HexFormat.of().formatHex(secret);
+    }
+
+    /** Has it join a named tree, or found one if the seed's port is 0. Returns its own port once it has. */
+    String join(String secret, String seedPort) throws IOException, InterruptedException {
+        tell(secret);
+        tell(seedPort);
+        return started();
     }
 
     private String started() throws IOException, InterruptedException {

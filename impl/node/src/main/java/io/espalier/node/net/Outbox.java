@@ -7,6 +7,8 @@ import io.espalier.core.machine.Message;
 import io.espalier.core.membership.MembershipMessage;
 import io.espalier.core.node.Envelope;
 import io.espalier.core.routing.RoutedMessage;
+import io.espalier.core.term.Application;
+import io.espalier.core.term.HandoverMessage;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -121,6 +123,8 @@ public final class Outbox {
         } else if (message instanceof RoutedMessage.Receipt || message instanceof BroadcastMessage.Ack) {
             // Answers are cumulative, so the latest stands for all.
             return new Topic(kind, stream, 0, 0);
+        } else if (message instanceof Application application) {
+            return new Topic(kind, application.card(), 0, 0);
         } else if (message instanceof MembershipMessage.Suspicion suspicion) {
             // An empty one is a question, and does not stand for one that names nodes.
             return new Topic(kind, stream, 0, suspicion.nodes().isEmpty() ? 1 : 0);
@@ -133,12 +137,16 @@ public final class Outbox {
         return message instanceof FenceMessage.Contribution
                 || (message instanceof FenceMessage.Decision decision && decision.withData())
                 || message instanceof RoutedMessage.Letter
-                || message instanceof BroadcastMessage.Cast;
+                || message instanceof BroadcastMessage.Cast
+                || message instanceof HandoverMessage.Missed
+                || message instanceof HandoverMessage.News
+                || message instanceof HandoverMessage.Table;
     }
 
     private static boolean followsData(Message message) {
         return message instanceof FlowMessage.Mark
                 || message instanceof RoutedMessage.Probe
-                || message instanceof BroadcastMessage.Query;
+                || message instanceof BroadcastMessage.Query
+                || message instanceof HandoverMessage.Standing;
     }
 }

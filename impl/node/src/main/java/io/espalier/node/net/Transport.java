@@ -5,9 +5,12 @@ import io.espalier.core.machine.Payload;
 import io.espalier.core.membership.Identity;
 import io.espalier.core.node.Envelope;
 import io.espalier.core.node.LinkStatus;
+import io.espalier.core.term.Card;
+import io.espalier.core.term.Reply;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
@@ -30,6 +33,9 @@ public interface Transport extends LinkStatus {
     /** Takes effect before any later {@link #send}. */
     void learn(Payload contacts);
 
+    /** In a named tree: learns where these peers listen, and may forget all that are not {@code kept}. */
+    default void setPeers(Map<Integer, Payload> contacts, Ranks kept) {}
+
     /** Drops the connections to a peer that has gone quiet, in case they are what died. */
     void reset(int peer);
 
@@ -38,6 +44,11 @@ public interface Transport extends LinkStatus {
 
     /** Returns where the root listens, unless this transport has no sockets. */
     default Optional<InetSocketAddress> rootAddress() {
+        return Optional.empty();
+    }
+
+    /** Returns the first address at which this node takes TCP connections, if it has one. */
+    default Optional<InetSocketAddress> address() {
         return Optional.empty();
     }
 
@@ -66,6 +77,11 @@ public interface Transport extends LinkStatus {
          *     by admitting the root's answer, and admits nobody before that.
          */
         Optional<String> admit(int peer, Identity theirs, boolean isAnswer);
+
+        /** Returns what to answer a process that asks to join. Only a named tree's node is asked. */
+        default Reply apply(Card card) {
+            return new Reply.Wait();
+        }
 
         /** The peer has refused a connection that this node dialled. It is logged, and the root's refusal ends the node. */
         void onRefused(int peer, String reason);

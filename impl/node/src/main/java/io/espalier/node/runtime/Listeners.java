@@ -1,5 +1,6 @@
 package io.espalier.node.runtime;
 
+import io.espalier.core.Member;
 import io.espalier.core.NodeMap;
 import io.espalier.core.Ranks;
 import io.espalier.core.node.ProtocolEvent.Arrived;
@@ -15,6 +16,7 @@ final class Listeners {
     private final UserExecutor executor;
     private final Map<Integer, Consumer<Arrived>> receivers = new HashMap<>();
     private final List<Consumer<Ranks>> ofLoss = new ArrayList<>();
+    private final List<Consumer<Member>> ofJoin = new ArrayList<>();
     private final List<Consumer<NodeMap>> ofGrowth = new ArrayList<>();
     private @Nullable NodeMap map;
 
@@ -48,6 +50,15 @@ final class Listeners {
 
     void lose(Ranks nodes) {
         ofLoss.forEach(listener -> call(listener, nodes));
+    }
+
+    Runnable addJoinListener(Consumer<Member> listener, List<Member> soFar) {
+        soFar.forEach(member -> call(listener, member));
+        return add(ofJoin, listener);
+    }
+
+    void join(List<Member> members) {
+        ofJoin.forEach(listener -> members.forEach(member -> call(listener, member)));
     }
 
     Runnable addGrowthListener(Consumer<NodeMap> listener) {

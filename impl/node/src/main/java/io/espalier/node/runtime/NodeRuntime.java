@@ -2,19 +2,23 @@ package io.espalier.node.runtime;
 
 import static java.lang.System.Logger.Level.ERROR;
 
+import io.espalier.core.Member;
 import io.espalier.core.NodeMap;
 import io.espalier.core.Ranks;
 import io.espalier.core.fence.Outcome;
 import io.espalier.core.machine.Payload;
 import io.espalier.core.node.CallId;
 import io.espalier.core.node.GroupInfo;
+import io.espalier.core.node.NamedCore;
 import io.espalier.core.node.NodeConfig;
 import io.espalier.core.node.NodeCore;
+import io.espalier.core.node.NumberedCore;
 import io.espalier.core.node.Output;
 import io.espalier.core.node.ProtocolEvent;
 import io.espalier.core.node.Request;
 import io.espalier.core.node.Step;
 import io.espalier.core.node.Timer;
+import io.espalier.core.term.Reply;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -63,10 +67,20 @@ public final class NodeRuntime {
     private boolean stopped;
     private volatile @Nullable Throwable failure;
 
+    /** For a node of a numbered tree. */
     public NodeRuntime(NodeConfig config, Platform platform) {
+        this(config, platform, new NumberedCore(config, platform.life(), platform.transport()));
+    }
+
+    /** For a node of a named tree. The configuration has the id that the welcome gives. */
+    public NodeRuntime(NodeConfig config, Platform platform, Reply.Welcome welcome) {
+        this(config, platform, new NamedCore(config, welcome, platform.transport()));
+    }
+
+    private NodeRuntime(NodeConfig config, Platform platform, NodeCore core) {
         this.config = config;
         this.platform = platform;
-        this.core = new NodeCore(config, platform.life(), platform.transport());
+        this.core = core;
         this.listeners = new Listeners(platform.executor());
         this.completions = new Completions(platform.clock(), platform.executor());
     }
@@ -148,7 +162,7 @@ public final class NodeRuntime {
         }
     }
 
-    /** Like the other two that add, it returns what undoes it. */
+    /** Like the others that add, it returns what undoes it. */
     public Runnable addReceiver(int tag, Consumer<ProtocolEvent.Arrived> receiver) {
         List<Output> kept = isRunning() ? core.subscribe(tag) : List.of();
         listeners.addReceiver(tag, receiver);
@@ -162,6 +176,10 @@ public final class NodeRuntime {
 
     public Runnable addLossListener(Consumer<Ranks> listener) {
         return listeners.addLossListener(listener, lost());
+    }
+
+    public Runnable addJoinListener(Consumer<Member> listener) {
+        return listeners.addJoinListener(listener, core.members());
     }
 
     public Runnable addGrowthListener(Consumer<NodeMap> listener) {
@@ -263,6 +281,10 @@ public final class NodeRuntime {
             listeners.deliver(arrived);
         } else if (output instanceof Output.Lost lost) {
             listeners.lose(lost.nodes());
+        } else if (output instanceof Output.Joined joined) {
+            listeners.join(joined.members());
+        } else if (output instanceof Output.Peers peers) {
+            platform.transport().setPeers(peers.contacts(), peers.kept());
         } else if (output instanceof ProtocolEvent.Grew grew) {
             listeners.grow(grew.map());
         } else if (output instanceof ProtocolEvent.Contacts contacts) {

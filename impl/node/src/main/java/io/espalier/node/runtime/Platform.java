@@ -17,9 +17,12 @@ public record Platform(Transport transport, Clock clock, UserExecutor executor, 
         CallbackThread callbacks = new CallbackThread(
                 task -> Threads.create("espalier-" + config.id() + "-callbacks", task), transport.poller(), logLevel);
         callbacks.start();
-        // A generator that is seeded by the clock could give a process that is restored from an image its old life.
-        long life = new SecureRandom().nextLong() | 1;
         return new Platform(
-                transport, new ThreadClock(config.id(), config.lossTimeoutNanos()), callbacks, recorder, life);
+                transport, new ThreadClock(config.id(), config.lossTimeoutNanos()), callbacks, recorder, newLife());
+    }
+
+    /** A generator that is seeded by the clock could give a process that is restored from an image its old life. */
+    public static long newLife() {
+        return new SecureRandom().nextLong(1, Long.MAX_VALUE);
     }
 }

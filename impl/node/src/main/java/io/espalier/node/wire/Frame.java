@@ -1,5 +1,6 @@
 package io.espalier.node.wire;
 
+import io.espalier.core.machine.Payload;
 import io.espalier.core.membership.Identity;
 import io.espalier.core.node.Envelope;
 import io.espalier.node.net.PeerInfo;
@@ -32,6 +33,12 @@ public sealed interface Frame {
 
     /** The root's answer. */
     record Location(int node, PeerInfo info) implements Frame {}
+
+    /** In place of an intro, from a process that has no id: it asks to join a named tree. */
+    record Apply(String setup, Payload card) implements Frame {}
+
+    /** The seed's answer. */
+    record Reply(io.espalier.core.term.Reply reply) implements Frame {}
 
     /** A message of the protocols. */
     record Post(Envelope envelope) implements Frame {}

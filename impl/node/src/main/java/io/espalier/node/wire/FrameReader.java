@@ -65,8 +65,10 @@ final class FrameReader {
         return switch (type) {
             case Wire.INTRO -> new Frame.Intro(identity(), dialPurpose(), info(), text());
             case Wire.REFUSAL -> new Frame.Refusal(text());
-            case Wire.LOOKUP -> new Frame.Lookup(below(size));
-            case Wire.LOCATION -> new Frame.Location(below(size), info());
+            case Wire.LOOKUP -> new Frame.Lookup(node());
+            case Wire.LOCATION -> new Frame.Location(node(), info());
+            case Wire.APPLY -> new Frame.Apply(text(), payload());
+            case Wire.REPLY -> new Frame.Reply(TermFrames.reply(this));
             default -> {
                 long group = number();
                 long round = number();
@@ -96,7 +98,7 @@ final class FrameReader {
             case Wire.REPORT ->
                 new FenceMessage.Report(round, number(), flag(), flag(), flag(), members(), members(), nodes());
             case Wire.POLL -> new FenceMessage.Poll(round, flag());
-            case Wire.DECISION -> new FenceMessage.Decision(round, number(), verdict(), flag(), data());
+            case Wire.DECISION -> decision(round);
             case Wire.MARK -> new FlowMessage.Mark(round);
             case Wire.ECHO -> new FlowMessage.Echo(round);
             case Wire.NOTICE -> new ClosingMessage.Notice(decidedRounds());
@@ -111,7 +113,7 @@ final class FrameReader {
             case Wire.CAST -> new BroadcastMessage.Cast(round, flag(), new Entry(nodes(), parcel()));
             case Wire.QUERY -> new BroadcastMessage.Query(round, flag());
             case Wire.ACK -> new BroadcastMessage.Ack(round, number(), number());
-            default -> throw malformed("unknown type " + type);
+            default -> TermFrames.read(this, type, round);
         };
     }
 
@@ -127,6 +129,10 @@ final class FrameReader {
         return List.copyOf(rounds);
     }
 
+    FenceMessage.Decision decision(long round) {
+        return new FenceMessage.Decision(round, number(), verdict(), flag(), data());
+    }
+
     private AbortReason verdict() {
         int cause = (int) read(1);
         require(cause < Wire.CAUSES.size(), "unknown cause");
@@ -138,7 +144,7 @@ final class FrameReader {
         return new Address((int) read(Short.BYTES), natural());
     }
 
-    private Parcel parcel() {
+    Parcel parcel() {
         int purpose = (int) read(1);
         require(purpose < Wire.PURPOSES.size(), "unknown purpose");
         return new Parcel(
@@ -187,7 +193,7 @@ final class FrameReader {
         return arrays;
     }
 
-    private Payload payload() {
+    Payload payload() {
         int length = (int) read(Integer.BYTES);
         return Payload.wrap(array, skip(length), length);
     }
@@ -196,7 +202,11 @@ final class FrameReader {
         return ranks(memberLimit);
     }
 
-    private Ranks nodes() {
+    int node() {
+        return below(size);
+    }
+
+    Ranks nodes() {
         return ranks(size);
     }
 
@@ -217,7 +227,7 @@ final class FrameReader {
         }
     }
 
-    private int natural() {
+    int natural() {
         return below(Integer.MAX_VALUE + 1L);
     }
 
@@ -227,13 +237,13 @@ final class FrameReader {
         return rank;
     }
 
-    private long number() {
+    long number() {
         long number = read(Long.BYTES);
         require(number >= 0, "a negative number");
         return number;
     }
 
-    private boolean flag() {
+    boolean flag() {
         int flag = (int) read(1);
         require(flag <= 1, "a flag other than 0 or 1");
         return flag == 1;
@@ -273,7 +283,7 @@ final class FrameReader {
         }
     }
 
-    private String text() {
+    String text() {
         return new String(bytes((int) read(Short.BYTES)), UTF_8);
     }
 
@@ -283,7 +293,7 @@ final class FrameReader {
     }
 
     /** Reads a big-endian number. Only one of eight bytes can be negative. */
-    private long read(int count) {
+    long read(int count) {
         long number = 0;
         for (int index = skip(count); index < at; index++) {
             number = number << Byte.SIZE | (array[index] & 0xFF);
@@ -306,7 +316,7 @@ final class FrameReader {
         }
     }
 
-    private static WireException malformed(String why) {
+    static WireException malformed(String why) {
         return new WireException("malformed frame: " + why);
     }
 }

@@ -29,7 +29,7 @@ public final class FrameWriter {
     public static final int ENTRY_HEAD_BYTES = 2 * Integer.BYTES;
 
     /** What precedes {@link #payload}: at first the frame's head, and then that of each array and entry. */
-    private final ByteWriter out = new ByteWriter();
+    final ByteWriter out = new ByteWriter();
 
     // A frame ends with a parcel's bytes or with data, and nothing else in it is the user's.
     private Payload payload = Payload.EMPTY;
@@ -119,6 +119,12 @@ public final class FrameWriter {
         } else if (frame instanceof Frame.Location location) {
             head(Wire.LOCATION).writeInt(location.node());
             info(location.info());
+        } else if (frame instanceof Frame.Apply apply) {
+            head(Wire.APPLY);
+            text(apply.setup());
+            tail(apply.card());
+        } else if (frame instanceof Frame.Reply answer) {
+            TermFrames.write(this, answer.reply());
         }
     }
 
@@ -153,7 +159,7 @@ public final class FrameWriter {
         } else if (message instanceof ClosingMessage.Ready) {
             head(Wire.READY, envelope);
         } else {
-            throw new IllegalArgumentException("no frame for " + message);
+            TermFrames.write(this, envelope);
         }
     }
 
@@ -162,12 +168,8 @@ public final class FrameWriter {
             head(Wire.CONTRIBUTION, envelope).writeInt(envelope.last()).writeLong(contribution.decided());
             data(contribution.data());
         } else if (message instanceof FenceMessage.Decision decision) {
-            AbortReason verdict = decision.verdict();
-            head(Wire.DECISION, envelope).writeLong(decision.completed());
-            out.writeByte(Wire.CAUSES.indexOf(verdict.cause()));
-            ranks(verdict.absent(), verdict.cancelled(), verdict.lost(), verdict.silent(), verdict.unheard());
-            out.writeBoolean(decision.withData());
-            data(decision.data());
+            head(Wire.DECISION, envelope);
+            decision(decision);
         } else if (message instanceof FenceMessage.Report report) {
             head(Wire.REPORT, envelope).writeLong(report.decided());
             out.writeBoolean(report.whole()).writeBoolean(report.overdue()).writeBoolean(report.overflow());
@@ -175,6 +177,14 @@ public final class FrameWriter {
         } else if (message instanceof FenceMessage.Poll poll) {
             head(Wire.POLL, envelope).writeBoolean(poll.overdue());
         }
+    }
+
+    void decision(FenceMessage.Decision decision) {
+        AbortReason verdict = decision.verdict();
+        out.writeLong(decision.completed()).writeByte(Wire.CAUSES.indexOf(verdict.cause()));
+        ranks(verdict.absent(), verdict.cancelled(), verdict.lost(), verdict.silent(), verdict.unheard());
+        out.writeBoolean(decision.withData());
+        data(decision.data());
     }
 
     private void courier(Envelope envelope, RoutedMessage message) {
@@ -188,11 +198,11 @@ public final class FrameWriter {
         }
     }
 
-    private ByteWriter head(int type) {
+    ByteWriter head(int type) {
         return out.writeByte(Wire.VERSION).writeByte(type);
     }
 
-    private ByteWriter head(int type, Envelope envelope) {
+    ByteWriter head(int type, Envelope envelope) {
         return head(type)
                 .writeLong(envelope.group())
                 .writeLong(envelope.message().round())
@@ -206,13 +216,23 @@ public final class FrameWriter {
         return out.writeShort(routed.target().family()).writeInt(routed.target().node());
     }
 
-    private void parcel(Parcel parcel) {
+    void parcel(Parcel parcel) {
         out.writeByte(Wire.PURPOSES.indexOf(parcel.purpose()))
                 .writeInt(parcel.origin())
                 .writeLong(parcel.ticket());
         out.writeInt(parcel.job()).writeInt(parcel.rank()).writeInt(parcel.tag());
-        out.writeInt(parcel.data().size());
-        payload = parcel.data();
+        tail(parcel.data());
+    }
+
+    /** Writes the bytes that end a frame, with their length. They are not copied. */
+    void tail(Payload bytes) {
+        out.writeInt(bytes.size());
+        payload = bytes;
+    }
+
+    /** The same for a few bytes anywhere. */
+    void block(Payload bytes) {
+        out.writeInt(bytes.size()).writeBytes(bytes.toArray());
     }
 
     private void data(Data tail) {
@@ -225,7 +245,7 @@ public final class FrameWriter {
         }
     }
 
-    private void ranks(Ranks... sets) {
+    void ranks(Ranks... sets) {
         for (Ranks ranks : sets) {
             int[] ranges = ranks.ranges();
             out.writeInt(ranges.length / 2);
@@ -258,7 +278,7 @@ public final class FrameWriter {
         out.writeByte(host.length).writeBytes(host).writeShort(address.getPort());
     }
 
-    private void text(String text) {
+    void text(String text) {
         byte[] bytes = text.getBytes(UTF_8);
         out.writeShort(bytes.length).writeBytes(bytes);
     }

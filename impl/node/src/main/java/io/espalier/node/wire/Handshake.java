@@ -17,6 +17,12 @@ public final class Handshake {
     /** Stands for the peer of an accepted connection, who is not known until it says. */
     public static final int ANYONE = Integer.MIN_VALUE;
 
+    /** Stands for a seed that is dialled, whose id is not known. */
+    public static final int SEED = ANYONE + 1;
+
+    /** The id in the hello of a process that has yet to be given one. */
+    public static final int APPLICANT = Integer.MAX_VALUE;
+
     // A TLS record starts with its type and the major version.
     private static final int TLS_ALERT = 0x1503;
     private static final int TLS_HANDSHAKE = 0x1603;
@@ -31,6 +37,7 @@ public final class Handshake {
     private byte[] ownHello = new byte[0];
     private @Nullable Proofs proofs;
     private int peer;
+    private boolean isAnsweredByAnother;
 
     /** The other end's hello, and then its proof. */
     private ByteBuffer arriving = ByteBuffer.allocate(Hello.BYTES);
@@ -54,6 +61,11 @@ public final class Handshake {
 
     boolean isDialling() {
         return dialling;
+    }
+
+    /** Returns whether the dialled address now belongs to a process with another id. */
+    public boolean isAnsweredByAnother() {
+        return isAnsweredByAnother;
     }
 
     int peer() {
@@ -98,7 +110,8 @@ public final class Handshake {
         Address claimed = Hello.sender(theirs);
         require(isPeer.test(claimed), "the other end cannot be " + claimed.describeTo(self.family()));
         int number = claimed.asPeerOf(self.family());
-        require(!dialling || number == peer, claimed.describeTo(self.family()) + " answered in place of another");
+        isAnsweredByAnother = dialling && peer != SEED && number != peer;
+        require(!isAnsweredByAnother, describe(number) + " answered in place of another");
         peer = number;
         Proofs begun = Proofs.of(
                 secret,
@@ -130,7 +143,13 @@ public final class Handshake {
     }
 
     private String describePeer() {
-        return Address.ofPeer(peer, self.family()).describeTo(self.family());
+        return describe(peer);
+    }
+
+    private String describe(int number) {
+        return number == APPLICANT
+                ? "a process that asks to join"
+                : Address.ofPeer(number, self.family()).describeTo(self.family());
     }
 
     private static byte[] random(int length) {

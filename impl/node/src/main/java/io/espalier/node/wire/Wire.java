@@ -15,6 +15,8 @@ public final class Wire {
     static final int REFUSAL = 2;
     static final int LOOKUP = 3;
     static final int LOCATION = 4;
+    static final int APPLY = 5;
+    static final int REPLY = 6;
     static final int BEAT = 16;
     static final int SUSPICION = 17;
     static final int VIEW = 18;
@@ -33,6 +35,20 @@ public final class Wire {
     static final int CAST = 64;
     static final int QUERY = 65;
     static final int ACK = 66;
+
+    static final int PREPARE = 80;
+    static final int PROMISE = 81;
+    static final int ACCEPT = 82;
+    static final int ACCEPTED = 83;
+    static final int INSTALL = 84;
+    static final int APPLICATION = 85;
+
+    static final int STANDING = 96;
+    static final int RESUME = 97;
+    static final int MISSED = 98;
+    static final int NEWS = 99;
+    static final int TABLE = 100;
+    static final int STABLE = 101;
 
     /** The bit in the count of a data's entries by which it says that arrays come first. */
     static final int HAS_ARRAYS = 1 << 31;
@@ -67,7 +83,9 @@ public final class Wire {
             Purpose.SEAL,
             Purpose.RELEASE,
             Purpose.DONE,
-            Purpose.REFUSED);
+            Purpose.REFUSED,
+            Purpose.REGROUP,
+            Purpose.VIEW);
 
     private Wire() {}
 

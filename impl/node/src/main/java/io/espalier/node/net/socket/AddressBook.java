@@ -13,6 +13,7 @@ import io.espalier.node.net.PeerInfo;
 import io.espalier.node.wire.Frame;
 import io.espalier.node.wire.FrameDecoder;
 import io.espalier.node.wire.Frames;
+import io.espalier.node.wire.WireException;
 import java.io.ByteArrayOutputStream;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
@@ -21,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.IntPredicate;
 import java.util.function.UnaryOperator;
 import org.checkerframework.checker.nullness.qual.Nullable;
 
@@ -59,7 +61,7 @@ final class AddressBook {
             return settings.heads()
                     .get(Address.ofPeer(peer, settings.setup().family()).family());
         }
-        return peer == ROOT ? settings.root() : null;
+        return settings.isDirectory(peer) ? settings.root() : null;
     }
 
     /** Returns null until the peer's offer is known. */
@@ -99,7 +101,7 @@ final class AddressBook {
         InetSocketAddress farEnd = connection.remoteAddress();
         DialPlan plan = plans.get(connection.peer());
         return farEnd != null
-                && (settings.self() == ROOT || connection.peer() == ROOT)
+                && (settings.isDirectory(settings.self()) || settings.isDirectory(connection.peer()))
                 && (plan == null || !own.isDirect(plan.info(), farEnd, connection.wasDialled()));
     }
 
@@ -130,6 +132,25 @@ final class AddressBook {
         }
     }
 
+    /** Returns an offer as it stands on a card: a location frame for node 0, as the process has no id yet. */
+    static Payload contactOf(PeerInfo info) {
+        return Payload.wrap(Frames.encode(new Frame.Location(0, info)));
+    }
+
+    /** Throws a {@link WireException} unless it is one. */
+    static PeerInfo offerIn(Payload contact) {
+        if (Frames.decode(contact.toArray(), 1) instanceof Frame.Location location) {
+            return location.info();
+        }
+        throw new WireException("a card must hold a location");
+    }
+
+    void forget(IntPredicate isGone) {
+        for (Map<Integer, ?> byPeer : List.<Map<Integer, ?>>of(plans, inUse, troubles)) {
+            byPeer.keySet().removeIf(peer -> isGone.test(peer));
+        }
+    }
+
     void noteNotJoined(int peer) {
         troubles.put(peer, "node " + peer + " has not joined the root at " + Addresses.text(settings.root()));
     }
@@ -147,7 +168,9 @@ final class AddressBook {
             return memory.trouble(peer);
         }
         // A node that has not joined can reach nobody, for the reason that it cannot reach the root.
-        String ofRoot = settings.self() == ROOT || plans.containsKey(ROOT) ? null : troubles.get(ROOT);
+        String ofRoot = settings.setup().isNamed() || settings.self() == ROOT || plans.containsKey(ROOT)
+                ? null
+                : troubles.get(ROOT);
         return Optional.ofNullable(ofRoot != null ? ofRoot : troubles.get(peer));
     }
 }

@@ -30,6 +30,7 @@ final class Connection implements SocketStream.Listener, SecureStream.Reader, Fr
     private final SocketSettings settings;
     private final EventLoop loop;
     private final SocketStream socket;
+    private final Handshake handshake;
     private final SecureStream stream;
     private final FrameDecoder decoder;
     private final boolean dialled;
@@ -57,8 +58,8 @@ final class Connection implements SocketStream.Listener, SecureStream.Reader, Fr
         this.purpose = purpose;
         this.dialled = peer != Handshake.ANYONE;
         this.decoder = new FrameDecoder(
-                Wire.frameLimit(given.setup().resultLimit()), given.setup().maxSize());
-        Handshake handshake = new Handshake(given.secret(), given.name(), given::isPeer, peer, LocalHost.NAME);
+                Wire.frameLimit(given.setup().resultLimit()), given.setup().idLimit());
+        this.handshake = new Handshake(given.secret(), given.name(), given::isPeer, peer, LocalHost.NAME);
         this.stream = new SecureStream(handshake, given.tls(), socket, this);
         this.pump = new FramePump(socket, loop, this);
     }
@@ -257,7 +258,10 @@ final class Connection implements SocketStream.Listener, SecureStream.Reader, Fr
                 owner.onRefused(this, refusal.reason());
             }
             fail("refused: " + refusal.reason());
-        } else if (introduced == frame instanceof Frame.Intro) {
+        } else if (frame instanceof Frame.Apply apply && peer == Handshake.APPLICANT) {
+            setTimeout(loop.schedule(() -> fail("the connection was idle"), IDLE));
+            write(new Frame.Reply(owner.introductions.answer(apply)));
+        } else if (introduced == frame instanceof Frame.Intro || peer == Handshake.APPLICANT) {
             throw new WireException("the first frame, and no other, must be an intro");
         } else if (frame instanceof Frame.Intro intro) {
             onIntro(intro);
@@ -298,7 +302,9 @@ final class Connection implements SocketStream.Listener, SecureStream.Reader, Fr
                 return;
             }
         }
-        if (failure == null && problem instanceof WireException && !introduced && purpose != Purpose.WATCH) {
+        if (handshake.isAnsweredByAnother() && settings.setup().isNamed()) {
+            owner.onAnsweredByAnother(this); // As when a pod is restarted, which is no cause for a warning.
+        } else if (failure == null && problem instanceof WireException && !introduced && purpose != Purpose.WATCH) {
             owner.introductions.onFailedHandshake(this, Sockets.describe(problem));
         } else if (failure == null && problem instanceof WireException && introduced) {
             owner.introductions.onBadBytes(peer, Sockets.describe(problem));

@@ -2,6 +2,8 @@ package io.espalier.node.net.socket;
 
 import static io.espalier.core.Tree.ROOT;
 
+import io.espalier.core.Ranks;
+import io.espalier.core.machine.Payload;
 import io.espalier.core.membership.Identity;
 import io.espalier.core.membership.MembershipMessage;
 import io.espalier.core.node.Envelope;
@@ -12,6 +14,7 @@ import io.espalier.node.wire.Frame.Purpose;
 import io.espalier.node.wire.Handshake;
 import io.espalier.node.wire.RecordBuffers;
 import java.util.List;
+import java.util.Map;
 import org.checkerframework.checker.nullness.qual.Nullable;
 
 /** Gives each connection to its link, and keeps messages flowing. It is touched only in the loop. */
@@ -58,7 +61,7 @@ final class Connections {
     }
 
     void start() {
-        if (settings.self() == ROOT) {
+        if (settings.self() == ROOT || settings.setup().isNamed()) {
             join();
         } else {
             dialler.reach(links.to(ROOT));
@@ -92,6 +95,18 @@ final class Connections {
         }
     }
 
+    void setPeers(Map<Integer, Payload> contacts, Ranks kept) {
+        links.keepOnly(kept);
+        book.forget(peer -> !kept.contains(peer) && links.find(peer) == null);
+        contacts.forEach((peer, contact) -> {
+            book.add(peer, AddressBook.offerIn(contact));
+            Link link = links.find(peer);
+            if (link != null) {
+                dialler.dial(link);
+            }
+        });
+    }
+
     /** The watch stays, since a peer that is frozen may yet be killed. */
     void reset(int peer) {
         links.to(peer).connections().forEach(connection -> connection.fail("the other end went quiet"));
@@ -122,11 +137,15 @@ final class Connections {
         if (connection.purpose() != Purpose.WATCH) {
             // The process that this node knew there had admitted it.
             links.exits.onFoundGone(connection.peer());
-            if (connection.peer() == ROOT) {
+            if (settings.isDirectory(connection.peer())) {
                 shutdown.onRefusedByRoot();
             }
             listener.onRefused(connection.peer(), reason);
         }
+    }
+
+    void onAnsweredByAnother(Connection connection) {
+        links.exits.onFoundGone(connection.peer());
     }
 
     void onNotAdmitted(Connection connection, Frame.Intro theirs) {
@@ -154,12 +173,12 @@ final class Connections {
             book.update(link.peer, before -> before.succeeded());
         }
         link.attach(connection, plan.carries(connection.transport(), chosen));
-        if (!hasJoined && link.peer == ROOT) {
+        if (!hasJoined && settings.isDirectory(link.peer)) {
             join();
         }
         onConnectionChanged(link);
         directory.onLocated(link, plan);
-        if (link.peer == ROOT) {
+        if (settings.isDirectory(link.peer)) {
             directory.askAgain();
         }
         // If this connection served only to join, its dialler goes on to the selected transport.
@@ -232,7 +251,7 @@ final class Connections {
         if (carried) {
             dialler.noteTrouble(link, "over " + connection.transport() + ": " + why);
         }
-        if (link.peer == ROOT && !shutdown.hasBegun()) {
+        if (settings.isDirectory(link.peer) && !shutdown.hasBegun()) {
             directory.askAgain();
         }
         if (!link.isFlushed()) {

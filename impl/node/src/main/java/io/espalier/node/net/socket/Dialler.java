@@ -56,7 +56,7 @@ final class Dialler {
 
     /** Goes on even while the node closes, if that is what it takes to deliver its last messages. */
     void proceed(Link link) {
-        if (link.peer == ROOT && !link.wasIntroduced()) {
+        if (settings.isDirectory(link.peer) && !link.wasIntroduced()) {
             // However late the root appears, nobody can reach this node until it has joined.
             link.want();
         }
@@ -73,14 +73,14 @@ final class Dialler {
             connect(link, plan.next().orElseThrow(), Purpose.CHOSEN, last);
         } else if (given != null && (plan == null || needsTheRoot(link))) {
             connect(link, Endpoint.Tcp.at(given), Purpose.JOIN, true);
-        } else if (plan == null) {
+        } else if (plan == null && !settings.setup().isNamed()) {
             locate(link.peer);
         }
     }
 
     /** Though no message goes there by socket, the root must meet this process, and answer its lookups. */
     private boolean needsTheRoot(Link link) {
-        return link.peer == ROOT
+        return settings.isDirectory(link.peer)
                 && link.connectionForLookups() == null
                 && (!link.wasIntroduced() || directory.awaitsAnswers());
     }
@@ -107,8 +107,8 @@ final class Dialler {
         if (endpoint instanceof Endpoint.Tcp tcp && tcp.address().isUnresolved()) {
             names.lookUp(
                     tcp.address(),
-                    link.failedDials,
-                    found -> connect(link, Endpoint.Tcp.at(found), purpose, last),
+                    all -> connect(
+                            link, Endpoint.Tcp.at(all.get(Math.floorMod(link.failedDials, all.size()))), purpose, last),
                     why -> failed(link, purpose, why));
         } else {
             Duration timeout = last ? settings.handshakeTimeout() : TIMEOUT_WITH_ENDPOINTS_LEFT;

@@ -62,11 +62,15 @@ final class EventLoop {
     private volatile boolean isDead;
 
     EventLoop(int node) {
-        this.death = new InternalError("the event loop of node " + node + " has died");
+        this("node " + node);
+    }
+
+    EventLoop(String owner) {
+        this.death = new InternalError("the event loop of " + owner + " has died");
         try {
             this.selector = Selector.open();
         } catch (IOException e) {
-            throw new UncheckedIOException("node " + node + " cannot open a selector: " + Sockets.describe(e), e);
+            throw new UncheckedIOException(owner + " cannot open a selector: " + Sockets.describe(e), e);
         }
     }
 

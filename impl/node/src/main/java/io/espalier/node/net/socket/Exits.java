@@ -30,8 +30,7 @@ final class Exits {
     }
 
     void onIntroduced(int peer) {
-        endedAtNanos.remove(peer);
-        exited.remove(peer);
+        forget(peer);
     }
 
     void onHeard(int peer) {
@@ -42,6 +41,11 @@ final class Exits {
                 endedAtNanos.remove(peer);
             }
         }
+    }
+
+    void forget(int peer) {
+        endedAtNanos.remove(peer);
+        exited.remove(peer);
     }
 
     boolean hasExited(int peer) {

@@ -1,9 +1,10 @@
 package io.espalier.node.net.socket;
 
-import static io.espalier.core.Tree.ROOT;
-
+import io.espalier.core.term.Card;
+import io.espalier.core.term.Reply;
 import io.espalier.node.net.Transport;
 import io.espalier.node.wire.Frame;
+import io.espalier.node.wire.WireException;
 import java.util.Optional;
 
 /** What this node says of itself to a peer that has proved the secret, and whether it lets that peer in. */
@@ -21,7 +22,7 @@ final class Introductions {
     }
 
     Frame.Intro introOn(Connection connection) {
-        if (connection.peer() == ROOT && servers.awaitsInterface()) {
+        if (settings.isDirectory(connection.peer()) && servers.awaitsInterface()) {
             book.offer(servers.bindFacingRoot(connection.localAddress()));
         }
         return new Frame.Intro(
@@ -41,6 +42,23 @@ final class Introductions {
             return Optional.of(why);
         }
         return listener.admit(peer, theirs.identity(), connection.wasDialled());
+    }
+
+    Reply answer(Frame.Apply apply) {
+        String setup = settings.setup().describe();
+        if (!apply.setup().equals(setup)) {
+            return new Reply.Denied("it has " + apply.setup() + ", but the tree has " + setup);
+        }
+        Card card;
+        try {
+            // Every member will read it, so it must not get into a term unless it can be read.
+            card = Card.decode(apply.card());
+            Card.requireName(card.name());
+            var unused = AddressBook.offerIn(card.contact());
+        } catch (IllegalArgumentException | WireException e) {
+            return new Reply.Denied("its card is malformed: " + e.getMessage());
+        }
+        return listener.apply(card);
     }
 
     /** Something on the way has changed what an admitted peer sent, or that peer is broken. */

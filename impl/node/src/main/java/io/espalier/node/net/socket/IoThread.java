@@ -45,7 +45,7 @@ final class IoThread implements Poller, Runnable {
     private int credit = MOST_CREDIT;
 
     @SuppressWarnings({"nullness:argument", "nullness:assignment"}) // It starts the thread only after the constructor.
-    IoThread(EventLoop loop, int node, Runnable afterLastTurn) {
+    IoThread(EventLoop loop, String node, Runnable afterLastTurn) {
         this.loop = loop;
         this.afterLastTurn = afterLastTurn;
         this.own = new Thread(this, "espalier-" + node + "-io");
@@ -53,8 +53,11 @@ final class IoThread implements Poller, Runnable {
         driver.set(own);
     }
 
+    /** A lobby may have started it already. */
     void start() {
-        own.start();
+        if (own.getState() == Thread.State.NEW) {
+            own.start();
+        }
     }
 
     // For waiters

@@ -146,6 +146,15 @@ final class Link {
         wantedAtNanos = System.nanoTime();
     }
 
+    /** The peer has left the tree. Returns whether nothing is under way any more, so that the link can go. */
+    boolean abandon() {
+        wantedAtNanos = System.nanoTime() - 2 * INTEREST_NANOS;
+        drain(unsent -> {});
+        List<Connection> connections = connections();
+        connections.forEach(connection -> connection.fail("the other end has left the tree"));
+        return connections.isEmpty() && !dialling;
+    }
+
     boolean isWanted() {
         return System.nanoTime() - wantedAtNanos <= INTEREST_NANOS;
     }

@@ -1,5 +1,6 @@
 package io.espalier.node.net.socket;
 
+import io.espalier.core.Ranks;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -40,6 +41,19 @@ final class Links {
 
     List<Link> all() {
         return List.copyOf(byPeer.values());
+    }
+
+    /** Ends the links to all other peers. One that is busy goes at a later call. */
+    void keepOnly(Ranks kept) {
+        List.copyOf(watches).stream()
+                .filter(watch -> !kept.contains(watch.peer()))
+                .forEach(watch -> watch.fail("the other end has left the tree"));
+        for (Link link : all()) {
+            if (!kept.contains(link.peer) && link.abandon()) {
+                byPeer.remove(link.peer);
+                exits.forget(link.peer);
+            }
+        }
     }
 
     void keepAsWatch(Connection connection) {

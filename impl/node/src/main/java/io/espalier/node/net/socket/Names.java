@@ -1,6 +1,5 @@
 package io.espalier.node.net.socket;
 
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
 import java.util.List;
@@ -16,13 +15,14 @@ final class Names {
         this.loop = loop;
     }
 
-    /** {@code turn} picks among the name's addresses, round and round. A link has one look-up at a time, which bounds the threads. */
-    void lookUp(InetSocketAddress name, int turn, Consumer<InetSocketAddress> onFound, Consumer<String> onFailed) {
+    /** A link or seed has one look-up at a time, which bounds the threads. */
+    void lookUp(InetSocketAddress name, Consumer<List<InetSocketAddress>> onFound, Consumer<String> onFailed) {
         Thread thread = new Thread(
                 () -> {
                     try {
-                        List<InetAddress> all = settings.resolver().lookUp(name.getHostString());
-                        var found = new InetSocketAddress(all.get(Math.floorMod(turn, all.size())), name.getPort());
+                        List<InetSocketAddress> found = settings.resolver().lookUp(name.getHostString()).stream()
+                                .<InetSocketAddress>map(host -> new InetSocketAddress(host, name.getPort()))
+                                .toList();
                         loop.execute(() -> onFound.accept(found));
                     } catch (UnknownHostException | RuntimeException e) {
                         loop.execute(

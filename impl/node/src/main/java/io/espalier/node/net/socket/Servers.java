@@ -1,6 +1,5 @@
 package io.espalier.node.net.socket;
 
-import static io.espalier.core.Tree.ROOT;
 import static java.lang.System.Logger.Level.WARNING;
 
 import io.espalier.node.net.Addresses;
@@ -43,12 +42,14 @@ final class Servers {
 
     private final SocketSettings settings;
     private final EventLoop loop;
+    private final String owner;
     private final List<ServerSocketChannel> channels = new ArrayList<>();
     private final List<InetSocketAddress> listening = new ArrayList<>();
     private @MonotonicNonNull Path directory;
     private boolean awaitsInterface;
 
-    Servers(SocketSettings settings, EventLoop loop) {
+    Servers(SocketSettings settings, EventLoop loop, String owner) {
+        this.owner = owner;
         this.settings = settings;
         this.loop = loop;
     }
@@ -65,7 +66,7 @@ final class Servers {
                 if (!overTcp) {
                     throw cannotListen(why, e);
                 }
-                warn("node " + settings.self() + " does without " + why + ": " + e);
+                warn(owner + " does without " + why + ": " + e);
             }
         }
         if (overTcp) {
@@ -74,7 +75,7 @@ final class Servers {
         awaitsInterface =
                 overTcp && settings.listen().isEmpty() && settings.root().isUnresolved();
         // Nodes join the root over TCP even if it offers none for their messages.
-        if ((overTcp && !awaitsInterface) || settings.self() == ROOT) {
+        if ((overTcp && !awaitsInterface) || settings.isDirectory(settings.self())) {
             List<InetSocketAddress> addresses =
                     settings.listen().isEmpty() ? List.of(LocalHost.facing(settings.root())) : settings.listen();
             for (InetSocketAddress address : addresses) {
@@ -147,8 +148,7 @@ final class Servers {
     }
 
     private UncheckedIOException cannotListen(String where, IOException cause) {
-        return new UncheckedIOException(
-                "node " + settings.self() + " cannot listen on " + where + ": " + Sockets.describe(cause), cause);
+        return new UncheckedIOException(owner + " cannot listen on " + where + ": " + Sockets.describe(cause), cause);
     }
 
     /** Returns the root's address as it was given, but with the port that it has got in place of 0. */
@@ -194,7 +194,7 @@ final class Servers {
             if (socket != null) {
                 Sockets.close(socket);
             } else {
-                warn("node " + settings.self() + " cannot accept a connection: " + Sockets.describe(e));
+                warn(owner + " cannot accept a connection: " + Sockets.describe(e));
                 setAccepting(server, false, onAccepted);
                 loop.schedule(() -> setAccepting(server, true, onAccepted), PAUSE_AFTER_FAILURE);
             }
@@ -221,7 +221,7 @@ final class Servers {
                 Files.deleteIfExists(own.resolve(SOCKET_FILE));
                 Files.deleteIfExists(own);
             } catch (IOException e) {
-                warn("node " + settings.self() + " cannot remove " + own + ": " + e);
+                warn(owner + " cannot remove " + own + ": " + e);
             }
         }
     }

@@ -4,6 +4,7 @@ import io.espalier.core.Tree;
 import io.espalier.core.node.Setup;
 import io.espalier.core.routing.Address;
 import io.espalier.node.net.Resolver;
+import io.espalier.node.wire.Handshake;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -16,7 +17,8 @@ import org.checkerframework.checker.nullness.qual.Nullable;
 /**
  * What a {@link SocketTransport} needs to know.
  *
- * @param root may be unresolved, and is then looked up at each dial
+ * @param root may be unresolved, and is then looked up at each dial. In a named tree it is the first seed, and only picks
+ *     the interface to listen on.
  * @param listen port 0 stands for any free port, and no address for the interface that leads to the root
  * @param alsoOffered addresses to offer ahead of those, without listening there
  * @param transports those that the node may offer
@@ -41,8 +43,21 @@ public record SocketSettings(
         Resolver resolver) {
 
     SocketSettings withRoot(InetSocketAddress address) {
+        return with(self, address);
+    }
+
+    SocketSettings withSelf(int id) {
+        return with(id, root);
+    }
+
+    /** Returns whether the others join by that node and ask it for addresses. A named tree has no such node. */
+    boolean isDirectory(int node) {
+        return node == Tree.ROOT && !setup.isNamed();
+    }
+
+    private SocketSettings with(int id, InetSocketAddress address) {
         return new SocketSettings(
-                self,
+                id,
                 setup,
                 address,
                 listen,
@@ -62,6 +77,11 @@ public record SocketSettings(
     }
 
     boolean isPeer(Address other) {
+        if (setup.isNamed()) {
+            return other.family() == setup.family()
+                    && other.node() >= 0
+                    && (other.node() != self || self == Handshake.APPLICANT);
+        }
         return other.family() == setup.family()
                 ? other.node() >= 0 && other.node() < setup.maxSize() && other.node() != self
                 : other.node() == Tree.ROOT && heads.containsKey(other.family());

@@ -13,8 +13,10 @@ import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.checkerframework.checker.nullness.qual.MonotonicNonNull;
 import org.checkerframework.checker.nullness.qual.Nullable;
@@ -49,7 +51,7 @@ public final class SocketTransport implements Transport {
 
     @SuppressWarnings("nullness:method.invocation") // The thread runs only after start.
     SocketTransport(SocketSettings given, Supplier<@Nullable MemoryTransport> joining, EventLoop loop) {
-        Servers listening = new Servers(given, loop);
+        Servers listening = new Servers(given, loop, "node " + given.self());
         this.loop = loop;
         this.servers = listening;
         List<Endpoint> bound;
@@ -63,7 +65,26 @@ public final class SocketTransport implements Transport {
         this.settings = given.withRoot(servers.rootAddress());
         this.book = new AddressBook(settings, new PeerInfo(LocalHost.NAME, memory.aheadOf(bound)), memory);
         this.shutdown = new Shutdown(settings, loop, servers, links);
-        this.thread = new IoThread(loop, settings.self(), () -> free());
+        this.thread = new IoThread(loop, Integer.toString(settings.self()), () -> free());
+    }
+
+    /** Takes over from a {@link Lobby}, whose thread runs. */
+    @SuppressWarnings("nullness:method.invocation") // The loop stops only after a close.
+    SocketTransport(
+            SocketSettings settings,
+            EventLoop loop,
+            Servers servers,
+            PeerInfo own,
+            IoThread thread,
+            Consumer<Runnable> afterLastTurn) {
+        this.settings = settings;
+        this.loop = loop;
+        this.servers = servers;
+        this.thread = thread;
+        this.memory = new MemoryBridge(null);
+        this.book = new AddressBook(settings, own, memory);
+        this.shutdown = new Shutdown(settings, loop, servers, links);
+        afterLastTurn.accept(() -> free());
     }
 
     @Override
@@ -108,6 +129,20 @@ public final class SocketTransport implements Transport {
     @Override
     public Optional<InetSocketAddress> rootAddress() {
         return Optional.of(settings.root());
+    }
+
+    @Override
+    public Optional<InetSocketAddress> address() {
+        return book.own().endpoints().stream()
+                .filter(endpoint -> endpoint instanceof Endpoint.Tcp)
+                .<InetSocketAddress>map(endpoint -> ((Endpoint.Tcp) endpoint).address())
+                .findFirst();
+    }
+
+    @Override
+    public void setPeers(Map<Integer, Payload> contacts, Ranks kept) {
+        Connections started = started();
+        loop.execute(() -> started.setPeers(contacts, kept));
     }
 
     @Override
