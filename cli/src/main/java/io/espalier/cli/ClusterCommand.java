@@ -53,9 +53,16 @@ final class ClusterCommand extends Subcommand {
     @Option(
             names = "--fault",
             paramLabel = "KIND:NODE",
-            description = "Strike NODE before it enters round 2. KIND is absent, kill or stop.")
+            description = "Strike NODE before it enters round 2. KIND is absent, kill, stop or restart.")
     @Nullable
     Fault fault;
+
+    @Option(
+            names = "--standbys",
+            paramLabel = "K",
+            description = "Nodes 1 to K can replace the root. It takes 2 to outlast a loss.")
+    @Nullable
+    Integer standbys;
 
     @Option(names = "--trace", paramLabel = "FILE", description = "Keep the trace in this file.")
     @Nullable
@@ -63,7 +70,7 @@ final class ClusterCommand extends Subcommand {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        ClusterPlan plan = new ClusterPlan(nodes, shape, release, rounds, bytes, timeout, fault);
+        ClusterPlan plan = new ClusterPlan(nodes, shape, release, rounds, bytes, timeout, fault, standbys);
         try {
             plan.check();
         } catch (IllegalArgumentException e) {
@@ -95,15 +102,19 @@ final class ClusterCommand extends Subcommand {
     }
 
     private void report(Round round, ObjectNode result) {
-        CallResult answer = round.atRoot();
+        CallResult answer = round.result();
         Ranks unknown = round.nodesThatSaw("unknown");
         result.put("outcome", answer.outcome());
+        result.put("members", answer.members());
         addAll(result.putArray("blamed"), answer.blamed());
         addAll(result.putArray("unheard"), answer.unheard());
         String line = String.format(
                 Locale.ROOT, "round %-3d %-9s %8.1f ms", round.number(), answer.outcome(), answer.micros() / 1000.0);
         String why = answer.message().isEmpty() ? "" : "  " + answer.message().replaceFirst("^.*?: ", "");
-        say(line + why + (unknown.isEmpty() ? "" : " (outcome unknown at " + unknown + ")"));
+        say(line
+                + (answer.members() == nodes ? "" : "  among " + answer.members())
+                + why
+                + (unknown.isEmpty() ? "" : " (outcome unknown at " + unknown + ")"));
     }
 
     private boolean judge(Validation trace, ObjectNode result) {

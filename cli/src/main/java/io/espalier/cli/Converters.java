@@ -31,9 +31,9 @@ final class Converters {
     }
 
     static Fault fault(String text) {
-        if (!text.matches("(absent|kill|stop):[0-9]{1,9}")) {
+        if (!text.matches("(absent|kill|stop|restart):[0-9]{1,9}")) {
             throw new IllegalArgumentException(
-                    "'" + text + "' is not a fault: use absent:NODE, kill:NODE or stop:NODE");
+                    "'" + text + "' is not a fault: use absent:NODE, kill:NODE, stop:NODE or restart:NODE");
         }
         String[] parts = text.split(":", 2);
         return new Fault(Fault.Kind.valueOf(parts[0].toUpperCase(Locale.ROOT)), Integer.parseInt(parts[1]));

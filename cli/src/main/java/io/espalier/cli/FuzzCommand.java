@@ -7,6 +7,7 @@ import io.espalier.kit.BadInputException;
 import io.espalier.kit.check.Situation;
 import io.espalier.kit.check.Violation;
 import io.espalier.kit.driver.DrivenTarget;
+import io.espalier.kit.named.NamedTarget;
 import io.espalier.kit.sim.Breakdown;
 import io.espalier.kit.sim.Campaign;
 import io.espalier.kit.sim.Fault;
@@ -58,6 +59,10 @@ final class FuzzCommand extends Subcommand {
     @Mixin
     JUnitReport report = new JUnitReport();
 
+    @Option(names = "--standbys", paramLabel = "K", description = "Fuzz named trees that have this many standbys.")
+    @Nullable
+    Integer standbys;
+
     @Option(names = "--mixed", description = "Put COMMAND's nodes and Espalier's in one tree.")
     boolean mixed;
 
@@ -92,6 +97,9 @@ final class FuzzCommand extends Subcommand {
             throw new BadInputException("--mixed, --shape and --only need a program: -- COMMAND");
         } else if (command.isEmpty() && reach.isGiven()) {
             throw new BadInputException("--nodes, --groups, --rounds and --bytes need a program: -- COMMAND");
+        } else if (standbys != null && (!command.isEmpty() || standbys < 0 || standbys > Script.MOST_STANDBYS)) {
+            throw new BadInputException(
+                    "--standbys is from 0 to " + Script.MOST_STANDBYS + ", and only for Espalier's own nodes");
         }
         int status = Driven.isGiven(spec, command) ? fuzzProgram(runs) : fuzzNodes(runs);
         sayJson(result);
@@ -100,13 +108,15 @@ final class FuzzCommand extends Subcommand {
     }
 
     private int fuzzNodes(long runs) {
-        NodeTarget target =
-                askedFaults(EnumSet.allOf(Fault.class)).map(NodeTarget::new).orElse(NodeTarget.USUAL);
+        Integer named = standbys;
+        Set<Fault> possible = named == null ? Fault.tolerated() : NamedTarget.possibleFaults();
+        Set<Fault> allowed = askedFaults(possible).orElse(possible);
+        Target target = named == null ? new NodeTarget(allowed) : new NamedTarget(named, allowed);
         Campaign campaign = run(target, runs);
         if (campaign.failure().isEmpty()) {
             pass("Every guarantee", campaign.runs(), campaign.deliveries());
         }
-        for (Situation situation : Situation.values()) {
+        for (Situation situation : named == null ? Situation.ofNumberedTrees() : Situation.ofNamedTrees()) {
             String name = situation.name().toLowerCase(Locale.ROOT).replace('_', '-');
             long reached = campaign.reached().getOrDefault(situation, 0L);
             result.withObjectProperty("reached").put(name, reached);
@@ -115,7 +125,7 @@ final class FuzzCommand extends Subcommand {
             }
         }
         if (campaign.failure().isEmpty()) {
-            sayFaults(campaign, EnumSet.allOf(Fault.class));
+            sayFaults(campaign, possible);
         }
         return campaign.failure().map(run -> fail(campaign, run)).orElse(Exit.OK);
     }

@@ -82,6 +82,11 @@ public record Validation(
             unchecked.put("Protocols", "the trace is large and --every-step is not given");
         } else {
             departure = TraceValidator.validate(trace);
+            if (trace.setup().isNamed()) {
+                unchecked.put(
+                        "Protocols",
+                        "a named tree's fences, messages and broadcasts are judged only by their services");
+            }
         }
         Optional<Rejection> verdict =
                 departure.map(step -> broken.map(step::leadingTo).orElse(step)).or(() -> broken);

@@ -44,7 +44,7 @@ public final class SimulatedTree implements AutoCloseable {
         run.guard(() -> cluster.start());
     }
 
-    /** Returns the node with this id. */
+    /** Returns the node with this id. In a named tree, these numbers are those of the names, and this is the latest to join. */
     public Node node(int id) {
         return run.node(checked(id));
     }
@@ -76,6 +76,19 @@ public final class SimulatedTree implements AutoCloseable {
     public void crash(int id) {
         thaw(id);
         take(Verb.CRASH, id);
+    }
+
+    /**
+     * Kills the node's process, and starts another under its name. That joins as time {@linkplain #pass passes}.
+     *
+     * @throws IllegalStateException unless the tree is named
+     */
+    public void restart(int id) {
+        if (!scene.setup().isNamed()) {
+            throw new IllegalStateException("only a named tree takes a restarted process: use Simulation.namedNodes");
+        }
+        thaw(id);
+        take(Verb.RESTART, id);
     }
 
     /** Stops the node, its timers and its program, until {@link #thaw}. */

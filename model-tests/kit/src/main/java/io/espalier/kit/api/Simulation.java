@@ -44,6 +44,7 @@ import org.checkerframework.checker.nullness.qual.Nullable;
  */
 public final class Simulation {
     private final int size;
+    private final boolean isNamed;
     private long seed = 1;
     private int runs = 100;
     private Set<Fault> faults = EnumSet.of(Fault.REORDER, Fault.DELAY, Fault.DUPLICATE);
@@ -60,7 +61,8 @@ public final class Simulation {
         void run(Node node) throws Exception;
     }
 
-    private Simulation(int size) {
+    private Simulation(int size, boolean isNamed) {
+        this.isNamed = isNamed;
         this.size = size;
     }
 
@@ -70,7 +72,17 @@ public final class Simulation {
      * @throws IllegalArgumentException unless that is from 1 to 256
      */
     public static Simulation nodes(int size) {
-        return new Simulation(requireSize(size));
+        return new Simulation(requireSize(size), false);
+    }
+
+    /**
+     * Returns a simulation of a {@linkplain Node#builder(String) named tree}, which the processes {@code node-0}, {@code
+     * node-1} and so on have joined in that order. {@link #configure} can give it standbys.
+     *
+     * @throws IllegalArgumentException unless there are from 1 to 256
+     */
+    public static Simulation namedNodes(int size) {
+        return new Simulation(requireSize(size), true);
     }
 
     /** Sets what all random choices come from. The default is 1. */
@@ -95,7 +107,8 @@ public final class Simulation {
     /**
      * Sets the only faults that may happen. The default is {@code reorder}, {@code delay} and {@code duplicate}, which pass
      * no deadline and get nobody lost. The others are {@code drop}, {@code partition}, {@code one-way}, {@code slow-link},
-     * {@code slow-receiver}, {@code freeze}, {@code crash}, {@code suspect} and {@code timeout}.
+     * {@code slow-receiver}, {@code freeze}, {@code crash}, {@code suspect} and {@code timeout}. A named tree also has {@code
+     * restart}, which kills a process, and runs the program anew in one that joins under the same name.
      *
      * @throws IllegalArgumentException for any other name
      */
@@ -110,7 +123,12 @@ public final class Simulation {
      */
     public Simulation faults(Collection<String> names) {
         Set<Fault> parsed = EnumSet.noneOf(Fault.class);
-        names.forEach(name -> parsed.add(Fault.parse(name, Fault.ofPrograms())));
+        Set<Fault> possible = Fault.ofPrograms();
+        if (isNamed) {
+            possible.add(Fault.RESTART);
+            possible.remove(Fault.SUSPECT);
+        }
+        names.forEach(name -> parsed.add(Fault.parse(name, possible)));
         this.faults = parsed;
         return this;
     }
@@ -255,7 +273,9 @@ public final class Simulation {
 
     private ProgramTarget target(Program code) {
         List<NodeConfig> configs = new ArrayList<>(List.of(configOf(0)));
-        for (int id = 1; id < requireSize(configs.get(0).setup().maxSize()); id++) {
+        for (int id = 1;
+                id < requireSize(isNamed ? size : configs.get(0).setup().maxSize());
+                id++) {
             configs.add(configOf(id));
         }
         return new ProgramTarget(
@@ -263,7 +283,7 @@ public final class Simulation {
     }
 
     private NodeConfig configOf(int id) {
-        NodeBuilder builder = Node.builder(id, size);
+        NodeBuilder builder = isNamed ? Node.builder("node-" + id) : Node.builder(id, size);
         settings.accept(builder);
         NodeConfig config = NodeAccess.get().configOf(builder);
         if (config.setup().family() != 0 || !config.routes().isEmpty()) {

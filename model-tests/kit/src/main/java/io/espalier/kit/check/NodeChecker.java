@@ -20,9 +20,9 @@ import io.espalier.core.membership.MembershipInput;
 import io.espalier.core.node.Envelope;
 import io.espalier.core.node.LinkStatus;
 import io.espalier.core.node.NodeConfig;
-import io.espalier.core.node.NodeCore;
+import io.espalier.core.node.NumberedCore;
+import io.espalier.core.node.NumberedProtocols;
 import io.espalier.core.node.Output;
-import io.espalier.core.node.Protocols;
 import io.espalier.core.node.Step;
 import io.espalier.core.node.Timer;
 import io.espalier.core.routing.Address;
@@ -35,7 +35,7 @@ import java.util.function.Predicate;
 /** Reads one node's outputs, and hands each to the checker of the guarantee that it is about. */
 public final class NodeChecker {
     final Address self;
-    final NodeCore core;
+    final NumberedCore core;
     final TreeChecker tree;
 
     private final RequestChecker requests;
@@ -49,7 +49,7 @@ public final class NodeChecker {
 
     NodeChecker(
             NodeConfig config,
-            NodeCore core,
+            NumberedCore core,
             LinkStatus links,
             TreeChecker tree,
             RequestChecker requests,
@@ -186,7 +186,7 @@ public final class NodeChecker {
 
     /** Word that the root has closed may overtake its last decision, so a waiting call gets the grace period. */
     private void requirePatience(Step step, FenceEffect.Tell tell) {
-        Protocols protocols = core.protocols();
+        NumberedProtocols protocols = core.protocols();
         if (isOut
                 && step.input() instanceof Input.End
                 && self.node() != ROOT

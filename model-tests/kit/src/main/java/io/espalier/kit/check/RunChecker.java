@@ -2,7 +2,7 @@ package io.espalier.kit.check;
 
 import io.espalier.core.node.LinkStatus;
 import io.espalier.core.node.NodeConfig;
-import io.espalier.core.node.NodeCore;
+import io.espalier.core.node.NumberedCore;
 import io.espalier.core.routing.Address;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -28,7 +28,7 @@ public final class RunChecker {
     }
 
     /** Each family's root must come before its other nodes. */
-    public NodeChecker add(NodeConfig config, NodeCore core, LinkStatus links) {
+    public NodeChecker add(NodeConfig config, NumberedCore core, LinkStatus links) {
         TreeChecker tree = trees.computeIfAbsent(config.setup().family(), unused -> new TreeChecker(config, core));
         NodeChecker node = new NodeChecker(config, core, links, tree, requests, address -> isLost(address), reached);
         nodes.add(node);

@@ -1,5 +1,8 @@
 package io.espalier.kit.check;
 
+import java.util.EnumSet;
+import java.util.Set;
+
 /** Rare cases that runs must reach, or passing them would mean little. */
 public enum Situation {
     /** A contribution came before its receiver knew the last round's outcome. */
@@ -41,5 +44,33 @@ public enum Situation {
     /** A completion went ahead of a slow receiver. */
     OVERTAKING_COMPLETION,
     /** A root that was closed stayed for the survivors. */
-    ROOT_WAITS_AT_CLOSE
+    ROOT_WAITS_AT_CLOSE,
+    /** A term had another root than the one before. This and the rest are those of a named tree. */
+    TAKEOVER,
+    /** Two standbys proposed in one term. */
+    TWO_CANDIDATES,
+    /** The root proposed to drop a voter in the term in which a standby proposed to drop the root. */
+    STANDBYS_CHANGE_IN_TAKEOVER,
+    /** A root that was only suspected heard that it had been replaced. */
+    OLD_ROOT_LEARNS,
+    /** A node ended because it had no root or no majority. */
+    GIVING_UP,
+    /** A process joined under a name that another had had. */
+    REPLACEMENT,
+    /** A new root fetched a broadcast from a member. */
+    ROOT_CATCHES_UP,
+    /** A member was given a broadcast in a handover. */
+    MEMBER_CATCHES_UP,
+    /** A round that began under one root completed under another. */
+    ROUND_ACROSS_TAKEOVER,
+    /** A round stayed unknown, because the lost root may have decided it. */
+    DOUBTED_ROUND;
+
+    public static Set<Situation> ofNumberedTrees() {
+        return EnumSet.complementOf(EnumSet.range(TAKEOVER, DOUBTED_ROUND));
+    }
+
+    public static Set<Situation> ofNamedTrees() {
+        return EnumSet.range(TAKEOVER, DOUBTED_ROUND);
+    }
 }

@@ -6,7 +6,7 @@ import io.espalier.core.Ranks;
 import io.espalier.core.Tree;
 import io.espalier.core.node.GroupInfo;
 import io.espalier.core.node.NodeConfig;
-import io.espalier.core.node.NodeCore;
+import io.espalier.core.node.NumberedCore;
 import io.espalier.core.node.Setup;
 import java.util.HashMap;
 import java.util.Map;
@@ -18,10 +18,10 @@ final class TreeChecker {
     final BroadcastChecker broadcasts;
     private final Setup setup;
     private final Tree tree;
-    private final NodeCore root;
+    private final NumberedCore root;
     private final Map<Long, FenceChecker> fences = new HashMap<>();
 
-    TreeChecker(NodeConfig rootConfig, NodeCore root) {
+    TreeChecker(NodeConfig rootConfig, NumberedCore root) {
         this.setup = rootConfig.setup();
         this.tree = setup.layout().tree();
         this.root = root;
@@ -48,7 +48,7 @@ final class TreeChecker {
     }
 
     /** Returns what membership still owes this node, or owes others on its account. */
-    Optional<Violation> membershipOwed(int node, NodeCore core, IntPredicate isGone) {
+    Optional<Violation> membershipOwed(int node, NumberedCore core, IntPredicate isGone) {
         if (isGone.test(node)) {
             boolean joined = node < root.protocols().groups().size();
             return joined && !isGone.test(ROOT) && !lost().contains(node)

@@ -28,7 +28,7 @@ import io.espalier.core.node.CallId;
 import io.espalier.core.node.Envelope;
 import io.espalier.core.node.GroupInfo;
 import io.espalier.core.node.NodeConfig;
-import io.espalier.core.node.NodeCore;
+import io.espalier.core.node.NumberedCore;
 import io.espalier.core.node.Output;
 import io.espalier.core.node.ProtocolEvent;
 import io.espalier.core.node.Protocols;
@@ -53,7 +53,7 @@ import java.util.Queue;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 
-/** One run of the {@link Adapter}: it translates between the driver protocol and a {@link NodeCore}. */
+/** One run of the {@link Adapter}: it translates between the driver protocol and a {@link NumberedCore}. */
 final class AdaptedNode {
     private static final int RESULT_LIMIT = 512 << 20;
     private static final int TAG = 0;
@@ -66,7 +66,7 @@ final class AdaptedNode {
 
     private final int self;
     private final int size;
-    private final NodeCore core;
+    private final NumberedCore core;
     private final AtomicLong now = new AtomicLong();
     private final VirtualClock clock = new VirtualClock(now::get);
     private final List<GroupInfo> groups = new ArrayList<>();
@@ -101,7 +101,7 @@ final class AdaptedNode {
         int most = Integer.MAX_VALUE;
         this.size = nodes;
         this.self = start.number("node", nodes - 1);
-        this.core = new NodeCore(
+        this.core = new NumberedCore(
                 new NodeConfig(
                         self,
                         setup,

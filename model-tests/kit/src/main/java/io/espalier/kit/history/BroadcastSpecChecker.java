@@ -53,6 +53,10 @@ final class BroadcastSpecChecker {
     Optional<SpecViolation> deliver(HistoryEvent event, Delivered entry) {
         Object request = cureByRequest(entry.from(), entry.data());
         Deque<HistoryEvent> requests = asked.getOrDefault(request, new ArrayDeque<>());
+        // In a named tree, a node may become the root before it has delivered anything.
+        if (entry.from() == event.node() && entry.joins().contains(event.node())) {
+            positions.putIfAbsent(event.node(), order.size());
+        }
         Integer position = positions.get(event.node());
         if (position == null) {
             return Optional.of(SpecViolation.to(event, "AllOrLost", "no broadcast has made it join", "nothing")

@@ -18,6 +18,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.checkerframework.checker.nullness.qual.Nullable;
 
 /** The history within one of Espalier's own traces: what its callers saw, without the messages. */
 public final class Projection {
@@ -28,11 +29,21 @@ public final class Projection {
     private final Map<String, Long> rounds = new HashMap<>();
     private final Map<String, Long> bytes = new HashMap<>();
     private final Set<String> endedFences = new HashSet<>();
+    private final @Nullable LastingOrder order;
+    private final Map<Value, Integer> publishers = new HashMap<>();
+
+    /** In a named tree: what each node means by a group's id. A root that is cut off may give one to other members. */
+    private final Map<String, String> meanings = new HashMap<>();
+
     private final List<Operation> operations = new ArrayList<>();
 
     private Projection(Trace trace) {
         this.trace = trace;
-        this.header = new Header(new HashMap<>(), true, trace.setup().size());
+        this.header = new Header(
+                new HashMap<>(),
+                true,
+                trace.setup().isNamed() ? 1 : trace.setup().size());
+        this.order = trace.setup().isNamed() ? new LastingOrder(trace.inCausalOrder()) : null;
     }
 
     /** Returns the events in causal order. Each has the place of the step that it is part of. */
@@ -40,7 +51,7 @@ public final class Projection {
         Projection projection = new Projection(trace);
         List<HistoryEvent> events = new ArrayList<>();
         for (TraceLine step : trace.inCausalOrder()) {
-            if (step.protocol().equals("fence")) {
+            if (step.protocol().equals("fence") && !trace.setup().isNamed()) {
                 projection.header.groups().computeIfAbsent("" + step.group(), unused -> trace.homes(step));
             }
             try {
@@ -64,6 +75,7 @@ public final class Projection {
         }
         switch (step.protocol()) {
             case "fence" -> fence(step, input);
+            case "gate" -> gate(step, input);
             case "courier" -> courier(step, input);
             case "broadcast" -> broadcast(step, input);
             default -> {}
@@ -79,15 +91,33 @@ public final class Projection {
                 Comparator.<Term>comparingInt(effect -> effect.get("number").number()));
     }
 
+    private void gate(TraceLine step, Term input) {
+        if (order != null && input.kind().equals("open")) {
+            List<Integer> homes = input.get("roster").elements().stream()
+                    .sorted(Comparator.<Term>comparingInt(
+                            seat -> seat.get("member").number()))
+                    .<Integer>map(seat -> seat.get("node").number())
+                    .toList();
+            String id = "" + input.get("group").number();
+            String name = header.groups().getOrDefault(id, homes).equals(homes) ? id : id + " of " + homes;
+            header.groups().put(name, homes);
+            meanings.put(step.node() + " " + id, name);
+        }
+    }
+
+    private String groupOf(TraceLine step) {
+        return meanings.getOrDefault(step.node() + " " + step.group(), "" + step.group());
+    }
+
     private void fence(TraceLine step, Term input) {
         switch (input.kind()) {
             case "enter" -> {
                 int member = input.get("member").number();
-                long round = rounds.getOrDefault(step.group() + " " + member, 0L) + 1;
-                rounds.put(step.group() + " " + member, round);
-                firstRounds.put("" + step.group(), 1L);
+                long round = rounds.getOrDefault(groupOf(step) + " " + member, 0L) + 1;
+                rounds.put(groupOf(step) + " " + member, round);
+                firstRounds.put(groupOf(step), 1L);
                 bytes.merge(
-                        step.group() + " " + round,
+                        groupOf(step) + " " + round,
                         (long) input.get("payload").get("size").number(),
                         Long::sum);
                 operations.add(new Operation.Enter(call(step, member, round), payload(input.get("payload"))));
@@ -158,11 +188,11 @@ public final class Projection {
     }
 
     private Call call(TraceLine step, int member, long round) {
-        List<Integer> homes = header.homes("" + step.group());
+        List<Integer> homes = header.homes(groupOf(step));
         if (member < 0 || member >= homes.size() || homes.get(member) != step.node()) {
             throw new BadInputException("member " + member + " is not on node " + step.node());
         }
-        return new Call("" + step.group(), member, round);
+        return new Call(groupOf(step), member, round);
     }
 
     private Value payload(Term payload) {
@@ -207,11 +237,21 @@ public final class Projection {
     private void broadcast(TraceLine step, Term input) {
         if (input.kind().equals("publish")) {
             operations.add(new Operation.Broadcast(parcel(input.get("entry"))));
+            publishers.put(parcel(input.get("entry")), step.node());
         }
-        inOrder(effects(step, "deliver"))
-                .<Term>map(deliver -> deliver.get("entry"))
-                .forEachOrdered(entry -> operations.add(new Operation.Delivered(
-                        0, parcel(entry), entry.get("joins").ranks())));
+        inOrder(effects(step, "deliver")).forEachOrdered(deliver -> delivered(step, deliver));
+    }
+
+    private void delivered(TraceLine step, Term deliver) {
+        Term entry = deliver.get("entry");
+        Value parcel = parcel(entry);
+        int number = deliver.get("number").number();
+        if (order == null) {
+            operations.add(new Operation.Delivered(0, parcel, entry.get("joins").ranks()));
+        } else if (!order.isUndone(step.node(), number)) {
+            operations.add(
+                    new Operation.Delivered(publishers.getOrDefault(parcel, 0), parcel, order.joinersAt(number)));
+        }
     }
 
     private Value parcel(Term carrier) {

@@ -23,6 +23,10 @@ final class Alarms {
         return alarms.stream().mapToLong(alarm -> alarm.time()).min().orElse(VirtualClock.NEVER);
     }
 
+    void forget(int node) {
+        alarms.removeIf(alarm -> alarm.future().node() == node);
+    }
+
     /** Hands over the node and the action of each that is due. */
     void ring(long now, BiConsumer<Integer, Runnable> callBack) {
         alarms.stream()

@@ -23,6 +23,10 @@ final class OpenCalls {
         latest = future;
     }
 
+    void forgetAll() {
+        calls.clear();
+    }
+
     void timerSet(Output.SetTimer set, long now) {
         Timer timer = set.timer();
         CompletableFuture<?> future = null;

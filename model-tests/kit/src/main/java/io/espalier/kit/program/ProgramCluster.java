@@ -43,6 +43,7 @@ public final class ProgramCluster extends NodeCluster {
     private final ProgramSettings settings;
     private final List<Random> randoms;
     private final List<UserThread> programs = new ArrayList<>();
+    private final List<UserThread> killed = new ArrayList<>();
     private final List<OpenCalls> openCalls;
     private final UserThread callbacks;
     private final Alarms alarms = new Alarms();
@@ -82,16 +83,25 @@ public final class ProgramCluster extends NodeCluster {
             throw UserFailures.of("beforeEachRun", e);
         }
         super.start();
-        for (SimulatedNode node : nodes) {
-            UserThread thread = new UserThread(this, "espalier-simulated-" + node.index, true, settings.stepTimeout());
-            thread.assign(node.index, () -> {
-                try {
-                    settings.program().run(node.node());
-                } catch (Exception e) {
-                    throw e instanceof RuntimeException unchecked ? unchecked : new CompletionException(e);
-                }
-            });
+    }
+
+    /** A process of a named tree that is started again runs the program from its start. */
+    @Override
+    protected void started(SimulatedNode node) {
+        UserThread thread = new UserThread(this, "espalier-simulated-" + node.index, true, settings.stepTimeout());
+        thread.assign(node.index, () -> {
+            try {
+                settings.program().run(node.node());
+            } catch (Exception e) {
+                throw e instanceof RuntimeException unchecked ? unchecked : new CompletionException(e);
+            }
+        });
+        if (node.index == programs.size()) {
             programs.add(thread);
+        } else {
+            killed.add(programs.set(node.index, thread));
+            openCalls.get(node.index).forgetAll();
+            alarms.forget(node.index);
         }
     }
 
@@ -111,6 +121,7 @@ public final class ProgramCluster extends NodeCluster {
     public void stop() {
         isOver = true;
         scripted.stop();
+        programs.addAll(killed);
         for (UserThread program : programs) {
             program.unwind();
             program.awaitEnd();
@@ -340,6 +351,12 @@ public final class ProgramCluster extends NodeCluster {
         failures.forget(index);
     }
 
+    /** A program cannot be expected to outlast its tree. */
+    @Override
+    public boolean mayStop(int index) {
+        return !isNamed || scripted.isInUse() || canSpare(index);
+    }
+
     @Override
     public boolean mayEnter(Caller caller) {
         return false;
@@ -368,7 +385,8 @@ public final class ProgramCluster extends NodeCluster {
     }
 
     private long restsAfter(int lossesToCome) {
-        return Math.max(lastNews, simulator.lastStep()) + recoveryMillis(0, lossesToCome);
+        return Math.max(lastNews, simulator.lastStep())
+                + recoveryMillis(0, isNamed ? 2 * nodes.size() * lossesToCome : lossesToCome);
     }
 
     private long nextEvent() {
@@ -424,7 +442,7 @@ public final class ProgramCluster extends NodeCluster {
 
     @Override
     public Optional<Obligation> owed() {
-        Optional<Violation> membership = checker.membershipOwed(daemon -> isGone(daemon));
+        Optional<Violation> membership = isNamed ? unsettled() : checker.membershipOwed(daemon -> isGone(daemon));
         if (membership.isPresent()) {
             return Optional.of(new Obligation(restsAfter(1), () -> membership.orElseThrow()));
         }
@@ -433,6 +451,12 @@ public final class ProgramCluster extends NodeCluster {
         return waiting().isEmpty() && !callbacksWait && nextEvent() - now() > HORIZON_MILLIS
                 ? Optional.empty()
                 : Optional.of(new Obligation(NEVER, () -> deadlock()));
+    }
+
+    private Optional<Violation> unsettled() {
+        return isSettled() || !failed().isEmpty()
+                ? Optional.empty()
+                : Optional.of(Violation.stuck("OneView", "the tree neither comes to rest nor ends"));
     }
 
     private List<UserThread> waiting() {

@@ -32,8 +32,9 @@ public record ProgramSettings(
     /** Returns what a schedule says of these nodes. Their other settings come from the user's code at each replay. */
     Topology topology() {
         Setup own = configs.get(0).setup();
-        Setup stored = Topology.setup(
-                own.size(), own.maxSize(), own.shape(), own.release(), Routing.TREE, Topology.Limits.USUAL);
-        return new Topology(stored, 1, Topology.INBOX_LIMIT);
+        int size = own.isNamed() ? configs.size() : own.size();
+        Setup stored =
+                Topology.setup(size, configs.size(), own.shape(), own.release(), Routing.TREE, Topology.Limits.USUAL);
+        return new Topology(stored.withStandbys(own.standbys()), 1, Topology.INBOX_LIMIT);
     }
 }

@@ -38,6 +38,7 @@ public record ProgramTarget(ProgramSettings settings) implements Target {
             throw new BadInputException("this schedule was not saved by a Simulation: it has no setting 'program'");
         } else if (stored.size() != own.size()
                 || steps.topology().nodes() != own.maxSize()
+                || stored.standbys() != own.standbys()
                 || !stored.shape().equals(own.shape())) {
             throw new BadInputException(
                     "this schedule is for " + describe(stored) + ", and the simulation has " + describe(own));
@@ -46,7 +47,8 @@ public record ProgramTarget(ProgramSettings settings) implements Target {
     }
 
     private static String describe(Setup setup) {
-        return setup.size() + " of at most " + setup.maxSize() + " nodes in the shape " + setup.shape();
+        return setup.size() + " of at most " + setup.maxSize() + " nodes in the shape " + setup.shape()
+                + (setup.isNamed() ? ", named and with " + setup.standbys() + " standbys" : "");
     }
 
     @Override

@@ -32,6 +32,11 @@ public final class ScriptedRun {
         return thread.equals(owner);
     }
 
+    /** Returns whether a test takes the steps, and not a schedule. */
+    boolean isInUse() {
+        return watchdog.isPresent();
+    }
+
     boolean wantsEveryHeartbeat() {
         return wantsEveryHeartbeat;
     }

@@ -12,6 +12,8 @@ import io.espalier.core.machine.Parcel;
 import io.espalier.core.machine.Parcel.Purpose;
 import io.espalier.core.machine.Payload;
 import io.espalier.core.machine.Terms;
+import io.espalier.core.node.GroupInfo;
+import io.espalier.core.node.NumberedProtocols;
 import io.espalier.core.node.Output;
 import io.espalier.core.node.ProtocolEvent;
 import io.espalier.core.node.Protocols;
@@ -63,13 +65,21 @@ final class UserEvents {
                 forCallbacks.add(() -> say(node, verbOf(ended.outcome()) + round));
             } else if (output instanceof Output.NotConfirmed failure) {
                 forCallbacks.add(() -> say(node, "is told that a request failed: " + failure.why()));
+            } else if (output instanceof Output.Confirmed confirmed
+                    && confirmed.group().map(group -> group.view()).isPresent()) {
+                GroupInfo.View view =
+                        confirmed.group().map(group -> group.view()).orElseThrow();
+                forCallbacks.add(() -> say(node, "gets view " + view.number() + " of " + view.names()));
             } else if (output instanceof Output.Answer) {
                 forCallbacks.add(() -> {});
             } else if (output instanceof Output.Lost lost) {
-                if (node.index == Tree.ROOT) {
-                    observer.lose(node.protocols().membership().lost());
+                if (node.index == Tree.ROOT && node.protocols() instanceof NumberedProtocols) {
+                    observer.lose(node.membership().lost());
                 }
-                say(node, "hears of the loss of " + lost.nodes());
+                say(
+                        node,
+                        "hears of the loss of " + (node.protocols() instanceof NumberedProtocols ? "" : "id ")
+                                + lost.nodes());
             }
         }
     }
@@ -120,7 +130,14 @@ final class UserEvents {
         boolean toAll = parcel.purpose() == Purpose.BROADCAST;
         if (toAll || parcel.purpose() == Purpose.MESSAGE) {
             Ranks targets = toAll ? Ranks.range(0, node.protocols().groups().size()) : Ranks.of(target);
-            List<Observer.Sent> sent = targets.stream()
+            List<Observer.Sent> sent = targets
+                    .minus(
+                            node.protocols() instanceof NumberedProtocols
+                                    ? Ranks.of()
+                                    : node.protocols().lost())
+                    .stream()
+                    .map(id -> node.indexOf(id))
+                    .filter(index -> index >= 0)
                     .<Observer.Sent>mapToObj(
                             to -> new Observer.Sent(numberOf(parcel, to), to, labelOf(parcel.data(), parcel.tag())))
                     .toList();

@@ -47,6 +47,7 @@ final class ControlTerms {
     private static Request of(Parcel parcel) {
         Decoder data = new Decoder(parcel.data().view());
         About about = switch (parcel.purpose()) {
+            case REGROUP, VIEW -> throw new IllegalArgumentException("ControlNode has no views");
             case OPEN -> {
                 Row group = opening(0, data);
                 yield new About(group.name(), group.members(), 0, List.of());

@@ -9,6 +9,7 @@ import io.espalier.core.machine.Parcel;
 import io.espalier.core.machine.Payload;
 import io.espalier.core.membership.ClosingMessage;
 import io.espalier.core.membership.ClosingMessage.Decided;
+import io.espalier.core.membership.MembershipMessage;
 import io.espalier.core.routing.Address;
 import io.espalier.core.routing.RoutedMessage;
 import io.espalier.kit.Term;
@@ -26,6 +27,10 @@ final class Messages {
             case "mark" -> new FlowMessage.Mark(number(message, "round"));
             case "echo" -> new FlowMessage.Echo(number(message, "round"));
             case "closing" -> new ClosingMessage.Notice(rounds(message.get("rounds")));
+            case "beat" -> new MembershipMessage.Beat(number(message, "epoch"));
+            case "suspicion" ->
+                new MembershipMessage.Suspicion(message.get("nodes").ranks());
+            case "news" -> TermSubjects.OfPausedFence.news(message);
             case "ready" -> new ClosingMessage.Ready();
             case "letter" ->
                 new RoutedMessage.Letter(

@@ -1,5 +1,7 @@
 package io.espalier.kit.replay;
 
+import io.espalier.core.Release;
+import io.espalier.core.Tree;
 import io.espalier.core.machine.Effect;
 import io.espalier.core.machine.Input;
 import io.espalier.core.machine.Layout;
@@ -124,7 +126,9 @@ public final class Replay {
 
     private List<Past> begin(State state) {
         Term initial = new Term(state.get("node"));
-        Layout layout = new Term(state.get("layout")).layout();
+        Layout layout = subject.hasLayout()
+                ? new Term(state.get("layout")).layout()
+                : new Layout(Tree.ofParents(-1), Release.TREE);
         List<Past> nodes = new ArrayList<>();
         for (int node = 0; node < initial.size(); node++) {
             int id = node;

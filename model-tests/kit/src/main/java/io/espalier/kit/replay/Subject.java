@@ -40,6 +40,11 @@ public interface Subject {
 
     Input input(Term input);
 
+    /** Returns whether its spec has a tree. If not, {@link #create} is given that of one node. */
+    default boolean hasLayout() {
+        return true;
+    }
+
     /** Asks the machine the one question that its spec defines beside {@code React}. */
     default Object answer(Machine machine, int question) {
         throw new IllegalArgumentException("this protocol has no question");
@@ -59,6 +64,12 @@ public interface Subject {
             case "AdmissionSolo" -> new OfAdmission();
             case "DetectorSolo" -> new OfDetector(number(model, "LossLimit"), number(model, "JoinLimit"));
             case "ClosingSolo" -> new OfClosing();
+            case "ConsensusReplay" -> new TermSubjects.OfConsensus(number(model, "Standbys"));
+            case "MonitorSolo" -> new TermSubjects.OfMonitor(number(model, "Standbys"), number(model, "Haste"));
+            case "HandoverReplay" -> new TermSubjects.OfHandover();
+            case "PausedFenceSolo" -> new TermSubjects.OfPausedFence();
+            case "RegroupSolo" -> new TermSubjects.OfRegrouping();
+            case "FoundingSolo" -> new TermSubjects.OfFounding();
             case "RepeatSolo" -> new OfRepeat();
             default -> throw new IllegalArgumentException(model.name() + " is no model to replay");
         };

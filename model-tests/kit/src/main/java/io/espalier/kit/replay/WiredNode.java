@@ -13,6 +13,7 @@ import io.espalier.core.machine.Payload;
 import io.espalier.core.machine.StoredName;
 import io.espalier.core.node.Envelope;
 import io.espalier.core.node.GroupInfo;
+import io.espalier.core.node.NumberedProtocols;
 import io.espalier.core.node.ProtocolEvent;
 import io.espalier.core.node.Protocols;
 import io.espalier.core.node.Setup;
@@ -63,7 +64,7 @@ final class WiredNode extends Machine {
     }
 
     private final transient int self;
-    private final transient Protocols protocols;
+    private final transient NumberedProtocols protocols;
     private transient int reach;
 
     private final List<ControlTerms.Row> table = new ArrayList<>();
@@ -72,7 +73,7 @@ final class WiredNode extends Machine {
 
     WiredNode(int self, Setup setup, int groupLimit) {
         this.self = self;
-        this.protocols = new Protocols(self, setup, Ranks.of(), groupLimit);
+        this.protocols = new NumberedProtocols(self, setup, Ranks.of(), groupLimit);
         this.reach = setup.size();
         this.size = protocols.groups().size();
     }

@@ -61,7 +61,8 @@ public record Action(Verb verb, String kind, List<Integer> numbers) {
         STEP("step", 1, 1),
         CALLBACK("callback", 1, 1),
         FIRE("fire", 1, 1),
-        IDLE("idle", 0, 1);
+        IDLE("idle", 0, 1),
+        REGROUP("regroup", 3, 3);
 
         final String word;
         final int least;
@@ -75,6 +76,14 @@ public record Action(Verb verb, String kind, List<Integer> numbers) {
 
         boolean namesMessage() {
             return this == DELIVER || this == DROP || this == DUPLICATE || this == DELAY;
+        }
+
+        /** Returns whether the step takes a node or a message away, or gives one back. */
+        public boolean harmsLinksOrNodes() {
+            return switch (this) {
+                case DROP, PARTITION, CUT, SLOW, CRASH, RESTART, FREEZE, THAW, LEAVE -> true;
+                default -> false;
+            };
         }
 
         boolean namesMember() {

@@ -1,6 +1,7 @@
 package io.espalier.kit.sim;
 
 import io.espalier.core.Ranks;
+import io.espalier.core.Tree;
 import io.espalier.kit.check.Violation;
 import io.espalier.kit.sim.Network.Packet;
 import java.util.List;
@@ -45,7 +46,25 @@ public interface Cluster {
         throw problem;
     }
 
+    /** Returns the index of the process that is the root now. */
+    default int root() {
+        return Tree.ROOT;
+    }
+
+    /** Returns whether the tree is sure to go on without that process. */
+    default boolean canSpare(int node) {
+        return node != Tree.ROOT;
+    }
+
+    /** Returns whether a schedule may crash or restart that process now. */
+    default boolean mayStop(int node) {
+        return true;
+    }
+
     // Steps
+
+    /** Is told of each step that is not skipped. */
+    default void beforeStep(Action action) {}
 
     /** Takes a step that is not about the network or the time, if it can happen, after {@link Simulator#begin}. */
     void take(Action action);

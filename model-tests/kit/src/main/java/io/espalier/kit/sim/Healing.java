@@ -81,7 +81,7 @@ final class Healing {
 
     private void startLastWork() {
         Ranks failed = cluster.failed();
-        if (failed.contains(Tree.ROOT)) {
+        if (failed.contains(Tree.ROOT) || simulator.topology.setup().isNamed()) {
             return;
         }
         for (Caller.Group group : cluster.calls().groups()) {

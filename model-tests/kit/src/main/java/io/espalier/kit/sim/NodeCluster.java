@@ -2,10 +2,15 @@ package io.espalier.kit.sim;
 
 import io.espalier.core.Ranks;
 import io.espalier.core.Tree;
+import io.espalier.core.node.NamedProtocols;
 import io.espalier.core.node.NodeConfig;
+import io.espalier.core.node.NumberedCore;
 import io.espalier.core.node.Output;
 import io.espalier.core.node.Timer;
 import io.espalier.core.routing.Address;
+import io.espalier.core.term.Reply;
+import io.espalier.core.term.Voters;
+import io.espalier.kit.check.NamedChecker;
 import io.espalier.kit.check.NodeChecker;
 import io.espalier.kit.check.RunChecker;
 import io.espalier.kit.check.Violation;
@@ -15,6 +20,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import org.checkerframework.checker.nullness.qual.MonotonicNonNull;
 import org.checkerframework.checker.nullness.qual.Nullable;
 
@@ -24,6 +30,12 @@ public abstract class NodeCluster implements Cluster {
     protected final List<SimulatedNode> nodes = new ArrayList<>();
     protected final RunChecker checker;
 
+    /** It takes the checker's place in a named tree. */
+    protected final NamedChecker named;
+
+    protected final boolean isNamed;
+
+    private final Applicants applicants;
     private final IntFunction<NodeConfig> configs;
     private final NodeConfig rootConfig;
     private final Calls calls;
@@ -44,6 +56,9 @@ public abstract class NodeCluster implements Cluster {
         this.configs = configs;
         this.rootConfig = configs.apply(Tree.ROOT);
         this.checker = new RunChecker(simulator.reached);
+        this.isNamed = rootConfig.setup().isNamed();
+        this.named = new NamedChecker(rootConfig.setup().standbys(), simulator.reached);
+        this.applicants = new Applicants(simulator, nodes);
         this.calls = new Calls(VirtualClock.millis(rootConfig.graceNanos()));
     }
 
@@ -63,6 +78,10 @@ public abstract class NodeCluster implements Cluster {
     /** The first beats arrive before the first step, so that a schedule need not deliver them. */
     @Override
     public void start() {
+        if (isNamed) {
+            startNamed();
+            return;
+        }
         for (int index = 0; index < simulator.topology.nodes(); index++) {
             nodes.add(newProcess(index, checker));
         }
@@ -72,6 +91,39 @@ public abstract class NodeCluster implements Cluster {
         simulator.settle();
     }
 
+    /** The nodes join as any others do. */
+    private void startNamed() {
+        startMember(0, Reply.Welcome.founding(Applicants.cardOf(0, ++lives)));
+        IntStream.range(1, simulator.topology.nodes()).forEach(index -> applicants.add(index, ++lives));
+        for (int turn = 0; !applicants.isEmpty(); turn++) {
+            if (turn > 4 * simulator.topology.nodes()) {
+                throw Violation.stuck("OneView", "the tree does not let its first nodes join");
+            }
+            join();
+            simulator.settle();
+        }
+    }
+
+    private void startMember(int index, Reply.Welcome welcome) {
+        // At the start an index may have no process yet. Any other then stands for it, as its id is not the one sought.
+        SimulatedTransport transport = new SimulatedTransport(
+                index,
+                new Address(0, welcome.id()),
+                simulator,
+                other -> nodes.get(Math.min(other, nodes.size() - 1)).transport,
+                () -> {});
+        SimulatedNode node =
+                new SimulatedNode(this, configs.apply(index).withId(welcome.id()), 0, welcome, transport, null);
+        if (index == nodes.size()) {
+            nodes.add(node);
+        } else {
+            nodes.set(index, node);
+        }
+        simulator.crashed.clear(index);
+        node.start();
+        started(node);
+    }
+
     private void start(SimulatedNode node) {
         node.start();
         started(node);
@@ -79,6 +131,9 @@ public abstract class NodeCluster implements Cluster {
     }
 
     private void join() {
+        if (!applicants.isEmpty()) {
+            applicants.ask((index, welcome) -> startMember(index, welcome));
+        }
         if (!joining.isEmpty()) {
             joining.removeIf(node -> node.transport.isClosed() || (simulator.isRunning(node.index) && join(node)));
         }
@@ -100,7 +155,7 @@ public abstract class NodeCluster implements Cluster {
     }
 
     private void dial(SimulatedTransport from, SimulatedNode to) {
-        from.dial(to.transport, to.protocols().membership().lost());
+        from.dial(to.transport, to.protocols().lost());
         afterInput(to);
         if (simulator.isRunning(from.index)) {
             afterInput(nodes.get(from.index));
@@ -109,8 +164,12 @@ public abstract class NodeCluster implements Cluster {
 
     private SimulatedNode newProcess(int index, @Nullable RunChecker checkers) {
         SimulatedTransport transport = new SimulatedTransport(
-                index, simulator, other -> nodes.get(other).transport, () -> gone = gone.union(Ranks.of(index)));
-        return new SimulatedNode(this, configs.apply(index), ++lives, transport, checkers);
+                index,
+                simulator.topology.address(index),
+                simulator,
+                other -> nodes.get(other).transport,
+                () -> gone = gone.union(Ranks.of(index)));
+        return new SimulatedNode(this, configs.apply(index), ++lives, null, transport, checkers);
     }
 
     protected void record(SimulatedNode node, List<Output> outputs) {
@@ -119,6 +178,8 @@ public abstract class NodeCluster implements Cluster {
         observe(node, outputs);
         if (own != null) {
             own.check(outputs);
+        } else if (isNamed) {
+            named.check(outputs);
         }
     }
 
@@ -138,13 +199,54 @@ public abstract class NodeCluster implements Cluster {
 
     @Override
     public Ranks failed() {
+        if (isNamed) {
+            return nodes.stream().anyMatch(node -> node.isInTree()) ? Ranks.of() : Ranks.range(0, nodes.size());
+        }
         return gone.union(lost());
     }
 
+    @Override
+    public int root() {
+        int id = isNamed ? Voters.rootOf(named.terms.members()) : Tree.ROOT;
+        return nodes.stream()
+                .filter(node -> node.id() == id)
+                .mapToInt(node -> node.index)
+                .findFirst()
+                .orElse(Tree.ROOT);
+    }
+
+    /** In a named tree, that is while nothing else is amiss, and unless it is a root without standbys. */
+    @Override
+    public boolean canSpare(int index) {
+        if (!isNamed) {
+            return index != Tree.ROOT;
+        }
+        return isSettled()
+                && simulator.silencedUntil() < simulator.now() - 2 * VirtualClock.millis(rootConfig.heartbeatNanos())
+                && (index != root() || named.terms.voters().size() > 1);
+    }
+
+    /** Returns whether the members of a named tree's latest term are all in it, and past its handover. */
+    protected boolean isAtWork() {
+        return nodes.stream()
+                        .filter(node -> node.isInTree()
+                                && named.terms.termOf(node.id()) == named.terms.term()
+                                && !((NamedProtocols) node.protocols()).isPaused())
+                        .count()
+                == named.terms.members().size();
+    }
+
+    /** The same, with nobody about to join or to leave. */
+    protected boolean isSettled() {
+        return applicants.isEmpty()
+                && isAtWork()
+                && nodes.stream()
+                        .filter(node -> node.isInTree())
+                        .allMatch(node -> named.terms.members().contains(node.id()) && !node.runtime.isClosed());
+    }
+
     protected Ranks lost() {
-        return firstRoot == null
-                ? Ranks.of()
-                : firstRoot.protocols().membership().lost();
+        return firstRoot == null ? Ranks.of() : firstRoot.membership().lost();
     }
 
     protected boolean isGone(Address daemon) {
@@ -153,8 +255,8 @@ public abstract class NodeCluster implements Cluster {
 
     @Override
     public Ranks suspectable(int node) {
-        return node < simulator.topology.setup().maxSize()
-                ? nodes.get(node).protocols().membership().watched()
+        return !isNamed && node < simulator.topology.setup().maxSize()
+                ? nodes.get(node).membership().watched()
                 : Ranks.of();
     }
 
@@ -204,7 +306,7 @@ public abstract class NodeCluster implements Cluster {
                         && (gone.contains(action.at(1))
                                 ? simulator.begin(action)
                                 : simulator.begin(action, Fault.SUSPECT))) {
-                    node.runtime.perform(node.runtime.core().suspect(action.at(1)));
+                    node.runtime.perform(((NumberedCore) node.runtime.core()).suspect(action.at(1)));
                 }
             }
             case PAUSE -> node.isPaused = node.isPaused || simulator.begin(action, Fault.SLOW_RECEIVER);
@@ -218,11 +320,17 @@ public abstract class NodeCluster implements Cluster {
     }
 
     private void restart(Action action, int index) {
-        if (!simulator.frozen.get(index) && simulator.begin(action, Fault.RESTART)) {
+        if (!simulator.frozen.get(index) && mayStop(index) && simulator.begin(action, Fault.RESTART)) {
             simulator.crash(index);
-            simulator.crashed.clear(index);
-            nodes.set(index, newProcess(index, null));
-            start(nodes.get(index));
+            if (isNamed) {
+                // It counts as crashed until the tree has welcomed it.
+                nodes.get(index).transport.isKilled = true;
+                applicants.add(index, ++lives);
+            } else {
+                simulator.crashed.clear(index);
+                nodes.set(index, newProcess(index, null));
+                start(nodes.get(index));
+            }
             join();
         }
     }

@@ -5,6 +5,7 @@ import io.espalier.core.Shape;
 import io.espalier.core.node.Setup;
 import io.espalier.core.routing.Routing;
 import io.espalier.kit.BadInputException;
+import io.espalier.kit.named.NamedCluster;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
@@ -103,7 +104,7 @@ public record NodeTarget(Set<Fault> faults) implements Target {
         if (steps.programSeed().isPresent()) {
             throw new BadInputException("this schedule is for a Java program of yours: give it to Simulation.replay");
         }
-        return new ScheduledCluster(simulator);
+        return steps.setup().isNamed() ? new NamedCluster(simulator) : new ScheduledCluster(simulator);
     }
 
     @Override

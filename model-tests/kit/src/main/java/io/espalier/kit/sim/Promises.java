@@ -48,7 +48,7 @@ final class Promises {
     private static boolean mayHaveLostMessages(SimulatedNode node) {
         return node.checker == null
                 || node.transport.isClosed()
-                || !node.protocols().membership().lost().isEmpty()
+                || !node.membership().lost().isEmpty()
                 || node.protocols().fences().hasPassedHoldLimit();
     }
 

@@ -41,6 +41,8 @@ public record Recipe(
     public enum Callers {
         /** The schedule calls Espalier's nodes, and may fire their timers early. */
         ON_NODES,
+        /** The schedule calls the nodes of a named tree. */
+        ON_NAMED_NODES,
         /** The schedule calls driven programs, whose timers are their own. */
         ON_DRIVEN_PROGRAMS,
         /** Users' programs call Espalier's nodes. */

@@ -67,8 +67,14 @@ final class ScheduleGenerator {
         for (Work work : recipe.work()) {
             addWork(work);
         }
+        boolean isNamed = recipe.callers() == Callers.ON_NAMED_NODES;
+        if (isNamed) {
+            moves.addAll(new NamedSteps(simulator, random).moves(recipe.faults()));
+        }
         for (Fault fault : recipe.faults()) {
-            addFault(fault);
+            if (!isNamed || !NamedSteps.covers(fault)) {
+                addFault(fault);
+            }
         }
         if (hasPrograms) {
             schedulePrograms();
@@ -82,7 +88,7 @@ final class ScheduleGenerator {
         add(onNodes ? 3 : 0, () -> take(Verb.TICK, node()));
         add(onNodes && !has(Fault.TIMEOUT) ? (oneIn(4) ? 2 : 0) : 1 + random.nextInt(10), () -> pause(Verb.WAIT));
         // A short timeout may end a call that would hang, so some runs have only the deadlines that steps bring about.
-        if (has(Fault.TIMEOUT) && (!onNodes || random.nextBoolean())) {
+        if (has(Fault.TIMEOUT) && !simulator.topology.setup().isNamed() && (!onNodes || random.nextBoolean())) {
             add(2, () -> take(Verb.TIMEOUT, any(TIMEOUTS)));
             take(Verb.TIMEOUT, any(TIMEOUTS));
         }
@@ -148,7 +154,7 @@ final class ScheduleGenerator {
             case DROP -> add(6, () -> onMessage(Verb.DROP));
             case DELAY -> {
                 add(3, () -> slowNode = random.nextInt(2 * nodes));
-                add(hasPrograms ? 0 : recipe.callers() == Callers.ON_NODES ? 1 : 6, () -> pause(Verb.STALL));
+                add(hasPrograms ? 0 : recipe.callers() == Callers.ON_DRIVEN_PROGRAMS ? 6 : 1, () -> pause(Verb.STALL));
             }
             case PARTITION -> add(4, () -> partition());
             case ONE_WAY -> {
@@ -296,7 +302,9 @@ final class ScheduleGenerator {
     /** Losing the root ends all that there is to test, so it is rare, and users' programs are spared it. */
     private void lose(Verb verb) {
         int node = node();
-        if (mayLose() && (node > 0 || (!hasPrograms && random.nextInt(recipe.length()) < STEPS_PER_LOSS))) {
+        if (simulator.topology.setup().isNamed()) {
+            take(verb, oneIn(3) ? cluster.root() : node); // The cluster skips what the tree would not outlast.
+        } else if (mayLose() && (node > 0 || (!hasPrograms && random.nextInt(recipe.length()) < STEPS_PER_LOSS))) {
             take(verb, node);
         }
     }

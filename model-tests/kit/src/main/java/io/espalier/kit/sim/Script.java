@@ -36,6 +36,7 @@ public record Script(Topology topology, OptionalInt programSeed, List<Action> ac
 
     static final int LONGEST_TIME = 999_999_999;
 
+    public static final int MOST_STANDBYS = 64;
     private static final int MOST_FAMILIES = 4;
     private static final String FORMAT = "espalier-schedule";
     private static final int VERSION = 1;
@@ -51,6 +52,7 @@ public record Script(Topology topology, OptionalInt programSeed, List<Action> ac
             "hold",
             "inbox",
             "families",
+            "standbys",
             "program");
     static final Set<String> KINDS = Set.of(
             Action.ANY,
@@ -71,7 +73,19 @@ public record Script(Topology topology, OptionalInt programSeed, List<Action> ac
             "mark",
             "echo",
             "closing",
-            "ready");
+            "ready",
+            "prepare",
+            "promise",
+            "accept",
+            "accepted",
+            "install",
+            "application",
+            "standing",
+            "resume",
+            "missed",
+            "news",
+            "table",
+            "stable");
 
     static final Map<String, Routing> ROUTINGS = Map.of(
             "tree", Routing.TREE,
@@ -119,6 +133,9 @@ public record Script(Topology topology, OptionalInt programSeed, List<Action> ac
         }
         if (topology.families() > 1) {
             lines.add("families " + topology.families());
+        }
+        if (setup.isNamed()) {
+            lines.add("standbys " + setup.standbys());
         }
         programSeed.ifPresent(seed -> lines.add("program " + seed));
         lines.add("");
@@ -214,8 +231,14 @@ public record Script(Topology topology, OptionalInt programSeed, List<Action> ac
                                     1,
                                     Setup.WINDOW_BYTES),
                             number(settings.getOrDefault("hold", "" + Setup.HOLD_LIMIT), 0, Setup.HOLD_LIMIT)));
+            String standbys = settings.get("standbys");
+            require(
+                    standbys == null
+                            || (setup.maxSize() == size && !settings.containsKey("families"))
+                            || !settings.containsKey("nodes"),
+                    "a named tree has no max size, and one family");
             return new Topology(
-                    setup,
+                    standbys == null ? setup : setup.withStandbys(number(standbys, 0, MOST_STANDBYS)),
                     number(settings.getOrDefault("families", "1"), 1, MOST_FAMILIES),
                     number(settings.getOrDefault("inbox", "" + Topology.INBOX_LIMIT), 1, Topology.INBOX_LIMIT));
         }

@@ -1,7 +1,11 @@
 package io.espalier.kit.sim;
 
+import io.espalier.core.membership.Membership;
 import io.espalier.core.node.NodeConfig;
+import io.espalier.core.node.NumberedCore;
+import io.espalier.core.node.NumberedProtocols;
 import io.espalier.core.node.Protocols;
+import io.espalier.core.term.Reply;
 import io.espalier.kit.check.NodeChecker;
 import io.espalier.kit.check.RunChecker;
 import io.espalier.node.Node;
@@ -38,16 +42,16 @@ public final class SimulatedNode {
             NodeCluster cluster,
             NodeConfig config,
             long life,
+            Reply.@Nullable Welcome welcome,
             SimulatedTransport transport,
             @Nullable RunChecker checkers) {
         this.index = transport.index;
         this.transport = transport;
         this.clock = new VirtualClock(() -> cluster.simulator.now());
-        this.runtime = new NodeRuntime(
-                config,
-                new Platform(
-                        transport, clock, cluster.executorOf(this), outputs -> cluster.record(this, outputs), life));
-        this.checker = checkers == null ? null : checkers.add(config, runtime.core(), transport);
+        Platform platform = new Platform(
+                transport, clock, cluster.executorOf(this), outputs -> cluster.record(this, outputs), life);
+        this.runtime = welcome == null ? new NodeRuntime(config, platform) : new NodeRuntime(config, platform, welcome);
+        this.checker = checkers == null ? null : checkers.add(config, (NumberedCore) runtime.core(), transport);
     }
 
     void start() {
@@ -72,6 +76,25 @@ public final class SimulatedNode {
     /** For questions only. */
     public Protocols protocols() {
         return runtime.core().protocols();
+    }
+
+    /** Only the node of a numbered tree has one. */
+    public Membership membership() {
+        return ((NumberedProtocols) protocols()).membership();
+    }
+
+    public int id() {
+        return transport.self.node();
+    }
+
+    /** Returns the index of the process that this one knows by that id, or -1. */
+    public int indexOf(int id) {
+        return transport.indexOf(id);
+    }
+
+    /** Returns whether it has neither crashed nor ended. */
+    public boolean isInTree() {
+        return !transport.isClosed();
     }
 
     public boolean hasCallbacks() {

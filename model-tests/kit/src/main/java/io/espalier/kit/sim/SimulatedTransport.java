@@ -8,6 +8,8 @@ import io.espalier.core.machine.Terms;
 import io.espalier.core.membership.MembershipMessage;
 import io.espalier.core.node.Envelope;
 import io.espalier.core.routing.Address;
+import io.espalier.core.term.Card;
+import io.espalier.core.term.Reply;
 import io.espalier.kit.BadInputException;
 import io.espalier.kit.check.LifeChecker;
 import io.espalier.kit.check.Situation;
@@ -15,7 +17,9 @@ import io.espalier.node.net.Choice;
 import io.espalier.node.net.Transport;
 import java.time.Duration;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.IntFunction;
@@ -42,14 +46,28 @@ final class SimulatedTransport implements Transport {
     /** The indices at which the latest handshake has failed. */
     private final BitSet refused = new BitSet();
 
+    private final boolean isNamed;
+
+    /** In a named tree: the index of each id that the node has told of, or has heard from. */
+    private final Map<Integer, Integer> places = new HashMap<>();
+
+    /** The process has died on a host that stays up. */
+    boolean isKilled;
+
     private @Nullable Listener listener;
     private boolean closed;
 
     /** {@code processes} gives the current one at each index. */
-    SimulatedTransport(int index, Simulator simulator, IntFunction<SimulatedTransport> processes, Runnable onClosed) {
+    SimulatedTransport(
+            int index,
+            Address self,
+            Simulator simulator,
+            IntFunction<SimulatedTransport> processes,
+            Runnable onClosed) {
         this.onClosed = onClosed;
         this.index = index;
-        this.self = simulator.topology.address(index);
+        this.self = self;
+        this.isNamed = simulator.topology.setup().isNamed();
         this.life = new LifeChecker(self);
         this.simulator = simulator;
         this.processes = processes;
@@ -82,7 +100,7 @@ final class SimulatedTransport implements Transport {
         Optional<String> refusal = theirs.admit(me, own.identity(peer), false);
         refused.set(other.index);
         if (refusal.isEmpty()) {
-            if (peer == ROOT) {
+            if (peer == ROOT && !isNamed) {
                 other.life.admitted(life);
             }
             // What a dead process has sent may still arrive, but it reads no answer.
@@ -108,7 +126,11 @@ final class SimulatedTransport implements Transport {
     }
 
     void deliver(Content content) {
-        life.receiving(content.sender().life);
+        if (isNamed) {
+            places.put(content.sender().self.node(), content.sender().index);
+        } else {
+            life.receiving(content.sender().life);
+        }
         if (listener != null) {
             listener.onMessage(peerNumber(content.sender()), content.envelope());
         }
@@ -129,21 +151,44 @@ final class SimulatedTransport implements Transport {
             if (simulator.network.size() == MOST_IN_FLIGHT) {
                 throw new BadInputException(
                         "the schedule puts more than " + MOST_IN_FLIGHT + " messages in flight at once");
-            } else if (!closed && !simulator.isCrashed(to)) {
+            } else if (!closed && isAt(peer, to) && !simulator.isCrashed(to)) {
                 Content content = new Content(envelope, this, processes.apply(to));
                 simulator.network.send(index, to, content, kind, "", 0, simulator.now());
             }
         }
     }
 
-    private int indexOf(int peer) {
+    static Payload contactOf(int index) {
+        return Payload.wrap(new byte[] {(byte) index});
+    }
+
+    Reply apply(Card card) {
+        return listener == null ? new Reply.Wait() : listener.apply(card);
+    }
+
+    @Override
+    public void setPeers(Map<Integer, Payload> contacts, Ranks kept) {
+        places.keySet().removeIf(peer -> !kept.contains(peer));
+        contacts.forEach((peer, contact) -> places.put(peer, Byte.toUnsignedInt(contact.toArray()[0])));
+    }
+
+    /** In a named tree, another process or none may be at the peer's address. */
+    private boolean isAt(int peer, int place) {
+        return !isNamed || (place >= 0 && processes.apply(place).self.node() == peer);
+    }
+
+    int indexOf(int peer) {
+        if (isNamed) {
+            return peer == self.node() ? index : places.getOrDefault(peer, -1);
+        }
         return self.family() == 0 && peer >= 0 ? peer : simulator.topology.index(Address.ofPeer(peer, self.family()));
     }
 
     @Override
     public Optional<String> trouble(int peer) {
         int other = indexOf(peer);
-        boolean unreachable = processes.apply(other).closed || refused.get(other) || isCutFrom(other);
+        boolean unreachable =
+                !isAt(peer, other) || processes.apply(other).closed || refused.get(other) || isCutFrom(other);
         return unreachable
                 ? Optional.of(Address.ofPeer(peer, self.family()).describeTo(self.family()) + " cannot be reached")
                 : Optional.empty();
@@ -157,6 +202,15 @@ final class SimulatedTransport implements Transport {
     @Override
     public boolean hasExited(int peer) {
         int other = indexOf(peer);
+        if (other < 0) {
+            return false;
+        } else if (isNamed) {
+            SimulatedTransport there = processes.apply(other);
+            boolean isGone = there.self.node() == peer
+                    ? there.isKilled || (there.closed && !simulator.isCrashed(other))
+                    : there.self.node() > peer && !simulator.isCrashed(other);
+            return isGone && !isCutFrom(other) && !simulator.network.carries(other, index);
+        }
         SimulatedTransport known = met[other];
         return (known == null ? processes.apply(other) : known).closed
                 && !simulator.isCrashed(other)

@@ -141,10 +141,15 @@ public final class Simulator {
 
     /** As {@link #begin(Action)}, but returns false if the fault is not allowed. */
     public boolean begin(Action action, Fault fault) {
-        return strike(fault) && begin(action);
+        if (!allowed.contains(fault)) {
+            return false;
+        }
+        var unused = begin(action);
+        return strike(fault);
     }
 
     private boolean begin(Action action, String message) {
+        cluster.beforeStep(action);
         cost++;
         lastStep = action.verb() == Verb.IDLE ? lastStep : now;
         if (!isScheduleOver) {
@@ -170,7 +175,7 @@ public final class Simulator {
             case DELIVER, DROP, DUPLICATE, DELAY -> move(action, network.find(action));
             case PARTITION, CUT, SLOW, HEAL -> changeLinks(action);
             case CRASH -> {
-                if (isRunning(node) && begin(action, Fault.CRASH)) {
+                if (isRunning(node) && cluster.mayStop(node) && begin(action, Fault.CRASH)) {
                     crash(node);
                 }
             }

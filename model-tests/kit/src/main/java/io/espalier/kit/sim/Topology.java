@@ -19,6 +19,9 @@ import io.espalier.node.runtime.NodeAccess;
 public record Topology(Setup setup, int families, int inboxLimit) {
     public static final int INBOX_LIMIT = 64 << 20;
 
+    /** Eight heartbeats, so that a run gets through several terms, and a schedule's usual waits bring false suspicions. */
+    public static final long NAMED_LOSS_MILLIS = 2_000;
+
     private static final int RESULT_LIMIT = 2048;
 
     /** Three such payloads pass the result limit. */
@@ -58,7 +61,7 @@ public record Topology(Setup setup, int families, int inboxLimit) {
     }
 
     Topology with(Setup other) {
-        return new Topology(other, families, inboxLimit);
+        return new Topology(other.withStandbys(setup.standbys()), families, inboxLimit);
     }
 
     /** Returns how many nodes all families have, newcomers included. */
@@ -75,7 +78,7 @@ public record Topology(Setup setup, int families, int inboxLimit) {
         return daemon.node() + (daemon.family() == 0 ? 0 : setup.maxSize() + FOREIGN_SIZE * (daemon.family() - 1));
     }
 
-    NodeConfig config(int index) {
+    public NodeConfig config(int index) {
         Address self = address(index);
         Setup own = self.family() == 0
                 ? setup
@@ -100,7 +103,7 @@ public record Topology(Setup setup, int families, int inboxLimit) {
                 inboxLimit,
                 DEFAULTS.graceNanos(),
                 DEFAULTS.heartbeatNanos(),
-                DEFAULTS.lossTimeoutNanos(),
+                setup.isNamed() ? NAMED_LOSS_MILLIS * 1_000_000 : DEFAULTS.lossTimeoutNanos(),
                 DEFAULTS.joinTimeoutNanos(),
                 DEFAULTS.closeTimeoutNanos());
     }

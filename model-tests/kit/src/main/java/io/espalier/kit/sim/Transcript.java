@@ -21,8 +21,12 @@ public final class Transcript implements Observer {
 
     private final boolean hasPrograms;
 
+    /** A named tree tells its own story, as its steps have ids where the lanes have indices. */
+    private final boolean isNamed;
+
     public Transcript(Script script) {
         this.lanes = script.setup().maxSize();
+        this.isNamed = script.setup().isNamed();
         this.hasPrograms = script.programSeed().isPresent();
     }
 
@@ -85,6 +89,9 @@ public final class Transcript implements Observer {
 
     @Override
     public void step(Step step) {
+        if (isNamed) {
+            return;
+        }
         builder.step(
                 step.node(),
                 (int) step.group(),

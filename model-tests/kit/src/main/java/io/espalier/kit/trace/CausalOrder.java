@@ -42,6 +42,10 @@ final class CausalOrder {
     }
 
     private static boolean isDue(TraceLine event, Set<Object> sent) {
+        // A welcome is no message of the protocols, but it follows the start of its term.
+        if (event.input().kind().equals("start") && event.input().get("term").number() > 0) {
+            return sent.contains(event.input().get("term").value());
+        }
         return event.received()
                 .map(packet -> sent.contains(event.qualify(packet)))
                 .orElse(true);
@@ -49,5 +53,6 @@ final class CausalOrder {
 
     private static void noteSent(TraceLine event, Set<Object> sent) {
         event.sent().forEach(packet -> sent.add(event.qualify(packet)));
+        event.changes().forEach(change -> sent.add(change.get("term").value()));
     }
 }

@@ -37,7 +37,30 @@ public record Trace(Setup setup, List<TraceLine> events, List<TraceLine> inCausa
     public static final int MOST_NODES = 256;
 
     private Trace(Setup setup, List<TraceLine> events) {
-        this(setup, events, CausalOrder.of(events));
+        this(setup.isNamed() ? sized(setup, events) : setup, events, CausalOrder.of(events));
+    }
+
+    /** A named tree has no size of its own, so it is given one that holds every id in the trace. */
+    private static Setup sized(Setup setup, List<TraceLine> events) {
+        int size = 1;
+        for (TraceLine event : events) {
+            size = Math.max(size, 1 + Math.max(event.node(), event.highestJoiner()));
+        }
+        if (size > MOST_NODES) {
+            throw events.get(0).place().bad("the trace has more than " + MOST_NODES + " ids");
+        }
+        return new Setup(
+                size,
+                size,
+                setup.family(),
+                setup.shape(),
+                setup.release(),
+                setup.routing(),
+                setup.resultLimit(),
+                setup.window(),
+                setup.windowBytes(),
+                setup.holdLimit(),
+                setup.standbys());
     }
 
     /** Returns the trace of these steps, as if it had been written to a file and read. */
@@ -87,12 +110,17 @@ public record Trace(Setup setup, List<TraceLine> events, List<TraceLine> inCausa
                 throw new BadInputException("a trace starts with a header whose format is " + TraceFormat.NAME);
             } else {
                 TraceLine event = TraceLine.of(place, line);
-                require(event.node() >= 0 && event.node() < known.maxSize(), "there is no node " + event.node());
+                require(
+                        event.node() >= 0 && event.node() < (known.isNamed() ? MOST_NODES : known.maxSize()),
+                        "there is no node " + event.node());
                 require(
                         event.group() == 0
                                 || (event.group() > 0 && event.protocol().equals("fence")),
                         "there is no such group");
-                require(TraceModels.PROTOCOLS.contains(event.protocol()), "there is no such protocol");
+                require(
+                        (known.isNamed() ? TraceModels.OF_NAMED_TREES : TraceModels.PROTOCOLS)
+                                .contains(event.protocol()),
+                        "there is no such protocol");
                 events.add(event);
             }
         }
@@ -117,7 +145,8 @@ public record Trace(Setup setup, List<TraceLine> events, List<TraceLine> inCausa
                     within(header, "limit", 0, Integer.MAX_VALUE),
                     within(header, "window", 1, 1 << 20),
                     header.has("windowBytes") ? within(header, "windowBytes", 1, Integer.MAX_VALUE) : Integer.MAX_VALUE,
-                    within(header, "hold", 0, 1 << 30));
+                    within(header, "hold", 0, 1 << 30),
+                    header.has("standbys") ? within(header, "standbys", 0, MOST_NODES) : Setup.NUMBERED);
         }
 
         private static Routing.Option option(String name) {

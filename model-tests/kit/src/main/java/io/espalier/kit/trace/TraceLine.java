@@ -48,6 +48,23 @@ public record TraceLine(
                 : Optional.empty();
     }
 
+    /** Returns the changes of members that this step goes through. */
+    List<Term> changes() {
+        return effects.elements().stream()
+                .filter(effect -> effect.kind().equals("change"))
+                .<Term>map(effect -> effect.get("change"))
+                .toList();
+    }
+
+    /** Returns the highest id that those give, or 0. */
+    int highestJoiner() {
+        return changes().stream()
+                .<Term>flatMap(change -> change.get("joined").elements().stream())
+                .mapToInt(joiner -> joiner.get("id").number())
+                .max()
+                .orElse(0);
+    }
+
     /** Returns what names the machines, one at each node, that this step belongs to. */
     List<Object> instance() {
         return List.of(protocol, group);

@@ -2,6 +2,7 @@ package io.espalier.kit.trace;
 
 import static io.espalier.core.Tree.ROOT;
 
+import io.espalier.core.node.NamedCore;
 import io.espalier.core.node.Setup;
 import io.espalier.core.routing.Address;
 import io.espalier.core.routing.Routing;
@@ -24,12 +25,29 @@ final class TraceModels {
     /** In the order in which they are judged: each rests on those before it. */
     static final List<String> PROTOCOLS = List.of("membership", "courier", "broadcast", "gate", "fence");
 
+    /** Those that only a named tree has. Its others change their tree with each term, which their specs do not. */
+    static final List<String> OF_TERMS = List.of("consensus", "monitor", "handover");
+
+    static final List<String> OF_NAMED_TREES =
+            List.of("consensus", "monitor", "handover", "courier", "broadcast", "gate", "fence");
+
     private TraceModels() {}
 
     /** The events are all those of one protocol or group. The model has the name of that protocol's module. */
     static Model of(Trace trace, List<TraceLine> events) {
         Setup setup = trace.setup();
-        Model model = switch (events.get(0).protocol()) {
+        String protocol = events.get(0).protocol();
+        if (protocol.equals("consensus")) {
+            return named("Consensus", "ConsensusTrace")
+                    .with("Size=" + setup.size())
+                    .with("Standbys=" + setup.standbys());
+        } else if (OF_TERMS.contains(protocol)) {
+            return named(protocol.equals("monitor") ? "MonitorNode" : "HandoverNode", "NodeTrace")
+                    .with("Protocol=\"" + protocol + "\"")
+                    .with("Standbys=" + setup.standbys())
+                    .with("Haste=" + NamedCore.HASTE);
+        }
+        Model model = switch (protocol) {
             case "membership" -> named("Membership", "MembershipTrace").with("Founders=" + setup.size());
             case "courier" -> courier(setup, events);
             case "broadcast" ->

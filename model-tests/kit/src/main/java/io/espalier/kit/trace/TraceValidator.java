@@ -30,9 +30,11 @@ public final class TraceValidator {
                     .computeIfAbsent(event.instance(), unused -> new ArrayList<>())
                     .add(event);
         }
+        List<String> judged = trace.setup().isNamed() ? TraceModels.OF_TERMS : TraceModels.PROTOCOLS;
         return instances.values().stream()
+                .filter(events -> judged.contains(events.get(0).protocol()))
                 .sorted(Comparator.<List<TraceLine>>comparingInt(
-                        events -> TraceModels.PROTOCOLS.indexOf(events.get(0).protocol())))
+                        events -> judged.indexOf(events.get(0).protocol())))
                 .flatMap(events -> validate(trace, events).stream())
                 .findFirst();
     }

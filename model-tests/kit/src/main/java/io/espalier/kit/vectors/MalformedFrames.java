@@ -57,7 +57,7 @@ final class MalformedFrames {
         add("an intro with purpose 3", "0201" + ONE + ONE + "03 0000 00 0000");
         add("a last member equal to the max size", "0220" + ROUND_ONE + MAX_SIZE + ZERO + "00000000");
         add("cause 6", "0223" + ROUND_ONE + ZERO + "06" + "00000000".repeat(5) + "00 00000000");
-        add("purpose 8", LETTER + "08" + AFTER_PURPOSE + "00000000");
+        add("purpose 10", LETTER + "0a" + AFTER_PURPOSE + "00000000");
     }
 
     private void collections() {
