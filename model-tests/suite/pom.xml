@@ -80,6 +80,8 @@
                   <compileSourceRoots>
                     <root>${examples}/node/src/main/java</root>
                     <root>${examples}/node/src/test/java</root>
+                    <root>${examples}/elastic/src/main/java</root>
+                    <root>${examples}/elastic/src/test/java</root>
                     <root>${examples}/kit/src/test/java</root>
                     <root>${examples}/simulation/src/main/java</root>
                     <root>${examples}/simulation/src/test/java</root>

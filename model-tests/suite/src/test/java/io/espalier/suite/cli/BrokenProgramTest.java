@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.espalier.cli.Main;
 import io.espalier.suite.support.Checkout;
 import io.espalier.suite.support.Checkout.Ran;
+import io.espalier.suite.support.OnlyInCi;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,6 +17,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** The command on real processes, and above all on those that do not keep to the driver protocol. */
+@OnlyInCi
 class BrokenProgramTest {
     private static final String DONE = "echo '{\"type\":\"done\"}'";
     static final String DECLARE =

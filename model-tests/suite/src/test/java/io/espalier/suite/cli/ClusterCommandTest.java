@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.espalier.cli.Main;
 import io.espalier.suite.support.Checkout;
 import io.espalier.suite.support.Checkout.Ran;
+import io.espalier.suite.support.OnlyInCi;
 import java.io.BufferedReader;
 import java.io.File;
 import java.io.IOException;
@@ -20,6 +21,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Real processes over TCP, judged by the spec. */
 class ClusterCommandTest {
+    @OnlyInCi
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             --rounds 3                                         | completed[] completed[] completed[]
@@ -40,6 +42,40 @@ class ClusterCommandTest {
         assertThat(ran.json().get("trace").asText()).isEqualTo("valid");
     }
 
+    @Test
+    void aRestartedRootComesBackUnderAStandby() throws IOException {
+        namedRoundsEndAsTheyShould("--standbys 2 --fault restart:0", "completed4 (unknown|aborted)4 completed4");
+    }
+
+    @OnlyInCi
+    @ParameterizedTest
+    @CsvSource(delimiter = '#', textBlock = """
+            --standbys 2 --fault kill:0                  # completed4 (unknown|aborted)4 completed3
+            --standbys 2 --fault stop:0 --timeout 500ms  # completed4 unknown4 completed3
+            --standbys 2 --fault absent:0 --timeout 500ms # completed4 aborted4 completed4
+            --standbys 0 --fault kill:0                  # completed4 unknown4 unknown4
+            --fault restart:2 --release direct           # completed4 aborted4 completed4
+            """)
+    void namedRoundsEndAsTheyShould(String options, String expected) throws IOException {
+        Ran ran = espalier(("cluster --json --nodes 4 " + options).split(" ", -1));
+        assertThat(ran.status()).as("%s", ran).isZero();
+        List<String> rounds = new ArrayList<>();
+        ran.json()
+                .get("rounds")
+                .forEach(round -> rounds.add(round.get("outcome").asText() + round.get("members")));
+        assertThat(String.join(" ", rounds)).matches(expected);
+        assertThat(ran.json().get("trace").asText()).isEqualTo("valid");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"--fault restart:0, --standbys 2 or more", "--standbys 8, from 0 to 7"})
+    void standbysThatCannotWorkAreBadInput(String options, String why) {
+        Ran ran = espalier(("cluster " + options).split(" ", -1));
+        assertThat(ran.status()).isEqualTo(2);
+        assertThat(ran.err()).contains(why);
+    }
+
+    @OnlyInCi
     @ParameterizedTest
     @CsvSource({"stop:2, nothing", "stop:2, terminate", "absent:2, kill"})
     void noProcessIsLeftBehind(String fault, String signal) throws IOException {

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.espalier.kit.api.ModelCheck;
 import io.espalier.suite.support.Checkout;
 import io.espalier.suite.support.Checkout.Ran;
+import io.espalier.suite.support.OnlyInCi;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -105,6 +106,7 @@ class CommandTest {
         assertThat(models.get(0).get("states").asLong()).isPositive();
     }
 
+    @OnlyInCi
     @Test
     void checkTakesAUsersBounds() throws IOException {
         Ran ran = espalier("check", "--shape", "binomial", "--nodes", "2", "--rounds", "1", "--json");
@@ -112,6 +114,7 @@ class CommandTest {
         assertThat(ran.json().findValuesAsText("result")).isNotEmpty().containsOnly("holds");
     }
 
+    @OnlyInCi
     @ParameterizedTest
     @CsvSource({"Small, 0, 5 states", "Tiny, 1, violates Tiny", "Missing, 2, Missing"})
     void checkTakesAUsersSpecAsAWindowsEditorSavesIt(String invariant, int status, String said) throws IOException {
@@ -123,6 +126,7 @@ class CommandTest {
         assertThat(ran.out() + ran.err()).contains(said);
     }
 
+    @OnlyInCi
     @Test
     void aUsersSpecCanBeCheckedFromATestAndReportedToCi() throws Exception {
         Path spec = Files.writeString(folder.resolve("Counter.tla"), COUNTER);
@@ -168,6 +172,7 @@ class CommandTest {
         assertThat(ran.err()).hasLineCount(1).contains("line 4");
     }
 
+    @OnlyInCi
     @Test
     void checkRunsTheTlcThatItIsGiven() throws Exception {
         Path real = Path.of(Class.forName("tlc2.TLC")

@@ -68,6 +68,7 @@ class RunLossTest {
         }
     }
 
+    @OnlyInCi
     @Test
     void aKilledDaemonIsNamedWithItsRankAndTheTraceIsValid() throws IOException {
         try (TestCluster cluster = TestCluster.open(folder)) {

@@ -42,6 +42,7 @@ class RunMpiTest {
         }
     }
 
+    @OnlyInCi
     @Test
     void openMpiRunsOnFourHostsAndItsTraceIsValid() throws IOException {
         try (TestCluster cluster = TestCluster.open(folder, Prerequisite.OPEN_MPI)) {
@@ -112,6 +113,7 @@ class RunMpiTest {
         }
     }
 
+    @OnlyInCi
     @Test
     void theJavaExampleRunsAsWrittenOnSeveralHosts() throws IOException {
         Matcher example =

@@ -94,6 +94,7 @@ class RunOptionsTest {
         assertThat(ran.out()).isEmpty();
     }
 
+    @OnlyInCi
     @Test
     void afterTwoDashesAColonIsTheProgramsOwnUnlessRanksOrHostsFollow() throws IOException {
         try (TestCluster cluster = TestCluster.open(folder)) {

@@ -8,6 +8,7 @@ import io.espalier.kit.Models;
 import io.espalier.kit.tlc.Tlc;
 import io.espalier.kit.tlc.Verdict;
 import io.espalier.suite.support.Checkout;
+import io.espalier.suite.support.OnlyInCi;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.Stream;
@@ -47,6 +48,7 @@ class ModelCheckTest {
                 .isSubsetOf(Models.named("fence-1").files().keySet());
     }
 
+    @OnlyInCi
     @Test
     void aModelGetsTheVerdictOfAFreshJvmWhateverWasCheckedBeforeIt() throws IOException {
         Model right = Models.named("fence-2").with("Cancels=0").with("Failures=0");
@@ -66,6 +68,7 @@ class ModelCheckTest {
         }
     }
 
+    @OnlyInCi
     @Test
     void aLivenessViolationIsNotBlamedOnTheNextModel() throws IOException {
         Model live = Models.named("fence-no-timer").with("Size=1");
@@ -82,6 +85,7 @@ class ModelCheckTest {
         assertThat(Tlc.bundled().check(walks, 1, line -> {}).result()).isEqualTo(Verdict.Result.HOLDS);
     }
 
+    @OnlyInCi
     @Test
     void theMemoChangesNoCount() {
         Model model = Models.named("fence-1");

@@ -36,6 +36,11 @@ class PlantedBugTest {
             replay-broadcast-repair # broadcast/Broadcast # mark = Math.min(mark, follower.acked); # ;
             replay-broadcast-growth # broadcast/Broadcast # settled = cast.number() - 1;    # ;
             replay-gate             # fence/EarlyMessageBuffer          # arrival.group() > newest &&     # true &&
+            replay-consensus        # term/Consensus # promise.voted() > best # false
+            replay-monitor          # term/Monitor   # claims = claims.union(Ranks.of(from)); # ;
+            replay-handover         # term/Handover  # asked.remove(from);    # ;
+            replay-paused-fence     # fence/PausedFence # lose.doubted() > news.decided() # false
+            replay-founding         # term/Founding  # said.seed() > 0 || said.isSelf() # true
             replay-control-direct   # node/ControlPlane # events.add(0, new ProtocolEvent.Contacts # events.add(new ProtocolEvent.Contacts
             replay-control-rivals   # node/GroupTable   # !known.data().equals(request.data())     # false
             """)

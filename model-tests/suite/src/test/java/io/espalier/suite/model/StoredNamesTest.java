@@ -23,7 +23,8 @@ import org.junit.jupiter.api.Test;
 /** A rename in Java must not reach the files that users store. If this fails, give the old name by @StoredName. */
 class StoredNamesTest {
     /** A further constant changes no older file. */
-    private static final Set<String> LATER_CONSTANTS = Set.of("mismatch");
+    private static final Set<String> LATER_CONSTANTS =
+            Set.of("mismatch", "regroup", "view", "consensus", "monitor", "handover");
 
     @Test
     void everyKindFieldAndConstantOfVersion1KeepsItsName() {

@@ -66,6 +66,8 @@ class VectorsTest {
                 BroadcastMessage.class));
         // One holds any message, and the other is a part of one.
         types.removeAll(List.of("post", "decided"));
+        // The vectors are those of a numbered tree. TermFramesTest has the bytes of a named tree's frames.
+        types.removeAll(List.of("apply", "reply"));
         assertThat(file.get("frames")).map(frame -> frame.get("type").asText()).hasSameElementsAs(types);
         for (JsonNode frame : file.get("frames")) {
             byte[] bytes = HexFormat.of().parseHex(frame.get("hex").asText());

@@ -11,13 +11,16 @@ import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class LibraryGuideTest {
     private static final String GUIDE = "docs/library.md";
 
-    @Test
-    void itsCodeIsOneProgramThatPrintsWhatItsCommentsSay(@TempDir Path folder) throws IOException {
-        List<String> blocks = found(GUIDE, "(?s)```java\n(.*?)```");
+    @ParameterizedTest
+    @ValueSource(strings = {GUIDE, "docs/named.md"})
+    void itsCodeIsOneProgramThatPrintsWhatItsCommentsSay(String page, @TempDir Path folder) throws IOException {
+        List<String> blocks = found(page, "(?s)```java\n(.*?)```");
         String imports = blocks.get(0);
         String body = String.join("", blocks.subList(1, blocks.size()));
         Path source = Files.writeString(
@@ -25,7 +28,7 @@ class LibraryGuideTest {
                 imports + "class Guide { public static void main(String[] args) throws Exception {\n" + body + "}}");
         Ran ran = Checkout.java(Checkout.CLASS_PATH, source.toString());
         assertThat(ran.status()).as(ran.err()).isZero();
-        assertThat(ran.out().lines()).isNotEmpty().containsExactlyElementsOf(found(GUIDE, "// Prints: (.*)"));
+        assertThat(ran.out().lines()).isNotEmpty().containsExactlyElementsOf(found(page, "// Prints: (.*)"));
     }
 
     @Test

@@ -34,7 +34,7 @@ class FuzzFindsBugsTest {
             lost-array-counts   # NoNeedlessAbort   # fence/TreeFence     # tally.data.dropArraysFrom(lost); # ;
             mismatch-completes  # ExactReduction    # fence/TreeFence     # tally.data.isMismatched(roster.size()) # false
             added-on-arrival    # ExactReduction    # fence/PartialReduction # .sorted(byLowestMember()) # .sequential()
-            stale-deadline      # NoNeedlessAbort   # fence/TreeFence     # long round) {\\n        if (call.round == round && call.isWaiting()) {\\n            call.phase # long round) { if (call.isWaiting()) { call.phase
+            stale-deadline      # NoNeedlessAbort   # fence/LocalFence    # long round) {\\n        if (call.round == round && call.isWaiting()) {\\n            call.phase # long round) { if (call.isWaiting()) { call.phase
             relay-blamed        # Blame             # fence/Blame         # node -> heard.contains(layout.parent(node, lost)) # node -> true
             letter-twice        # OnceInOrder       # routing/ReliableChannel     # letter.number() == delivered # letter.number() <= delivered
             no-second-letter    # OnceInOrder|AllOrLost # routing/ReliableChannel # stream.sent = stream.settled; # ;
@@ -63,7 +63,7 @@ class FuzzFindsBugsTest {
             deaf-accuser        # NoInnocentLost    # membership/FailureDetector # before > half || canHear # true
             data-repeated       # Frugal            # flow/RepeatFilter # && !last.isEchoed() # && false
             no-overtaking       # EveryCallReturns  # node/CallTimers # return waiting.remove(call); # Timer timer = waiting.remove(call); if (timer != null) outputs.add(new Output.CancelTimer(timer)); return timer;
-            hasty-close         # CloseKeepsResults # node/NodeCore # if (rounds.isEmpty()) { # if (true) {
+            hasty-close         # CloseKeepsResults # node/NumberedCore # if (rounds.isEmpty()) { # if (true) {
             """)
     void itIsFoundAndShrunkToAFewSteps(String bug, String properties, String file, String right, String wrong)
             throws IOException {
@@ -88,6 +88,48 @@ class FuzzFindsBugsTest {
         // The spec leaves the arithmetic out.
         if (file.matches("(fence|routing|broadcast)/(?!PartialReduction).*|membership/Membership")) {
             assertThat(Checkout.java(classPath, SpecVerdict.class.getName(), "" + stored)
+                            .out())
+                    .as("the spec rejects the same run")
+                    .startsWith("rejected");
+        }
+        System.out.printf(
+                "%-20s %-16s run %5s, %5s s, %2s steps%n",
+                bug, found.get("property").asText(), found.get("runs"), found.get("seconds"), found.get("steps"));
+    }
+
+    @ParameterizedTest(name = "{0}")
+    @CsvSource(delimiter = '#', textBlock = """
+            minority-chooses  # OneRoot|OneView            # true  # term/Voters         # 2 * voters.minus(some).size() < voters.size() # !some.isEmpty()
+            nothing-fetched   # AllOrLost|OneRoot|OneOrder|OneOutcome|Recovery # true # term/Handover # if (!ahead.isEmpty()) { # if (false) {
+            doubt-aborted     # OneOutcome                 # true  # node/NamedProtocols # hasTakenOver ? 0 : # true ? 0 :
+            request-repeated  # AllOrLost                  # false # node/OpenRequests   # unseen.remove(ticket) != null # false
+            request-forgotten # AllOrLost|OneView          # false # node/NamedProtocols # requests.undone().forEach(request -> post(request)); # ;
+            payload-forgotten # ExactData|NoException|NoNeedlessAbort # true # fence/MemberCall # payload = brought; # ;
+            no-takeover       # OneRoot|NoInnocentLost     # true  # term/Monitor        # claims = claims.union(Ranks.of(from)); # ;
+            """)
+    void soIsABugOfANamedTree(String bug, String properties, boolean isInTrace, String file, String right, String wrong)
+            throws IOException {
+        String classPath = Checkout.classPathWith(folder, file, right, wrong);
+        Ran ran = Checkout.java(
+                classPath,
+                Main.class.getName(),
+                "fuzz",
+                "--standbys",
+                "2",
+                "--runs",
+                "20000",
+                "--out",
+                "" + folder,
+                "--json");
+        assertThat(ran.status()).as("%s", ran).isEqualTo(1);
+        JsonNode found = ran.json();
+        assertThat(found.get("property").asText()).matches(properties);
+        String saved = found.get("schedule").asText();
+        assertThat(Schedule.read(Path.of(saved)).violation())
+                .as("on the real core")
+                .isEmpty();
+        if (isInTrace) {
+            assertThat(Checkout.java(classPath, SpecVerdict.class.getName(), saved)
                             .out())
                     .as("the spec rejects the same run")
                     .startsWith("rejected");

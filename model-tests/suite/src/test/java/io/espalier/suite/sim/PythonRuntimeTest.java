@@ -56,6 +56,7 @@ class PythonRuntimeTest {
         return ran.json();
     }
 
+    @OnlyInCi
     @Test
     void itPassesInAMixedTree() throws IOException {
         JsonNode verdict = fuzz(0, "--mixed --runs " + (Checkout.FULL ? 1_000 : 100), RUNTIME);
@@ -167,6 +168,7 @@ class PythonRuntimeTest {
     }
 
     /** The guide's first program, its failure under more faults, and its mended form. */
+    @OnlyInCi
     @Test
     void theGuideWorksAsWritten() throws IOException {
         List<String> blocks = guide();

@@ -41,7 +41,7 @@ class RandomRunsTest {
                         .map(failure -> failure.violation().orElseThrow() + "\n"
                                 + failure.script().text()))
                 .isEmpty();
-        assertThat(campaign.reached()).containsOnlyKeys(Situation.values());
+        assertThat(campaign.reached()).containsOnlyKeys(Situation.ofNumberedTrees());
         assertThat(campaign.struck()).containsOnlyKeys(Fault.tolerated());
     }
 }

@@ -10,18 +10,23 @@ import io.espalier.kit.sim.Recipe;
 import io.espalier.kit.sim.Run;
 import io.espalier.kit.sim.Simulator;
 import io.espalier.kit.trace.Trace;
+import io.espalier.suite.support.Checkout;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
-import net.jqwik.api.EdgeCasesMode;
-import net.jqwik.api.ForAll;
-import net.jqwik.api.Property;
-import net.jqwik.api.ShrinkingMode;
+import java.util.stream.LongStream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 class SimulatorTraceTest {
-    @Property(seed = "1", tries = 40, shrinking = ShrinkingMode.OFF, edgeCases = EdgeCasesMode.NONE)
-    void theSpecAcceptsTheSimulatorsTraces(@ForAll long seed) {
+    static LongStream seeds() {
+        return LongStream.range(0, Checkout.FULL ? 40 : 6);
+    }
+
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void theSpecAcceptsTheSimulatorsTraces(long seed) {
         Recipe recipe = NodeTarget.USUAL.recipe(seed, 0, 10);
         assertThat(rejection(observer -> Simulator.run(NodeTarget.USUAL, recipe, observer)))
                 .isEmpty();
