@@ -20,7 +20,8 @@ public final class KMeans {
     private static final int K = 4;
     private static final int BATCH = 256;
     // Integers add up to the same bits however they are shared out. A wide range lets one step move a centre.
-    private static final long[] POINTS = new Random(1).longs(2 * 10_000, 0, 100_000_000).toArray();
+    private static final long[] POINTS =
+            new Random(1).longs(2 * 10_000, 0, 100_000_000).toArray();
     // The state is each cluster's sum of x, sum of y and count, and then the number of steps done.
     private static final int STEP = 3 * K;
 
@@ -56,10 +57,12 @@ public final class KMeans {
                 // A minimum of 1 lets a process finish even if all the others have.
                 View view = node.regroup(1, 256, TIMEOUT).join();
                 takeNewest(view, state);
-                log.accept("view " + view.number() + " of " + view.names() + ", root " + view.names().get(0)
-                        + ", at step " + state[STEP]);
+                log.accept("view " + view.number() + " of " + view.names() + ", root "
+                        + view.names().get(0) + ", at step " + state[STEP]);
                 while (state[STEP] < steps) {
-                    long[] sums = view.fence().allreduce(share(view, state), Reduction.SUM, TIMEOUT).join();
+                    long[] sums = view.fence()
+                            .allreduce(share(view, state), Reduction.SUM, TIMEOUT)
+                            .join();
                     Arrays.setAll(state, i -> i == STEP ? state[i] + 1 : state[i] + sums[i]);
                 }
             } catch (CompletionException e) {

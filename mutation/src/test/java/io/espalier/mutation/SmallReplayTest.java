@@ -27,6 +27,13 @@ class SmallReplayTest {
         "replay-detector, LossLimit=5",
         "replay-closing, Size=3",
         "replay-repeat, Size=1",
+        "replay-consensus, Proposals=2",
+        "replay-consensus-growth, Ticks=TRUE",
+        "replay-monitor, Size=4",
+        "replay-handover, Size=2",
+        "replay-paused-fence, Size=1",
+        "replay-regroup, Size=3",
+        "replay-founding, Size=4",
         "replay-membership-postpone, Size=3",
         "replay-courier-bytes, Letters=4",
         "replay-broadcast-bytes, Entries=3"
