@@ -27,7 +27,7 @@ public final class KMeans {
 
     private KMeans() {}
 
-    public static void main(String[] args) throws InterruptedException {
+    public static void main(String[] args) {
         String secret = System.getenv("KMEANS_SECRET");
         if (args.length < 4 || secret == null) {
             System.err.println("usage: KMeans NAME PORT STEPS SEED_PORT..., with the secret in KMEANS_SECRET");
@@ -40,8 +40,8 @@ public final class KMeans {
                 .seeds(Arrays.stream(args).skip(3).map(KMeans::loopback).toArray(InetSocketAddress[]::new))
                 .start()) {
             // Alone, the founder could finish before the other seeds have joined, and leave them without a tree.
-            while (node.id() == 0 && node.members().size() < args.length - 3) {
-                Thread.sleep(10);
+            if (node.id() == 0) {
+                node.regroup(args.length - 3, 256, TIMEOUT).join();
             }
             long[] centres = run(node, Integer.parseInt(args[2]), System.out::println);
             System.out.println("centres " + Arrays.toString(centres));
