@@ -124,7 +124,7 @@
           <!-- The tests that run the code in their own JVM, and without waiting for real time. -->
           <targetTests>
             <param>io.espalier.core.*</param>
-            <param>io.espalier.mutation.SmallReplayTest</param>
+            <param>io.espalier.mutation.Small*Test</param>
             <param>io.espalier.node.Stepped*Test</param>
             <param>io.espalier.node.runtime.*</param>
             <param>io.espalier.node.select.*</param>

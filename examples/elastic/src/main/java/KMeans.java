@@ -43,7 +43,7 @@ public final class KMeans {
             if (node.id() == 0) {
                 node.regroup(args.length - 3, 256, TIMEOUT).join();
             }
-            long[] centres = run(node, Integer.parseInt(args[2]), System.out::println);
+            long[] centres = run(node, Integer.parseInt(args[2]), line -> System.out.println(line));
             System.out.println("centres " + Arrays.toString(centres));
         }
     }

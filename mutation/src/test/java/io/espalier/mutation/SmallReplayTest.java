@@ -33,7 +33,7 @@ class SmallReplayTest {
         "replay-handover, Size=2",
         "replay-paused-fence, Size=1",
         "replay-regroup, Size=3",
-        "replay-founding, Size=4",
+        "replay-founding, Size=5",
         "replay-membership-postpone, Size=3",
         "replay-courier-bytes, Letters=4",
         "replay-broadcast-bytes, Entries=3"

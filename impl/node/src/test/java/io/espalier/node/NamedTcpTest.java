@@ -108,7 +108,8 @@ class NamedTcpTest {
     @Test
     void aNameWithSeveralHostsLeadsIntoATreeAndFoundsNone() throws IOException {
         int port = freeAddresses(1)[0].getPort();
-        List<InetAddress> hosts = List.of(InetAddress.getByName("127.0.0.1"), InetAddress.getByName("127.0.0.2"));
+        @SuppressWarnings("AddressSelection") // The test needs two addresses of one family.
+        List<InetAddress> hosts = List.of(InetAddress.getByName("127.0.0.1"), InetAddress.getAllByName("127.0.0.2")[0]);
         NodeBuilder pod = named("pod")
                 .listen(new InetSocketAddress(hosts.get(0), port))
                 .seeds(InetSocketAddress.createUnresolved("service", port));

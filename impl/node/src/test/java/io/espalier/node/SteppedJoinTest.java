@@ -19,7 +19,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
-import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
@@ -30,20 +29,18 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Joining by name. */
 class SteppedJoinTest {
     private static final Duration LONG = Duration.ofHours(1);
-    private static final UnaryOperator<NodeBuilder> SETTINGS =
-            builder -> builder.standbys(2).shape(Shape.radix(2));
 
     private final SteppedNodes world = new SteppedNodes();
 
     @ParameterizedTest
     @ValueSource(ints = {0, 1, 3})
     void aNewLifeReplacesTheOldAndAllHearOfBothInTheSameOrder(int replaced) {
-        List<Node> nodes = world.joinAll(4, SETTINGS);
+        List<Node> nodes = world.joinAll(4, SteppedJoinTest::configured);
         List<String> heard = new ArrayList<>();
         nodes.get(2).onJoin(member -> heard.add("joined " + member));
         nodes.get(2).onLoss(lost -> heard.add("lost " + lost));
 
-        Node again = world.join("" + replaced, SETTINGS);
+        Node again = world.join("" + replaced, SteppedJoinTest::configured);
         assertThat(again.id()).isEqualTo(4);
         assertThat(heard).hasSize(6).endsWith("lost " + replaced, "joined node 4 ('" + replaced + "')");
         assertThat(again.members()).isEqualTo(nodes.get(2).members()).hasSize(4).endsWith(Member.of(4, "" + replaced));
@@ -54,13 +51,17 @@ class SteppedJoinTest {
                 .hasMessageContaining("no route");
     }
 
+    private static NodeBuilder configured(NodeBuilder builder) {
+        return builder.standbys(2).shape(Shape.radix(2));
+    }
+
     @Test
     void aNewcomerKnowsTheOpenGroupsAndJobsAndGetsOnlyLaterBroadcasts() {
-        List<Node> nodes = world.joinAll(2, SETTINGS);
+        List<Node> nodes = world.joinAll(2, SteppedJoinTest::configured);
         world.done(nodes.get(1).launch(7, ProcessMap.of(0, 1), LONG));
         world.done(nodes.get(1).open("taken", Group.ofNodes(1), LONG));
         world.done(nodes.get(1).broadcast(1, new byte[] {1}, LONG));
-        Node late = world.join("late", SETTINGS);
+        Node late = world.join("late", SteppedJoinTest::configured);
         List<Byte> heard = new ArrayList<>();
         late.receive(1, delivery -> heard.add(delivery.data()[0]));
         world.done(nodes.get(1).broadcast(1, new byte[] {2}, LONG));
@@ -70,7 +71,7 @@ class SteppedJoinTest {
 
     @Test
     void theOnlyNodeIsNotReplacedAndAnotherTreesNodeIsRefused() {
-        world.join("only", SETTINGS);
+        world.join("only", SteppedJoinTest::configured);
         assertThat(world.listener(0).apply(new Card("only", 99, Payload.EMPTY)))
                 .isEqualTo(new Reply.Denied("the tree's only node has the name 'only'"));
         long tree = world.listener(0).identity(1).tree();
@@ -110,13 +111,13 @@ class SteppedJoinTest {
 
     /** The witness is never replaced, so that it sees all of them. */
     private void assertNoGrowth(int size, int replacements) {
-        List<Node> nodes = new ArrayList<>(world.joinAll(size, SETTINGS));
+        List<Node> nodes = new ArrayList<>(world.joinAll(size, SteppedJoinTest::configured));
         Node witness = nodes.get(size - 1);
         Random random = new Random(1);
         long early = 0;
         for (int done = 0; done < replacements; done++) {
             int name = random.nextInt(size - 1);
-            Node old = nodes.set(name, world.join("" + name, SETTINGS));
+            Node old = nodes.set(name, world.join("" + name, SteppedJoinTest::configured));
             old.close();
             nodes.get(name).receive(1, delivery -> {});
             world.done(witness.send(nodes.get(name).id(), 1, new byte[0], LONG));

@@ -11,18 +11,15 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 
 /** M4: a named tree outlives its root. */
 class SteppedTakeoverTest {
     private static final Duration LONG = Duration.ofHours(1);
     private static final int LOSS_MILLIS = 2000;
-    private static final UnaryOperator<NodeBuilder> SETTINGS =
-            builder -> builder.standbys(2).shape(Shape.radix(2)).lossTimeout(Duration.ofMillis(LOSS_MILLIS));
 
     private final SteppedNodes world = new SteppedNodes();
-    private final List<Node> nodes = world.joinAll(5, SETTINGS);
+    private final List<Node> nodes = world.joinAll(5, SteppedTakeoverTest::configured);
 
     private void cutOff(int... side) {
         world.dropped =
@@ -39,6 +36,10 @@ class SteppedTakeoverTest {
         List<String> heard = new ArrayList<>();
         nodes.get(id).receive(1, delivery -> heard.add(delivery.source().rank() + ":" + delivery.data()[0]));
         return heard;
+    }
+
+    private static NodeBuilder configured(NodeBuilder builder) {
+        return builder.standbys(2).shape(Shape.radix(2)).lossTimeout(Duration.ofMillis(LOSS_MILLIS));
     }
 
     @Test
@@ -69,7 +70,8 @@ class SteppedTakeoverTest {
             world.exited = Ranks.range(0, root + 1);
             world.pass(750);
             assertThat(nodes.get(4).root()).isEqualTo(root + 1);
-            assertThat(world.join("" + root, SETTINGS).id()).isEqualTo(5 + root);
+            assertThat(world.join("" + root, SteppedTakeoverTest::configured).id())
+                    .isEqualTo(5 + root);
         }
     }
 
@@ -207,7 +209,7 @@ class SteppedTakeoverTest {
 
     @Test
     void aCloseThatGetsNoAnswerEndsAtItsTimeout() {
-        Node hasty = world.join("hasty", builder -> SETTINGS.apply(builder).closeTimeout(Duration.ofSeconds(1)));
+        Node hasty = world.join("hasty", builder -> configured(builder).closeTimeout(Duration.ofSeconds(1)));
         cutOff(hasty.id());
         hasty.close();
         world.pass(1000);

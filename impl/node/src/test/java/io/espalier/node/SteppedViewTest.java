@@ -64,9 +64,10 @@ class SteppedViewTest {
     void aViewWaitsForEverySurvivorAndNoLongerOnceOneIsLost(boolean isNamed) {
         List<Node> nodes = start(3, isNamed);
         CompletableFuture<View> call = nodes.get(0).regroup(2, 3, LONG);
-        nodes.get(1).regroup(1, 3, LONG);
+        CompletableFuture<View> other = nodes.get(1).regroup(1, 3, LONG);
         world.pass(1000);
         assertThat(call).isNotDone();
+        assertThat(other).isNotDone();
         nodes.get(2).close();
         assertThat(world.done(call).size()).isEqualTo(2);
     }

@@ -20,9 +20,11 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import org.checkerframework.checker.nullness.qual.NonNull;
 import org.checkerframework.checker.nullness.qual.Nullable;
 
 /** The user of one process in a named tree: it makes a schedule's calls, and keeps what it is told. */
+@SuppressWarnings("FutureReturnValueIgnored") // callBack hands what a callback throws to the simulator.
 final class Worker {
     /** The number by which a schedule names the latest view's fence. */
     static final int VIEW = 0;
@@ -199,7 +201,7 @@ final class Worker {
         process.callbacks.add(action);
     }
 
-    static <K extends Object> int countUp(Map<K, Integer> counts, K key) {
+    static <K extends @NonNull Object> int countUp(Map<K, Integer> counts, K key) {
         int count = counts.getOrDefault(key, 0) + 1;
         counts.put(key, count);
         return count;

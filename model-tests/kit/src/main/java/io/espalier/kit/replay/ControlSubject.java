@@ -40,7 +40,7 @@ record ControlSubject(boolean startsDirect, int groupLimit) implements Subject {
                 return shape;
             }
         }
-        throw new IllegalArgumentException("no shape gives the tree of " + layout);
+        throw new IllegalArgumentException("no shape gives the tree of " + layout.tree());
     }
 
     @Override

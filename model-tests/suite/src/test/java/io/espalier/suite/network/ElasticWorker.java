@@ -20,6 +20,7 @@ import java.util.stream.IntStream;
  * One process of {@link TakeoverSoakTest}, named after its host. It reduces, sends and broadcasts until it is out of the tree,
  * checks all that it gets, and prints a line for each view that has run for a while and for each thing that is wrong.
  */
+@SuppressWarnings("FutureReturnValueIgnored") // Receivers check the messages, and those to a lost node may fail.
 final class ElasticWorker {
     static final Duration LOSS_TIMEOUT = Duration.ofSeconds(4);
     static final int ROUNDS_PER_REPORT = 50;
