@@ -9,6 +9,7 @@ import io.espalier.kit.sim.Action;
 import io.espalier.kit.sim.Caller;
 import io.espalier.kit.sim.Fault;
 import io.espalier.kit.sim.NodeCluster;
+import io.espalier.kit.sim.SimulatedExecutor;
 import io.espalier.kit.sim.SimulatedNode;
 import io.espalier.kit.sim.Simulator;
 import io.espalier.kit.sim.Topology;
@@ -38,30 +39,11 @@ public final class NamedCluster extends NodeCluster {
 
     @Override
     protected UserExecutor executorOf(SimulatedNode node) {
-        return new UserExecutor() {
-            @Override
-            public void execute(Runnable callback) {
-                node.callbacks.add(callback);
-            }
-
-            @Override
-            public void overtake(Runnable completion) {
-                node.overtaking.add(completion);
-            }
-
+        return new SimulatedExecutor(node) {
             @Override
             public void log(System.Logger.Level level, String message) {
+                super.log(level, message);
                 simulator.observer.say(node.index, message.replaceFirst("^node", "id"));
-            }
-
-            @Override
-            public void listenerFailed(Throwable problem) {
-                SimulatedNode.rethrow(problem);
-            }
-
-            @Override
-            public void shutDown() {
-                // There is no thread.
             }
         };
     }

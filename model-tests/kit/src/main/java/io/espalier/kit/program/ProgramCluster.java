@@ -13,6 +13,7 @@ import io.espalier.kit.sim.Caller;
 import io.espalier.kit.sim.Fault;
 import io.espalier.kit.sim.NodeCluster;
 import io.espalier.kit.sim.Recipe;
+import io.espalier.kit.sim.SimulatedExecutor;
 import io.espalier.kit.sim.SimulatedNode;
 import io.espalier.kit.sim.Simulator;
 import io.espalier.kit.sim.VirtualClock;
@@ -192,15 +193,15 @@ public final class ProgramCluster extends NodeCluster {
 
     @Override
     protected UserExecutor executorOf(SimulatedNode node) {
-        return new UserExecutor() {
+        return new SimulatedExecutor(node) {
             @Override
             public void execute(Runnable callback) {
-                node.callbacks.add(events.narrated(callback));
+                super.execute(events.narrated(callback));
             }
 
             @Override
             public void overtake(Runnable completion) {
-                node.overtaking.add(events.narratedEarly(completion));
+                super.overtake(events.narratedEarly(completion));
             }
 
             @Override
@@ -208,16 +209,6 @@ public final class ProgramCluster extends NodeCluster {
                 if (level.compareTo(System.Logger.Level.WARNING) >= 0) {
                     simulator.observer.say(node.index, message);
                 }
-            }
-
-            @Override
-            public void listenerFailed(Throwable problem) {
-                SimulatedNode.rethrow(problem);
-            }
-
-            @Override
-            public void shutDown() {
-                // The callbacks' thread serves the other nodes too.
             }
 
             @Override

@@ -24,7 +24,6 @@ import io.espalier.node.FenceUnknownException;
 import io.espalier.node.Gathered;
 import io.espalier.node.Node;
 import io.espalier.node.Reduction;
-import io.espalier.node.runtime.UserExecutor;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -46,7 +45,7 @@ import org.checkerframework.checker.nullness.qual.Nullable;
  * Plays the user of one node. It checks that the futures and the receiver get what the node's core has decided, at the
  * right time and within the inbox limit.
  */
-final class ScheduledUser implements UserExecutor {
+final class ScheduledUser extends SimulatedExecutor {
     private static final int TAG = 0;
 
     /** A message or broadcast of any node's. Its data is its place in the run's list of them. */
@@ -82,6 +81,7 @@ final class ScheduledUser implements UserExecutor {
     private boolean mustRefuse;
 
     ScheduledUser(Simulator simulator, Calls calls, List<Sent> allSent, SimulatedNode node) {
+        super(node);
         this.allSent = allSent;
         this.simulator = simulator;
         this.calls = calls;
@@ -376,33 +376,10 @@ final class ScheduledUser implements UserExecutor {
     // As the node's executor
 
     @Override
-    public void execute(Runnable callback) {
-        node.callbacks.add(callback);
-    }
-
-    @Override
     public void overtake(Runnable completion) {
-        node.overtaking.add(completion);
+        super.overtake(completion);
         if (node.isPaused) {
             simulator.reached.add(Situation.OVERTAKING_COMPLETION);
         }
-    }
-
-    /** The timeline tells more, but of an error, which the node catches to end itself. */
-    @Override
-    public void log(System.Logger.Level level, String message) {
-        if (level == System.Logger.Level.ERROR) {
-            throw new Violation("NoException", message);
-        }
-    }
-
-    @Override
-    public void listenerFailed(Throwable problem) {
-        SimulatedNode.rethrow(problem);
-    }
-
-    @Override
-    public void shutDown() {
-        // There is no thread to end.
     }
 }

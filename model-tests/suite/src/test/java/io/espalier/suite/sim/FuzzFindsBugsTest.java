@@ -87,14 +87,9 @@ class FuzzFindsBugsTest {
                 .matches(properties);
         // The spec leaves the arithmetic out.
         if (file.matches("(fence|routing|broadcast)/(?!PartialReduction).*|membership/Membership")) {
-            assertThat(Checkout.java(classPath, SpecVerdict.class.getName(), "" + stored)
-                            .out())
-                    .as("the spec rejects the same run")
-                    .startsWith("rejected");
+            assertSpecRejects(classPath, "" + stored);
         }
-        System.out.printf(
-                "%-20s %-16s run %5s, %5s s, %2s steps%n",
-                bug, found.get("property").asText(), found.get("runs"), found.get("seconds"), found.get("steps"));
+        print(bug, found);
     }
 
     @ParameterizedTest(name = "{0}")
@@ -129,11 +124,19 @@ class FuzzFindsBugsTest {
                 .as("on the real core")
                 .isEmpty();
         if (isInTrace) {
-            assertThat(Checkout.java(classPath, SpecVerdict.class.getName(), saved)
-                            .out())
-                    .as("the spec rejects the same run")
-                    .startsWith("rejected");
+            assertSpecRejects(classPath, saved);
         }
+        print(bug, found);
+    }
+
+    private static void assertSpecRejects(String classPath, String schedule) {
+        assertThat(Checkout.java(classPath, SpecVerdict.class.getName(), schedule)
+                        .out())
+                .as("the spec rejects the same run")
+                .startsWith("rejected");
+    }
+
+    private static void print(String bug, JsonNode found) {
         System.out.printf(
                 "%-20s %-16s run %5s, %5s s, %2s steps%n",
                 bug, found.get("property").asText(), found.get("runs"), found.get("seconds"), found.get("steps"));
