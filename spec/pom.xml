@@ -51,6 +51,10 @@
         <targetPath>espalier-spec</targetPath>
       </resource>
       <resource>
+        <directory>tla/jobs</directory>
+        <targetPath>espalier-spec</targetPath>
+      </resource>
+      <resource>
         <directory>tla/flow</directory>
         <targetPath>espalier-spec</targetPath>
       </resource>

@@ -14,9 +14,25 @@ case ${0##*/} in
   mpiexec | mpirun | mpiexec.* | mpirun.*) set -- "$1" run "${@:2}" ;;
 esac
 
-set -- -Despalier.command="$0" -cp "$1" io.espalier.cli.Main "${@:2}"
+# Succeeds if the folder has the launcher's class-data archive for this Java. With another's, a JVM would use none at all.
+espalier_has_archive() { # FOLDER
+  [[ -n ${JAVA_HOME-} ]] || hash java 2>/dev/null || return
+  [[ -r $1/launcher.jsa && ${JAVA_HOME:-${BASH_CMDS[java]}}${JAVA_HOME:+/bin/java} -ef $1/launcher.java ]]
+}
 
-if [[ ${5-} == run ]]; then
+if [[ ${2-} == run ]]; then
+  set -- -Despalier.command="$0" -cp "$1" io.espalier.cli.JobMain "${@:2}"
+else
+  set -- -Despalier.command="$0" -cp "$1" io.espalier.cli.Main "${@:2}"
+fi
+
+if [[ ${5-} == run || ${5-} == serve ]]; then
+  # DaemonJvm.java chooses between the same two folders.
+  if espalier_has_archive "${3%/\*}"; then
+    set -- "-XX:SharedArchiveFile=${3%/\*}/launcher.jsa" "$@"
+  elif espalier_has_archive "${XDG_CACHE_HOME:-${HOME-}/.cache}/espalier${3%/\*}"; then
+    set -- "-XX:SharedArchiveFile=${XDG_CACHE_HOME:-${HOME-}/.cache}/espalier${3%/\*}/launcher.jsa" "$@"
+  fi
   espalier_save JAVA_TOOL_OPTIONS JDK_JAVA_OPTIONS _JAVA_OPTIONS _JAVA_SR_SIGNUM MALLOC_ARENA_MAX LD_LIBRARY_PATH
   unset JAVA_TOOL_OPTIONS JDK_JAVA_OPTIONS _JAVA_OPTIONS
   export _JAVA_SR_SIGNUM=50 MALLOC_ARENA_MAX=2
@@ -40,5 +56,5 @@ fi
 # Later JDKs warn of the launcher's calls to libc, unless native access is enabled.
 exec "${JAVA_HOME:+$JAVA_HOME/bin/}java" -XX:MinHeapFreeRatio=70 \
   -XX:MaxInlineLevel=3 -XX:FreqInlineSize=80 -XX:InlineSmallCode=800 -XX:LoopUnrollLimit=0 \
-  -Xlog:all=off:stdout -Xlog:all=warning:stderr -XX:+DisplayVMOutputToStderr -XX:-UsePerfData \
+  -Xlog:all=off:stdout '-Xlog:all=warning,cds*=off:stderr' -XX:+DisplayVMOutputToStderr -XX:-UsePerfData \
   --enable-native-access=ALL-UNNAMED "$@"

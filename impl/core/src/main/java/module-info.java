@@ -21,7 +21,11 @@ module io.espalier.core {
     exports io.espalier.core.flow to
             io.espalier.node,
             io.espalier.kit;
+    exports io.espalier.core.job to
+            io.espalier.launch,
+            io.espalier.kit;
     exports io.espalier.core.machine to
+            io.espalier.launch,
             io.espalier.node,
             io.espalier.kit;
     exports io.espalier.core.term to

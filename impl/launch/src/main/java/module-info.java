@@ -4,4 +4,5 @@ module io.espalier.launch {
     requires io.espalier.node;
     requires io.espalier.placement;
     requires java.logging;
+    requires jdk.net;
 }

@@ -7,7 +7,6 @@ import io.espalier.placement.Hosts;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,26 +20,41 @@ final class HostSelection {
 
     private final Optional<HostIndex> allocation;
 
-    /** A pipe such as {@code <(...)} can be read only once, and several programs may name it. */
-    private final Map<Path, List<Host>> hostfiles = new HashMap<>();
+    /** What messages call the allocation. */
+    private final String bounds;
+
+    private final HostFiles files;
 
     private Optional<String> nameOfThisHost = Optional.empty();
 
-    private HostSelection(Optional<HostIndex> allocation) {
+    private HostSelection(Optional<HostIndex> allocation, String bounds, HostFiles files) {
         this.allocation = allocation;
+        this.bounds = bounds;
+        this.files = files;
     }
 
-    static HostSelection within(Map<String, String> environment) {
+    private HostSelection(Optional<HostIndex> allocation, HostFiles files) {
+        this(allocation, "the allocation", files);
+    }
+
+    /** Standing daemons are as an allocation of their free slots. */
+    static HostSelection among(List<Host> standing, HostFiles files) {
+        return new HostSelection(Optional.of(new HostIndex(standing, "")), "the standing daemons", files);
+    }
+
+    static HostSelection within(Map<String, String> environment, HostFiles files) {
         // Slurm's nodes stay apart even if they share a machine, since srun knows each by its own name.
         Optional<List<Host>> slurm = Hosts.ofSlurm(environment);
         if (slurm.isPresent()) {
             return new HostSelection(
-                    Optional.of(new HostIndex(slurm.orElseThrow(), environment.getOrDefault("SLURMD_NODENAME", ""))));
+                    Optional.of(new HostIndex(slurm.orElseThrow(), environment.getOrDefault("SLURMD_NODENAME", ""))),
+                    files);
         }
         try {
-            HostSelection outside = new HostSelection(Optional.empty());
+            HostSelection outside = new HostSelection(Optional.empty(), files);
             return new HostSelection(
-                    Hosts.ofAllocation(environment).map(hosts -> new HostIndex(outside.underOneName(hosts), "")));
+                    Hosts.ofAllocation(environment).map(hosts -> new HostIndex(outside.underOneName(hosts), "")),
+                    files);
         } catch (IOException e) {
             throw new BadInputException(String.valueOf(e.getMessage()));
         }
@@ -49,9 +63,7 @@ final class HostSelection {
     /** With {@code namesGiveSlots}, a name that {@code -H} has once and without a count stands for one slot. */
     List<Host> select(ProgramHosts options, boolean namesGiveSlots) {
         Path file = options.hostfile;
-        Optional<List<Host>> inFile = file == null
-                ? Optional.empty()
-                : Optional.of(hostfiles.computeIfAbsent(file, unused -> Inputs.read(file, Hosts::read)));
+        Optional<List<Host>> inFile = file == null ? Optional.empty() : Optional.of(files.hosts(file));
         if (options.lists.isEmpty()) {
             return inFile.map(hosts -> allocated(hosts, "" + file))
                     .or(() -> allocation.map(HostIndex::hosts))
@@ -85,7 +97,7 @@ final class HostSelection {
     private List<Host> allocated(List<Host> hosts, String source) {
         return allocation.isEmpty()
                 ? underOneName(hosts)
-                : within(allocation.orElseThrow(), hosts, source + " names hosts outside the allocation").stream()
+                : within(allocation.orElseThrow(), hosts, source + " names hosts outside " + bounds).stream()
                         .<Host>map(host -> capped(host))
                         .toList();
     }

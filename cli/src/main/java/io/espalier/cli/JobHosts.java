@@ -27,8 +27,8 @@ final class JobHosts {
     }
 
     /** Throws {@link IllegalArgumentException} or bad input. */
-    static JobHosts of(List<ProgramHosts> options, Map<String, String> environment) {
-        JobHosts job = new JobHosts(HostSelection.within(environment));
+    static JobHosts of(List<ProgramHosts> options, HostSelection selection) {
+        JobHosts job = new JobHosts(selection);
         for (ProgramHosts own : options) {
             // In mpirun and Hydra, the number per host holds for all programs.
             Integer perHost = own.ranksPerHost != null ? own.ranksPerHost : options.get(0).ranksPerHost;

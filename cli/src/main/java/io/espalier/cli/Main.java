@@ -8,6 +8,8 @@ import io.espalier.launch.local.ClusterPlan.Fault;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ScopeType;
@@ -17,24 +19,6 @@ import picocli.CommandLine.ScopeType;
         name = "espalier",
         description = "Model-checked synchronisation for the daemons of a parallel job.",
         versionProvider = Version.class,
-        subcommands = {
-            RunCommand.class,
-            PrepareCommand.class,
-            ClusterCommand.class,
-            CheckCommand.class,
-            FuzzCommand.class,
-            ReplayCommand.class,
-            AdapterCommand.class,
-            SimulateCommand.class,
-            ValidateCommand.class,
-            ProbeCommand.class,
-            TreeCommand.class,
-            HostsCommand.class,
-            MapCommand.class,
-            BenchCommand.class,
-            VectorsCommand.class,
-            CompletionCommand.class
-        },
         exitCodeListHeading = "%nExit status:%n",
         exitCodeList = {
             "0:It holds, or it worked.",
@@ -56,11 +40,34 @@ public final class Main {
             description = "Show the version.")
     boolean version;
 
+    private static final List<Class<?>> SUBCOMMANDS = List.of(
+            RunCommand.class,
+            ServeCommand.class,
+            PrepareCommand.class,
+            ClusterCommand.class,
+            CheckCommand.class,
+            FuzzCommand.class,
+            ReplayCommand.class,
+            AdapterCommand.class,
+            SimulateCommand.class,
+            ValidateCommand.class,
+            ProbeCommand.class,
+            TreeCommand.class,
+            HostsCommand.class,
+            MapCommand.class,
+            BenchCommand.class,
+            VectorsCommand.class,
+            CompletionCommand.class);
+
     private Main() {}
 
     public static void main(String[] arguments) {
         try {
-            System.exit(commandLine().execute(arguments));
+            System.exit(commandLine(
+                            arguments.length > 0 && arguments[0].equals("run")
+                                    ? List.<Class<?>>of(RunCommand.class)
+                                    : SUBCOMMANDS)
+                    .execute(arguments));
         } catch (OutOfMemoryError e) {
             // The JVM's own status would read as a violation.
             System.err.println("espalier: out of memory; JAVA_TOOL_OPTIONS=-Xmx... gives it more");
@@ -88,13 +95,17 @@ public final class Main {
     }
 
     static CommandLine commandLine() {
+        return commandLine(SUBCOMMANDS);
+    }
+
+    /** Each subcommand that is set up costs a job's start some milliseconds. */
+    private static CommandLine commandLine(List<Class<?>> subcommands) {
         CommandLine espalier = new CommandLine(new Main());
+        subcommands.forEach(subcommand -> espalier.addSubcommand(subcommand));
         // What follows the job's program is that program's own.
         espalier.getSubcommands().getOrDefault("run", espalier).setStopAtPositional(true);
-        espalier.getSubcommands()
-                .getOrDefault("probe", espalier)
-                .setStopAtPositional(true)
-                .setCaseInsensitiveEnumValuesAllowed(true);
+        Optional.ofNullable(espalier.getSubcommands().get("probe"))
+                .ifPresent(probe -> probe.setStopAtPositional(true).setCaseInsensitiveEnumValuesAllowed(true));
         return strict(espalier)
                 .setParameterExceptionHandler((problem, arguments) -> {
                     CommandLine command = problem.getCommandLine();

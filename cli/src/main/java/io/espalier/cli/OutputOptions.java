@@ -1,12 +1,9 @@
 package io.espalier.cli;
 
 import io.espalier.kit.BadInputException;
-import io.espalier.launch.control.Jobs;
-import io.espalier.launch.head.RunOptions;
-import java.io.File;
+import io.espalier.launch.control.OutputSettings;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
 import org.checkerframework.checker.nullness.qual.Nullable;
 import picocli.CommandLine.Option;
 
@@ -27,10 +24,10 @@ final class OutputOptions {
     @Option(names = "--report-bindings", description = "Say which CPUs each rank is bound to.")
     boolean bindings;
 
-    RunOptions.Output toSettings() {
+    OutputSettings toSettings() {
         String given = folder;
         if (given == null) {
-            return new RunOptions.Output(/* shown= */ true, tagged, Optional.empty(), bindings);
+            return new OutputSettings(/* shown= */ true, tagged, "", /* numbered= */ false);
         }
         // Any other colon is part of the name, as in a time of day.
         String name = given.replaceFirst("(?i):(nocopy|nojobid)([,:](nocopy|nojobid))?$", "");
@@ -43,7 +40,6 @@ final class OutputOptions {
         }
         List<String> flags =
                 List.of(given.substring(name.length()).toLowerCase(Locale.ROOT).split("[,:]", -1));
-        File place = flags.contains("nojobid") ? new File(name) : new File(name, "" + Jobs.JOB);
-        return new RunOptions.Output(!flags.contains("nocopy"), tagged, Optional.of(place), bindings);
+        return new OutputSettings(!flags.contains("nocopy"), tagged, name, !flags.contains("nojobid"));
     }
 }

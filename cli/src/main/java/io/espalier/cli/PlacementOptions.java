@@ -9,7 +9,6 @@ import io.espalier.placement.Policy;
 import io.espalier.placement.Request;
 import io.espalier.placement.Topology;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -77,6 +76,9 @@ final class PlacementOptions {
     /** Where a batch system describes its allocation. */
     private final Map<String, String> environment;
 
+    private HostFiles files = new HostFiles(file -> file);
+    private Optional<List<Host>> standing = Optional.empty();
+
     PlacementOptions() {
         this(System.getenv());
     }
@@ -109,6 +111,22 @@ final class PlacementOptions {
         return Inputs.parse(() -> policy.request(hosts, job.programs()));
     }
 
+    /** As {@link #request}, within the slots of standing daemons' hosts. */
+    Request requestAmong(List<Host> hosts, HostFiles ofClient, List<ProgramHosts> laterPrograms) {
+        standing = Optional.of(hosts);
+        files = ofClient;
+        return request(laterPrograms);
+    }
+
+    /** Returns all of the job's hosts, whether or not they get ranks at first. */
+    List<Host> hosts(List<ProgramHosts> laterPrograms) {
+        return withTopologies(job(laterPrograms).hosts());
+    }
+
+    boolean allowsOversubscription() {
+        return oversubscribe || (mapBy != null && mapBy.matches("(?i).*[:,]oversubscribe.*"));
+    }
+
     /** A binding that nobody wants harms threaded ranks and jobs that share a host, so it takes one of these. */
     private boolean saysHowToBind() {
         boolean saysHowToMap = mapBy != null && !mapBy.matches("(?i)[:,](no)?oversubscribe");
@@ -139,7 +157,11 @@ final class PlacementOptions {
     private JobHosts job(List<ProgramHosts> laterPrograms) {
         List<ProgramHosts> programs = new ArrayList<>(List.of(first));
         programs.addAll(laterPrograms);
-        return Inputs.parse(() -> JobHosts.of(programs, environment));
+        return Inputs.parse(() -> JobHosts.of(
+                programs,
+                standing.isPresent()
+                        ? HostSelection.among(standing.orElseThrow(), files)
+                        : HostSelection.within(environment, files)));
     }
 
     private static List<Host> likeThisMachine(List<Host> hosts, Consumer<String> notes) throws IOException {
@@ -156,8 +178,8 @@ final class PlacementOptions {
         List<String> strangers = new ArrayList<>();
         for (String option : topologies) {
             // A file's own name may have an equals sign.
-            int split = Files.exists(Path.of(option)) ? -1 : option.indexOf('=');
-            Topology topology = Inputs.read(Path.of(option.substring(split + 1)), Topology::read);
+            int split = files.exists(Path.of(option)) ? -1 : option.indexOf('=');
+            Topology topology = files.topology(Path.of(option.substring(split + 1)));
             for (String name : split <= 0
                     ? List.<String>of(EVERY_HOST)
                     : Inputs.parse(() -> HostList.expand(option.substring(0, split)))) {

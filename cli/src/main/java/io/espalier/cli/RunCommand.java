@@ -1,22 +1,29 @@
 package io.espalier.cli;
 
-import io.espalier.core.Shape;
 import io.espalier.kit.BadInputException;
 import io.espalier.kit.report.Timeline;
+import io.espalier.launch.client.Client;
+import io.espalier.launch.client.RemoteJob;
+import io.espalier.launch.control.FromClient;
+import io.espalier.launch.control.Order;
 import io.espalier.launch.control.Program;
 import io.espalier.launch.head.Launcher;
 import io.espalier.launch.head.PendingPlacement;
-import io.espalier.launch.head.RunOptions;
+import io.espalier.launch.head.Submission;
+import io.espalier.launch.head.TreeOptions;
 import io.espalier.launch.os.ThisProcess;
+import io.espalier.launch.start.ClassArchive;
+import io.espalier.placement.Host;
 import io.espalier.placement.PlacementException;
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.function.Function;
 import org.checkerframework.checker.nullness.qual.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -60,26 +67,14 @@ final class RunCommand implements Callable<Integer> {
     @Mixin
     OutputOptions output = new OutputOptions();
 
-    @Option(names = "--shape", paramLabel = "S", description = "The daemons' tree. Default: radix:64.")
-    Shape shape = Shape.radix(64);
+    @Mixin
+    DaemonOptions daemons = new DaemonOptions();
 
     @Option(
-            names = "--rsh",
-            paramLabel = "COMMAND",
-            description = "Reaches other hosts, and is called as ssh is. Default: srun in an allocation, else ssh.")
-    String rsh = "";
-
-    @Option(names = "--java", paramLabel = "FILE", description = "The daemons' Java. Default: this one, or the host's.")
-    String java = "";
-
-    @Option(names = "--address", paramLabel = "IP", description = "Where the daemons reach the launcher.")
-    String address = "";
-
-    @Option(
-            names = "--libpmix",
+            names = "--on",
             paramLabel = "FILE",
-            description = "The PMIx library, or none. Default: the program's.")
-    String libpmix = "";
+            description = "Run on the daemons of serve, which listens at that socket.")
+    String socket = "";
 
     @Option(
             names = "--timeout",
@@ -95,12 +90,6 @@ final class RunCommand implements Callable<Integer> {
 
     @Option(names = "--fence-warning", paramLabel = "T", description = "Say for whom a fence waits. Default: 10s.")
     Duration fenceWarning = Duration.ofSeconds(10);
-
-    @Option(names = "--start-timeout", paramLabel = "T", description = "For the daemons to start. Default: 60s.")
-    Duration startTimeout = Duration.ofSeconds(60);
-
-    @Option(names = "--loss-timeout", paramLabel = "T", description = "How long a daemon may be silent. Default: 10s.")
-    Duration lossTimeout = Duration.ofSeconds(10);
 
     @Option(names = "--trace", paramLabel = "FILE", description = "Record the daemons' steps, for validate.")
     @Nullable
@@ -118,6 +107,8 @@ final class RunCommand implements Callable<Integer> {
     @Spec
     CommandSpec spec = CommandSpec.create();
 
+    private Optional<JobPrograms> programs = Optional.empty();
+
     /** Reads a duration, or seconds as mpirun does. */
     static final class Seconds implements ITypeConverter<Duration> {
         @Override
@@ -128,12 +119,12 @@ final class RunCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        if (!System.getProperty("os.name", "").equals("Linux")) {
-            throw new IOException("run needs Linux");
-        }
-        RunOptions settings = settings();
         List<String> words = spec.root().commandLine().getParseResult().originalArgs();
-        JobPrograms job = JobPrograms.split(program, words, spec.commandLine());
+        if (!socket.isEmpty()) {
+            RemoteJob.runAndExit(socket, words.size());
+        }
+        TreeOptions tree = daemons.toSettings(Optional.ofNullable(trace));
+        JobPrograms job = split(words);
         PendingPlacement placement;
         try {
             placement = new PendingPlacement(options.request(job.laterHosts()));
@@ -142,37 +133,47 @@ final class RunCommand implements Callable<Integer> {
             return Exit.VIOLATED;
         }
         if (trace != null) {
-            checkTrace(trace, placement.hosts());
+            checkTrace(trace, placement.hosts().size());
         }
         ThisProcess.prepare();
-        Launcher.runAndExit(placement, rawPrograms(ThisProcess.lastArguments(words.size())), settings);
+        ClassArchive.ensure(JobMain.class);
+        FromClient.Submit own = new FromClient.Submit(
+                ThisProcess.lastArguments(words.size()),
+                ThisProcess.entries(),
+                ThisProcess.directory(),
+                0,
+                Client.hasTerminal());
+        Launcher.runAndExit(options.hosts(job.laterHosts()), submission(own, words, free -> placement), tree);
         return Exit.NO_VERDICT;
     }
 
-    private RunOptions settings() {
-        if (lossTimeout.toSeconds() < 1 || lossTimeout.toDays() >= 365) {
-            throw new BadInputException("--loss-timeout must be from 1s to a year");
-        } else if (fenceWarning.isZero() || startTimeout.isZero() || Duration.ZERO.equals(fenceTimeout)) {
-            throw new BadInputException("--fence-warning, --fence-timeout and --start-timeout must be more than 0");
+    /** {@code words} are the client's, as this command has read them. */
+    Submission submission(
+            FromClient.Submit client, List<String> words, Function<List<Host>, PendingPlacement> placement) {
+        if (fenceWarning.isZero() || Duration.ZERO.equals(fenceTimeout)) {
+            throw new BadInputException("--fence-warning and --fence-timeout must be more than 0");
         }
-        return new RunOptions(
-                shape,
-                anchored(rsh),
-                anchored(java),
-                address,
-                anchored(libpmix),
-                output.toSettings(),
-                // As for mpirun, 0 is no limit.
-                Optional.ofNullable(timeout).or(() -> inheritedTimeout()).filter(limit -> !limit.isZero()),
-                Optional.ofNullable(fenceTimeout),
-                fenceWarning,
-                startTimeout,
-                lossTimeout,
-                Optional.ofNullable(trace));
+        Map<String, String> environment = ThisProcess.variables(client.environment());
+        return new Submission(
+                programs(words.equals(client.words()) ? this : reread(client.words()), client, environment),
+                client.environment(),
+                placement,
+                new Submission.Options(
+                        output.toSettings(),
+                        client.prompts(),
+                        output.bindings,
+                        options.allowsOversubscription(),
+                        !daemons.libpmix.equals(Order.Prepare.NO_LIBPMIX),
+                        // As for mpirun, 0 is no limit.
+                        Optional.ofNullable(timeout)
+                                .or(() -> inheritedTimeout(environment))
+                                .filter(limit -> !limit.isZero()),
+                        Optional.ofNullable(fenceTimeout),
+                        fenceWarning));
     }
 
-    private static Optional<Duration> inheritedTimeout() {
-        String seconds = System.getenv().getOrDefault("MPIEXEC_TIMEOUT", "").strip();
+    private static Optional<Duration> inheritedTimeout(Map<String, String> environment) {
+        String seconds = environment.getOrDefault("MPIEXEC_TIMEOUT", "").strip();
         if (seconds.isEmpty() || seconds.equals("-1")) {
             return Optional.empty();
         } else if (!seconds.matches("[0-9]{1,9}")) {
@@ -182,26 +183,36 @@ final class RunCommand implements Callable<Integer> {
     }
 
     /** Reads the command line again as bytes, because the JDK has decoded it by the locale, and lost what is outside it. */
-    private static List<Program> rawPrograms(List<String> rawWords) throws IOException {
-        RunCommand raw = new RunCommand();
-        CommandLine parser = Main.strict(new CommandLine(raw).setStopAtPositional(true));
+    private static RunCommand reread(List<String> rawWords) {
         // No file is opened by these names, which the locale may be unable to hold.
-        parser.registerConverter(Path.class, unused -> Path.of(""));
-        parser.parseArgs(rawWords.subList(1, rawWords.size()).toArray(new String[0]));
-        List<String> ofJob = new ArrayList<>(raw.variables);
-        ofJob.addAll(McaOptions.toVariables(raw.parameters));
-        List<Program> programs = new ArrayList<>();
-        for (ProgramOptions each :
-                JobPrograms.split(raw.program, rawWords, parser).programs()) {
-            programs.add(each.toProgram(ofJob, ThisProcess.environment(), ThisProcess.directory()));
-        }
-        return programs;
+        return parse(rawWords, unused -> Path.of(""));
     }
 
-    /** Daemons use these files too, from their login directories. */
-    private static String anchored(String option) {
-        File file = new File(option);
-        return option.contains("/") && file.isFile() ? file.getAbsolutePath() : option;
+    /** The words are from {@code run} on. */
+    static RunCommand parse(List<String> words, Function<String, Path> files) {
+        RunCommand command = new RunCommand();
+        CommandLine parser = Main.strict(new CommandLine(command).setStopAtPositional(true));
+        parser.registerConverter(Path.class, name -> files.apply(name));
+        parser.parseArgs(words.subList(1, words.size()).toArray(new String[0]));
+        return command;
+    }
+
+    /** The first call cuts the later programs from the first one's command. */
+    JobPrograms split(List<String> words) {
+        if (programs.isEmpty()) {
+            programs = Optional.of(JobPrograms.split(program, words, spec.commandLine()));
+        }
+        return programs.orElseThrow();
+    }
+
+    private static List<Program> programs(RunCommand raw, FromClient.Submit client, Map<String, String> environment) {
+        List<String> ofJob = new ArrayList<>(raw.variables);
+        ofJob.addAll(McaOptions.toVariables(raw.parameters));
+        List<Program> all = new ArrayList<>();
+        for (ProgramOptions each : raw.split(client.words()).programs()) {
+            all.add(each.toProgram(ofJob, environment, client.directory()));
+        }
+        return all;
     }
 
     private static void checkTrace(Path file, int hosts) {

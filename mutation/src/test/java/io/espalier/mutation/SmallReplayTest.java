@@ -32,6 +32,8 @@ class SmallReplayTest {
         "replay-monitor, Size=4",
         "replay-handover, Size=2",
         "replay-paused-fence, Size=1",
+        "replay-jobs, Failures=1",
+        "replay-supervisor, Events=2",
         "replay-regroup, Size=3",
         "replay-founding, Size=5",
         "replay-membership-postpone, Size=3",

@@ -1,6 +1,7 @@
 package io.espalier.launch.control;
 
 import io.espalier.core.Shape;
+import io.espalier.node.InMemoryNetwork;
 import io.espalier.node.Node;
 import io.espalier.node.NodeBuilder;
 import java.io.IOException;
@@ -18,41 +19,64 @@ import java.util.List;
  */
 public record DaemonConfig(Tree tree, Route route, List<Target> targets) {
     /** Changes with any record of this package. */
-    private static final String FORMAT = "espalier-briefing-2 ";
+    static final String FORMAT = "espalier-briefing-3 ";
 
-    /** The settings that all nodes share. The port is the root's, and 0 until the root listens. */
+    /**
+     * The settings that all nodes share.
+     *
+     * @param maxSize counts the daemons that a spawn may start
+     * @param standing whether the tree is that of {@code serve}. It is then named, so that a host can come back.
+     * @param port the root's, and 0 until the root listens
+     */
     public record Tree(
             int size,
+            int maxSize,
+            boolean standing,
             String shape,
             ByteBuffer secret,
             List<String> addresses,
             int port,
             long lossTimeoutMillis,
             boolean traced) {
+
         public io.espalier.core.Tree layout() {
-            return Shape.parse(shape).tree(size);
+            return Shape.parse(shape).tree(maxSize);
         }
 
         public Tree withPort(int rootPort) {
-            return new Tree(size, shape, secret, addresses, rootPort, lossTimeoutMillis, traced);
+            return new Tree(size, maxSize, standing, shape, secret, addresses, rootPort, lossTimeoutMillis, traced);
         }
 
         /** Starts a node, which records its trace in the folder if the job is traced. */
         public Node join(int id, String address, Path folder) {
-            InetSocketAddress root = new InetSocketAddress(address, port);
-            NodeBuilder builder = Node.builder(id, size)
+            NodeBuilder builder = (standing
+                            ? Node.builder("daemon " + id)
+                            : Node.builder(id, size).maxSize(maxSize))
                     .shape(Shape.parse(shape))
-                    .root(root)
-                    .secret(Records.toArray(secret))
-                    .transports("tcp")
                     .logLevel(System.Logger.Level.WARNING)
                     .lossTimeout(Duration.ofMillis(lossTimeoutMillis))
                     .closeTimeout(Duration.ofSeconds(1));
-            if (addresses.size() > 1) {
-                // The first wildcard offers both kinds of address, but not every host can bind it.
-                builder.listen(new InetSocketAddress(address.contains(":") ? "::" : "0.0.0.0", 0));
+            if (maxSize == 1) {
+                builder.network(new InMemoryNetwork());
+            } else {
+                connect(builder, id == 0, new InetSocketAddress(address, port));
             }
             return (traced ? builder.trace(folder.resolve("trace")) : builder).start();
+        }
+
+        private void connect(NodeBuilder builder, boolean isRoot, InetSocketAddress root) {
+            builder.secret(Records.toArray(secret)).transports("tcp");
+            if (!standing) {
+                builder.root(root);
+            } else if (isRoot) {
+                builder.listen(root);
+            } else {
+                builder.seeds(root);
+            }
+            if (addresses.size() > 1) {
+                // The first wildcard offers both kinds of address, but not every host can bind it.
+                builder.listen(new InetSocketAddress(root.getHostString().contains(":") ? "::" : "0.0.0.0", 0));
+            }
         }
     }
 
@@ -67,11 +91,14 @@ public record DaemonConfig(Tree tree, Route route, List<Target> targets) {
     /**
      * A daemon to start.
      *
+     * @param id its node, unless the tree is standing
+     * @param index its host's among the launcher's
      * @param login the host, with its user if one is given
      * @param starter the node that starts it
      * @param local whether it runs on the launcher's host
+     * @param shared whether later worlds may bring several ranks, though the first does not
      */
-    public record Target(int id, String host, String login, int starter, boolean local) {}
+    public record Target(int id, int index, String host, String login, int starter, boolean local, boolean shared) {}
 
     public String toLine() {
         return FORMAT + Base64.getEncoder().encodeToString(Records.encode(DaemonConfig.class, this)) + "\n";

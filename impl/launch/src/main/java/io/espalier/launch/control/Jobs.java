@@ -1,20 +1,16 @@
 package io.espalier.launch.control;
 
-import io.espalier.core.Group;
+import io.espalier.core.MapException;
+import io.espalier.core.ProcessMap;
 import io.espalier.core.ProcessName;
-import io.espalier.core.Ranks;
-import io.espalier.node.Fence;
 import io.espalier.node.Node;
 import java.time.Duration;
-import java.util.concurrent.CompletableFuture;
+import java.util.Optional;
 
-/**
- * What the launcher and the daemons agree on. The launcher is node 0. Host i of the maps has daemon i + 1, and the
- * launcher's own entry comes last.
- */
+/** What the launcher and the daemons agree on. The launcher is node 0, and each world is a job of the tree's. */
 public final class Jobs {
-    /** The number of the one job. */
-    public static final int JOB = 1;
+    /** Stands for the world in what concerns a daemon as a whole. */
+    public static final int NO_WORLD = 0;
 
     public static final int ORDERS = 1;
     public static final int REPORTS = 2;
@@ -25,22 +21,17 @@ public final class Jobs {
 
     private Jobs() {}
 
-    public static ProcessName process(int rank) {
-        return ProcessName.of(0, JOB, rank);
+    public static ProcessName process(int world, int rank) {
+        return ProcessName.of(0, world, rank);
     }
 
-    /** Opens the fence of a subset of the job, in rank order. */
-    public static CompletableFuture<Fence> open(Node node, Ranks ranks) {
-        return node.open(
-                "ranks " + ranks,
-                Group.of(ranks.stream().<ProcessName>mapToObj(Jobs::process).toList()),
-                FOREVER);
-    }
-
-    /** Returns the job's ranks that are these members of the subset's fence. */
-    public static Ranks ranksOf(Ranks members, Ranks subset) {
-        int[] ranks = subset.stream().toArray();
-        return Ranks.of(members.stream().map(member -> ranks[member]));
+    /** Returns the daemon of each rank, unless the world has been released. */
+    public static Optional<ProcessMap> mapOf(Node node, int world) {
+        try {
+            return Optional.of(node.processMap(world));
+        } catch (MapException released) {
+            return Optional.empty();
+        }
     }
 
     /** Sends and forgets. */

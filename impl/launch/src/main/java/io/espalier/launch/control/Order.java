@@ -6,8 +6,11 @@ import java.util.List;
 
 /** What the launcher tells the daemons. */
 public sealed interface Order {
+    /** An order as it travels. Only {@link Prepare} is of {@link Jobs#NO_WORLD}. */
+    record Sent(int world, Order order) {}
+
     /**
-     * Find out what the launcher must know before it can place and start the ranks, and say {@link Report.Ready}.
+     * Find out what the launcher must know before it can place and start ranks, and say {@link Report.Ready}.
      *
      * @param environment the launcher's, raw
      * @param libpmix a file, {@link #NO_LIBPMIX}, or empty for the one that the programs would load
@@ -19,9 +22,9 @@ public sealed interface Order {
     }
 
     /**
-     * Start the ranks. It follows the two maps.
+     * Start the ranks, and say {@link Report.Started}. It follows the process map.
      *
-     * @param programSizes how many ranks each program has
+     * @param environment the client's, raw
      * @param cpus each rank's binding, which is empty if it has none
      * @param oversubscribed the daemons that have more ranks than slots
      * @param fenceTimeoutMillis 0 for none
@@ -29,7 +32,10 @@ public sealed interface Order {
      * @param prompts whether rank 0's unfinished lines are sent too
      */
     record Start(
-            List<Integer> programSizes,
+            WorldInfo info,
+            Parent parent,
+            List<Program> programs,
+            List<String> environment,
             List<Ranks> cpus,
             Ranks oversubscribed,
             long fenceTimeoutMillis,
@@ -37,7 +43,16 @@ public sealed interface Order {
             boolean prompts)
             implements Order {}
 
-    /** Standard input for rank 0, which is empty at the end. The next comes after {@link Report.InputTaken}. */
+    /** The rank that spawned a world, with the keys that it gave. */
+    record Parent(int world, int rank, List<String> keys) {
+        public static final Parent NONE = new Parent(Jobs.NO_WORLD, 0, List.of());
+
+        public boolean exists() {
+            return world != Jobs.NO_WORLD;
+        }
+    }
+
+    /** Standard input for rank 0, which is empty at the end. Each follows a {@link Report.InputWanted}. */
     record Input(ByteBuffer bytes) implements Order {}
 
     /** Output of this {@linkplain Report.Output#weight weight} has been written, so more may be sent. */
@@ -46,6 +61,14 @@ public sealed interface Order {
     /** Send every rank this signal. */
     record Signal(int number) implements Order {}
 
+    /** Stop all processes of the ranks, or let them go on. */
+    record Suspend(boolean suspended) implements Order {}
+
+    record Answer(long number, Reply reply) implements Order {}
+
     /** End the ranks. What becomes of them from now on is not the job's cause. */
     record Stop() implements Order {}
+
+    /** Remove all that is left of the world, and say {@link Report.Cleaned}. */
+    record Clean() implements Order {}
 }

@@ -8,4 +8,7 @@ import java.util.List;
  * @param variables of the form {@code NAME=VALUE}, which replace those of the launcher and the host
  * @param directory an absolute path
  */
-public record Program(List<String> command, List<String> variables, String directory) {}
+public record Program(List<String> command, List<String> variables, String directory) {
+    /** A variable with folders in which the program is looked for before the {@code PATH}. */
+    public static final String SEARCH_FIRST = "ESPALIER_SPAWN_PATH";
+}

@@ -6,8 +6,6 @@ import io.espalier.core.Tree;
 import io.espalier.launch.control.DaemonConfig;
 import io.espalier.launch.control.DaemonConfig.Target;
 import io.espalier.launch.control.Jobs;
-import io.espalier.launch.control.Order;
-import io.espalier.launch.control.Records;
 import io.espalier.launch.control.Report;
 import io.espalier.launch.control.Status;
 import io.espalier.launch.os.Background;
@@ -21,18 +19,14 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.UncheckedIOException;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.Deque;
-import java.util.HexFormat;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.function.Consumer;
 
 /**
- * The daemon of one host. It reads its {@link DaemonConfig}, starts its children, joins the tree and obeys the launcher.
+ * The process of one host's {@link Daemon}. It reads its {@link DaemonConfig}, starts its children and joins the tree.
  *
  * <p>It ends on SIGTERM, which its {@link Reaper} sends when its input ends, or on losing the launcher.
  */
@@ -59,45 +53,44 @@ public final class HostDaemon {
         });
     }
 
-    private void serve() throws IOException, NoSuchAlgorithmException {
+    private void serve() throws IOException {
         String line = new BufferedReader(new InputStreamReader(System.in, UTF_8)).readLine();
         if (line == null) {
             throw new IOException("its standard input is empty; the remote shell must pass that on");
         }
         DaemonConfig config = DaemonConfig.parse(line);
         Target self = self(config);
-        CompletableFuture<Uplink> ready = new CompletableFuture<>();
+        CompletableFuture<Daemon> ready = new CompletableFuture<>();
         Reaper reaper = startChildren(self, config, ready);
 
         DaemonConfig.Tree tree = config.tree();
         Addresses.Way way = Addresses.firstThatAnswers(tree.addresses(), tree.port());
         Node node = tree.join(self.id(), way.launcher(), reaper.folder());
         undoing.push(() -> node.close());
-        Map<String, String> forJavaRanks =
-                Map.of("ESPALIER_SECRET", derived("ranks", tree), "ESPALIER_ADDRESS", way.own());
-        DaemonContext context = new DaemonContext(
-                "espalier-" + derived("name", tree).substring(0, 16),
-                self,
-                config.route().srun(),
-                forJavaRanks);
-        Uplink uplink = new Uplink(node);
-        LocalJob job = new LocalJob(node, context, reaper, uplink);
-        undoing.push(() -> job.close());
-        Signals.on(Reaper.SUSPEND_SIGNAL, () -> suspend(job));
+        Daemon daemon = new Daemon(
+                node,
+                new DaemonContext(self, config.route().srun(), tree.standing(), tree.secret(), way.own()),
+                reaper);
+        undoing.push(() -> daemon.close());
 
         CompletableFuture<Boolean> cutOff = new CompletableFuture<>();
-        var unusedOrders = node.receive(
-                Jobs.ORDERS,
-                order -> Background.loudly(() -> obey(Records.decode(Order.class, order.view()), job, uplink)));
+        var unusedOrders = node.receive(Jobs.ORDERS, order -> Background.loudly(() -> daemon.obey(order)));
         var unusedLosses = node.onLoss(lost -> {
-            if (lost.contains(Tree.ROOT) || lost.contains(self.id())) {
+            if (lost.contains(Tree.ROOT) || lost.contains(node.id())) {
                 cutOff.complete(true);
             }
         });
+        if (!tree.standing()) {
+            Signals.on(Reaper.SUSPEND_SIGNAL, () -> suspend(daemon));
+        }
         Starter.announce(self.host());
-        uplink.send(new Report.Hello());
-        lastWords = why -> uplink.send(new Report.Lost(self.id(), why));
-        ready.complete(uplink);
+        var unusedGreeting = ready.thenRun(() -> daemon.report(new Report.Hello(self.index())));
+        lastWords = why -> daemon.report(new Report.Lost(self.index(), why));
+        if (self.id() < tree.size()) {
+            ready.complete(daemon);
+        } else {
+            var unusedGrowth = node.onGrowth(map -> ready.complete(daemon));
+        }
         cutOff.join();
         end(0);
     }
@@ -106,9 +99,11 @@ public final class HostDaemon {
      * The daemons stop too, or they would take the launcher's silence for its loss. Synchronized, so that the children
      * hear of one suspension's end before the next begins.
      */
-    private synchronized void suspend(LocalJob job) {
+    private synchronized void suspend(Daemon daemon) {
         children.forEach(child -> child.suspend(true));
-        job.whileSuspended(() -> ThisProcess.suspend());
+        daemon.suspend(true);
+        ThisProcess.suspend();
+        daemon.suspend(false);
         children.forEach(child -> child.suspend(false));
     }
 
@@ -125,38 +120,15 @@ public final class HostDaemon {
     }
 
     /** The children start while this daemon is still joining. Synchronized, so that an end finds all that was made. */
-    private synchronized Reaper startChildren(Target self, DaemonConfig config, CompletableFuture<Uplink> ready)
+    private synchronized Reaper startChildren(Target self, DaemonConfig config, CompletableFuture<Daemon> ready)
             throws IOException {
         Reaper reaper = Reaper.ofDaemon(self.host());
         undoing.push(() -> reaper.close());
         children = Starter.startAll(self.id(), config, reaper, report -> {
-            var unused = ready.thenAccept(uplink -> uplink.send(report));
+            var unused = ready.thenAccept(daemon -> daemon.report(report));
         });
         undoing.push(() -> children.forEach(Starter::dismiss));
         return reaper;
-    }
-
-    /** Returns what all daemons can work out, and from which the secret cannot be. */
-    private static String derived(String purpose, DaemonConfig.Tree tree) throws NoSuchAlgorithmException {
-        MessageDigest digest = MessageDigest.getInstance("SHA-256");
-        digest.update(purpose.getBytes(UTF_8));
-        return HexFormat.of().formatHex(digest.digest(Records.toArray(tree.secret())));
-    }
-
-    private static void obey(Order order, LocalJob job, Uplink uplink) {
-        if (order instanceof Order.Prepare prepare) {
-            Background.start("prepare", () -> job.prepare(prepare));
-        } else if (order instanceof Order.Start start) {
-            Background.start("job", () -> job.run(start));
-        } else if (order instanceof Order.Input input) {
-            job.takeInput(input.bytes());
-        } else if (order instanceof Order.Credit credit) {
-            uplink.credit(credit.weight());
-        } else if (order instanceof Order.Signal signal) {
-            job.signal(signal.number());
-        } else {
-            job.stop();
-        }
     }
 
     private void fail(Throwable problem) {

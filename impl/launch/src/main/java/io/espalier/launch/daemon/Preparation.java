@@ -4,6 +4,7 @@ import io.espalier.launch.control.Order;
 import io.espalier.launch.control.Program;
 import io.espalier.launch.os.SystemException;
 import io.espalier.launch.os.ThisProcess;
+import io.espalier.launch.os.WorkingDirectory;
 import io.espalier.launch.pmix.Libpmix;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -12,29 +13,38 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/**
- * What a host has worked out about a job before it knows its ranks.
- *
- * @param environment what all ranks of the host start from
- */
-record Preparation(List<Program> programs, Map<String, String> environment, Optional<Libpmix> libpmix) {
-    static Preparation of(Order.Prepare order, DaemonContext context) throws IOException {
-        Map<String, String> environment = RankEnvironment.ofHost(
-                ThisProcess.variables(order.environment()), ThisProcess.environment(), context, ThisProcess.hostName());
+/** Finds the libpmix that a daemon is to serve with. A process can hold only one. */
+public final class Preparation {
+    private Preparation() {}
+
+    static Optional<Libpmix> libpmix(Order.Prepare order, DaemonContext context) throws IOException {
         if (order.libpmix().equals(Order.Prepare.NO_LIBPMIX)) {
-            return new Preparation(order.programs(), environment, Optional.empty());
+            return Optional.empty();
         }
+        Map<String, String> environment = RankEnvironment.ofHost(order.environment(), context);
+        return Libpmix.find(
+                order.libpmix(),
+                commands(order.programs(), environment),
+                with(environment, order.programs().get(0)));
+    }
+
+    /** Returns the revision of the libpmix that these programs would load on this host. */
+    public static int revisionFor(List<Program> programs, List<String> entries) throws IOException {
+        Map<String, String> environment = ThisProcess.variables(entries);
+        return Libpmix.revisionFor(commands(programs, environment), with(environment, programs.get(0)));
+    }
+
+    private static List<List<String>> commands(List<Program> programs, Map<String, String> environment) {
         List<List<String>> commands = new ArrayList<>();
-        for (Program program : order.programs()) {
+        for (Program program : programs) {
             try {
-                ThisProcess.enter(program.directory());
-                commands.add(filesOf(program, with(environment, program)));
-            } catch (SystemException notOnThisHost) {
+                commands.add(WorkingDirectory.within(
+                        program.directory(), () -> filesOf(program, with(environment, program))));
+            } catch (IOException notOnThisHost) {
                 // It matters only if one of its ranks comes here.
             }
         }
-        Map<String, String> first = with(environment, order.programs().get(0));
-        return new Preparation(order.programs(), environment, Libpmix.find(order.libpmix(), commands, first));
+        return commands;
     }
 
     private static Map<String, String> with(Map<String, String> environment, Program program) {

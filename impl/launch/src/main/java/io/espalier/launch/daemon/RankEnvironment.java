@@ -1,6 +1,8 @@
 package io.espalier.launch.daemon;
 
+import io.espalier.launch.os.ThisProcess;
 import io.espalier.launch.pmi.JobLayout;
+import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +25,20 @@ final class RankEnvironment {
                     "PWD|SLURM_(N?TASKS_PER_NODE|STEP_NUM_TASKS|STEP_TASKS_PER_NODE|GTIDS|TASK_PID)")
             .asMatchPredicate();
 
+    /** Of a standing daemon's variables, only these are srun's word on the host. The rest are those of {@code serve}. */
+    private static final Predicate<String> OF_ALLOCATION = Pattern.compile(
+                    "SLURMD?_.*|.*_VISIBLE_DEVICES|GPU_DEVICE_ORDINAL|ZE_AFFINITY_MASK")
+            .asMatchPredicate();
+
     private RankEnvironment() {}
+
+    static Map<String, String> ofHost(List<String> launcher, DaemonContext context) throws IOException {
+        Map<String, String> own = ThisProcess.environment();
+        if (context.standing() && (context.srun() || context.daemon().local())) {
+            own.keySet().removeIf(name -> !context.srun() || !OF_ALLOCATION.test(name));
+        }
+        return ofHost(ThisProcess.variables(launcher), own, context, ThisProcess.hostName());
+    }
 
     /**
      * Returns what all ranks of the host start from. Under srun, the daemon's variables are the launcher's already,
@@ -46,7 +61,7 @@ final class RankEnvironment {
             }
         }
         // A launcher inside another job would lead its ranks to that job's server.
-        variables.keySet().removeIf(name -> name.startsWith("PMI_") || isOfPmixServer(name));
+        variables.keySet().removeIf(name -> isOfServer(name));
         return variables;
     }
 
@@ -61,8 +76,9 @@ final class RankEnvironment {
     }
 
     /** Settings are the user's, and so is the place of a libpmix that has been moved. */
-    private static boolean isOfPmixServer(String name) {
-        return name.startsWith("PMIX_") && !name.matches("PMIX_(MCA_.*|(INSTALL_)?PREFIX)");
+    static boolean isOfServer(String name) {
+        return name.startsWith("PMI_")
+                || (name.startsWith("PMIX_") && !name.matches("PMIX_(MCA_.*|(INSTALL_)?PREFIX)"));
     }
 
     /** Returns the variables that tell a rank who it is, under the names of each launcher that scripts know. */
@@ -71,7 +87,8 @@ final class RankEnvironment {
         int size = job.map().size();
         int localRank = job.map().localRank(rank);
         put(variables, rank, "ESPALIER_RANK", "OMPI_COMM_WORLD_RANK", "PMI_RANK");
-        put(variables, size, "ESPALIER_SIZE", "OMPI_COMM_WORLD_SIZE", "OMPI_UNIVERSE_SIZE", "PMI_SIZE");
+        put(variables, size, "ESPALIER_SIZE", "OMPI_COMM_WORLD_SIZE", "PMI_SIZE");
+        put(variables, job.universe(), "OMPI_UNIVERSE_SIZE");
         put(variables, localRank, "ESPALIER_LOCAL_RANK", "MPI_LOCALRANKID");
         put(variables, localRank, "OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_NODE_RANK");
         put(variables, localSize, "OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS");

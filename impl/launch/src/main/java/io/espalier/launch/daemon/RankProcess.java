@@ -1,5 +1,6 @@
 package io.espalier.launch.daemon;
 
+import io.espalier.launch.control.Program;
 import io.espalier.launch.control.Report;
 import io.espalier.launch.os.Background;
 import io.espalier.launch.os.Child;
@@ -53,15 +54,25 @@ final class RankProcess {
         String file = find(command, environment);
         Pipe output = Descriptor.pipe();
         Pipe errors = Descriptor.pipe();
-        Child child = Child.start(file, command, environment, input, output.writing(), errors.writing());
-        reaper.watchRank(child);
-        output.writing().close();
-        errors.writing().close();
-        return new RankProcess(rank, child, output.reading(), errors.reading(), uplink);
+        try {
+            Child child = Child.start(file, command, environment, input, output.writing(), errors.writing());
+            reaper.watchRank(child);
+            return new RankProcess(rank, child, output.reading(), errors.reading(), uplink);
+        } catch (IOException e) {
+            output.reading().close();
+            errors.reading().close();
+            throw e;
+        } finally {
+            output.writing().close();
+            errors.writing().close();
+        }
     }
 
     static String find(List<String> command, Map<String, String> environment) throws SystemException {
-        return SearchPath.of(environment).thenCurrentDirectory().find(command.get(0));
+        return SearchPath.of(environment)
+                .after(environment.getOrDefault(Program.SEARCH_FIRST, ""))
+                .thenCurrentDirectory()
+                .find(command.get(0));
     }
 
     /** Returns a future that completes when the rank has ended and all its output has been sent. */

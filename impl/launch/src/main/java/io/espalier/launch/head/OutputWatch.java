@@ -6,14 +6,14 @@ import java.time.Duration;
 import java.util.BitSet;
 import java.util.Optional;
 
-/** Says whose output keeps a job from ending after all its ranks have. */
+/** Says whose output keeps a world from ending after all its ranks have. */
 final class OutputWatch {
-    private final HostTable hostTable;
+    private final RankTable ranks;
     private final Wait wait;
     private final BitSet held = new BitSet();
 
-    OutputWatch(HostTable hostTable, Duration firstWarning) {
-        this.hostTable = hostTable;
+    OutputWatch(RankTable ranks, Duration firstWarning) {
+        this.ranks = ranks;
         this.wait = new Wait(firstWarning);
     }
 
@@ -28,6 +28,6 @@ final class OutputWatch {
                 ? Optional.empty()
                 : wait.warning(waited)
                         .map(time -> "the job has waited " + time + " for the output of what was left running by "
-                                + hostTable.name(Ranks.of(held.stream())));
+                                + ranks.name(Ranks.of(held.stream())));
     }
 }

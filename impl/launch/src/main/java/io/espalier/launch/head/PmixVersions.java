@@ -17,15 +17,15 @@ final class PmixVersions {
     }
 
     /** The version is empty for none. */
-    void add(int daemon, String version) {
-        daemons.put(version, daemons.getOrDefault(version, Ranks.of()).union(Ranks.of(daemon)));
+    void add(int host, String version) {
+        daemons.put(version, daemons.getOrDefault(version, Ranks.of()).union(Ranks.of(host)));
     }
 
     /** Returns why the job cannot be served PMIx: a host lacks libpmix, or the hosts' versions do not go together. */
     Optional<String> whyOff() {
         Ranks without = daemons.get("");
         if (without != null) {
-            return Optional.of("there is no libpmix of version 4 or later on " + hostTable.nameHosts(without)
+            return Optional.of("there is no libpmix of version 4 or later on " + hostTable.name(without)
                     + "; install libpmix2 (Debian) or pmix (Red Hat), or give --libpmix");
         } else if (daemons.keySet().stream()
                         .mapToInt(PmixVersion::family)
@@ -36,7 +36,7 @@ final class PmixVersions {
         }
         return Optional.of("the hosts have incompatible versions of libpmix: "
                 + daemons.entrySet().stream()
-                        .map(each -> each.getKey() + " on " + hostTable.nameHosts(each.getValue()))
+                        .map(each -> each.getKey() + " on " + hostTable.name(each.getValue()))
                         .collect(Collectors.joining(", ")));
     }
 }

@@ -65,6 +65,10 @@ final class Libc {
 
     static native int chdir(byte[] folder);
 
+    static native int fchdir(int descriptor);
+
+    static native int open(byte[] path, int flags);
+
     static native long readlink(String link, byte[] buffer, long length);
 
     static native int setenv(String name, String value, int overwrite);

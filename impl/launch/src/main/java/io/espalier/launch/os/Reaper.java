@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -14,6 +15,8 @@ import java.util.Map;
 /**
  * A shell that ends this process's children and removes its folder, even after SIGKILL. It learns of our end from the
  * end of its input, on which it otherwise reads orders.
+ *
+ * <p>Each world has one for its ranks, which that of its daemon waits for.
  *
  * <p>A daemon's reaper also ends the daemon when the daemon's own input ends, and has the last words on its output.
  * For the line {@code suspend} on that input it sends the daemon {@link #SUSPEND_SIGNAL}, and for {@code resume} SIGCONT.
@@ -38,14 +41,31 @@ public final class Reaper {
     }
 
     public static Reaper ofLauncher() throws IOException {
-        return start("", Descriptor.NOTHING, Descriptor.NOTHING);
+        return start(newFolder(), "", Descriptor.NOTHING, Descriptor.NOTHING);
     }
 
     public static Reaper ofDaemon(String host) throws IOException {
-        return start(host, Descriptor.OUTPUT, Descriptor.INPUT);
+        return start(newFolder(), host, Descriptor.OUTPUT, Descriptor.INPUT);
     }
 
-    private static Reaper start(String host, Descriptor lastWords, Descriptor lifeline) throws IOException {
+    /** Starts the reaper of one world's ranks, whose folder is within this one's. Give it to {@link #dismiss}. */
+    public Reaper ofWorld(int world) throws IOException {
+        Path own = Files.createDirectory(
+                folder.resolve("" + world),
+                PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+        Reaper reaper = start(own, "", Descriptor.NOTHING, Descriptor.NOTHING);
+        reaper.tell("marked");
+        tell("starter " + reaper.shell.id);
+        return reaper;
+    }
+
+    /** Returns when nothing of that world is left. */
+    public void dismiss(Reaper ofWorld) throws SystemException {
+        ofWorld.close(() -> tell("forget " + ofWorld.shell.id));
+    }
+
+    private static Reaper start(Path folder, String host, Descriptor lastWords, Descriptor lifeline)
+            throws IOException {
         String script;
         try (InputStream in = Reaper.class.getResourceAsStream("reaper.sh")) {
             if (in == null) {
@@ -53,7 +73,6 @@ public final class Reaper {
             }
             script = new String(in.readAllBytes(), ISO_8859_1);
         }
-        Path folder = newFolder();
         Pipe orders = Descriptor.pipe();
         // In a variable, so that a list of processes stays readable.
         Child shell;
@@ -77,10 +96,12 @@ public final class Reaper {
                     Descriptor.NOTHING,
                     lifeline);
         } catch (IOException e) {
+            orders.writing().close();
             Files.delete(folder);
             throw e;
+        } finally {
+            orders.reading().close();
         }
-        orders.reading().close();
         return new Reaper(folder, shell, orders.writing());
     }
 
@@ -109,6 +130,14 @@ public final class Reaper {
         watch("starter", starter);
     }
 
+    /** The starter must have ended. */
+    public synchronized void forgetStarter(Child starter) throws SystemException {
+        if (!closed && wards.remove(starter)) {
+            tell("forget " + starter.id);
+            starter.reap();
+        }
+    }
+
     /** Ends the ranks now, without waiting. */
     public void stopRanks() {
         tell("stop");
@@ -125,11 +154,16 @@ public final class Reaper {
     }
 
     /** Returns when nothing is left. */
-    public synchronized void close() throws SystemException {
+    public void close() throws SystemException {
+        close(() -> {});
+    }
+
+    private synchronized void close(Runnable beforeItsIdIsFree) throws SystemException {
         if (!closed) {
             closed = true;
             orders.close();
             shell.await();
+            beforeItsIdIsFree.run();
             shell.reap();
             for (Child ward : wards) {
                 ward.reap();

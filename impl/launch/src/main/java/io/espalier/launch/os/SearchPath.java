@@ -17,6 +17,11 @@ public final class SearchPath {
         return new SearchPath(environment.getOrDefault("PATH", "/usr/bin:/bin"));
     }
 
+    /** Returns the path that has these folders first, if there are any. */
+    public SearchPath after(String first) {
+        return first.isEmpty() ? this : new SearchPath(first + ":" + folders);
+    }
+
     public SearchPath thenCurrentDirectory() {
         return new SearchPath(folders + ":.");
     }

@@ -9,6 +9,7 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -59,6 +60,13 @@ public final class ThisProcess {
         return JvmVariables.restored(variables(strings("environ")));
     }
 
+    /** Returns the {@link #environment} as entries of the form {@code NAME=VALUE}. */
+    public static List<String> entries() throws IOException {
+        List<String> entries = new ArrayList<>();
+        environment().forEach((name, value) -> entries.add(name + "=" + value));
+        return entries;
+    }
+
     /** Reads entries of the form {@code NAME=VALUE}. */
     public static Map<String, String> variables(List<String> entries) {
         Map<String, String> variables = new LinkedHashMap<>();
@@ -84,10 +92,6 @@ public final class ThisProcess {
 
     public static String directory() throws SystemException {
         return link("/proc/self/cwd");
-    }
-
-    public static void enter(String directory) throws SystemException {
-        Libc.checked(() -> Libc.chdir(Raw.toC(directory)));
     }
 
     /** If standard input was closed, the first file that the JVM opened has taken its place. */

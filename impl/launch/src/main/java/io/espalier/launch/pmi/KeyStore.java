@@ -2,6 +2,7 @@ package io.espalier.launch.pmi;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import io.espalier.launch.os.ThisProcess;
 import io.espalier.node.Gathered;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -17,6 +18,11 @@ final class KeyStore {
     private final List<byte[]> unread = new ArrayList<>();
 
     private long round;
+
+    /** The entries, of the form {@code KEY=VALUE}, are there from the start. */
+    KeyStore(List<String> entries) {
+        values.putAll(ThisProcess.variables(entries));
+    }
 
     static String entry(String key, String value) {
         return key + ' ' + value + '\n';

@@ -7,11 +7,13 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.StandardProtocolFamily;
 import java.net.StandardSocketOptions;
+import java.nio.channels.ClosedChannelException;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * A loopback port for this user's processes. Another user's connection is closed unread. Each of this user's has its
@@ -28,51 +30,76 @@ public final class OwnUserListener {
         void serve(SocketChannel client) throws IOException;
     }
 
-    private OwnUserListener() {}
+    private final ServerSocketChannel server;
+    private final Set<SocketChannel> served = ConcurrentHashMap.newKeySet();
 
-    /** Listens for the rest of the process's life, and returns the port. */
-    public static int start(String name, Handler handler) throws IOException {
-        ServerSocketChannel server = ServerSocketChannel.open(StandardProtocolFamily.INET)
-                .bind(new InetSocketAddress(InetAddress.getByAddress(new byte[] {127, 0, 0, 1}), 0), BACKLOG);
-        int port = server.socket().getLocalPort();
-        Background.start(name, () -> {
-            while (true) {
-                admit(waiting(server), port, name, handler);
-            }
-        });
-        return port;
+    private OwnUserListener(ServerSocketChannel server) {
+        this.server = server;
     }
 
-    private static List<SocketChannel> waiting(ServerSocketChannel server) throws IOException {
+    public static OwnUserListener start(String name, Handler handler) throws IOException {
+        OwnUserListener listener = new OwnUserListener(ServerSocketChannel.open(StandardProtocolFamily.INET)
+                .bind(new InetSocketAddress(InetAddress.getByAddress(new byte[] {127, 0, 0, 1}), 0), BACKLOG));
+        Background.start(name, () -> listener.listen(name, handler));
+        return listener;
+    }
+
+    public int port() {
+        return server.socket().getLocalPort();
+    }
+
+    /** Ends its connections too. */
+    public void close() throws IOException {
+        server.close();
+        for (SocketChannel client : served) {
+            client.close();
+        }
+    }
+
+    private void listen(String name, Handler handler) throws IOException {
+        try {
+            while (true) {
+                admit(waiting(), name, handler);
+            }
+        } catch (ClosedChannelException closed) {
+            close();
+        }
+    }
+
+    private List<SocketChannel> waiting() throws IOException {
         List<SocketChannel> clients = new ArrayList<>();
         server.configureBlocking(true);
         for (SocketChannel client = server.accept(); client != null; ) {
             clients.add(client);
+            served.add(client);
             server.configureBlocking(false);
             client = clients.size() < BATCH ? server.accept() : null;
         }
         return clients;
     }
 
-    private static void admit(List<SocketChannel> clients, int port, String name, Handler handler) throws IOException {
+    private void admit(List<SocketChannel> clients, String name, Handler handler) throws IOException {
         List<Integer> from =
                 clients.stream().map(client -> client.socket().getPort()).toList();
-        Set<Integer> own = SocketOwner.portsOf(ThisProcess.user(), from, port);
+        Set<Integer> own = SocketOwner.portsOf(ThisProcess.user(), from, port());
         for (SocketChannel client : clients) {
             if (own.contains(client.socket().getPort())) {
                 Background.start(name + "-client", () -> serve(client, handler));
             } else {
+                served.remove(client);
                 client.close();
             }
         }
     }
 
-    private static void serve(SocketChannel client, Handler handler) {
+    private void serve(SocketChannel client, Handler handler) {
         try (client) {
             client.setOption(StandardSocketOptions.TCP_NODELAY, true);
             handler.serve(client);
         } catch (IOException gone) {
             // If it was a rank, its exit is reported.
+        } finally {
+            served.remove(client);
         }
     }
 }

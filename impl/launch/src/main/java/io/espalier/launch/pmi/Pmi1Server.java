@@ -12,11 +12,12 @@ import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * Serves PMI-1 to one host's ranks on a loopback port. Unlike an inherited descriptor, a port survives wrappers that
+ * Serves PMI-1 to one host's ranks of a world, on a loopback port. Unlike an inherited descriptor, a port survives wrappers that
  * close what they do not know. A client must be this user's, and bring an id that no other process is using.
  */
 public final class Pmi1Server {
-    private final int port;
+    private final OwnUserListener listener;
+    private final boolean spawned;
     private final Admissions admissions;
     private final SecureRandom random = new SecureRandom();
 
@@ -29,8 +30,9 @@ public final class Pmi1Server {
         }
     }
 
-    private Pmi1Server(int port, Admissions admissions) {
-        this.port = port;
+    private Pmi1Server(OwnUserListener listener, boolean spawned, Admissions admissions) {
+        this.listener = listener;
+        this.spawned = spawned;
         this.admissions = admissions;
     }
 
@@ -38,7 +40,9 @@ public final class Pmi1Server {
         Pmi1Session.Job job = Pmi1Session.Job.of(layout, daemon);
         Admissions admissions = new Admissions(new ConcurrentHashMap<>(), new ConcurrentHashMap<>());
         return new Pmi1Server(
-                OwnUserListener.start("pmi", client -> serve(client.socket(), job, admissions)), admissions);
+                OwnUserListener.start("pmi", client -> serve(client.socket(), job, admissions)),
+                layout.parent().exists(),
+                admissions);
     }
 
     /** Returns the variables by which this rank gets in. */
@@ -48,7 +52,19 @@ public final class Pmi1Server {
             id = "" + (1 + random.nextInt(Integer.MAX_VALUE));
         } while (admissions.ranksById().putIfAbsent(id, rank) != null);
         // MPICH 5 would prefer the PMIx that is offered too, which it may have been built without.
-        return Map.of("PMI_PORT", "127.0.0.1:" + port, "PMI_ID", id, "MPIR_CVAR_PMI_VERSION", "1");
+        return Map.of(
+                "PMI_PORT",
+                "127.0.0.1:" + listener.port(),
+                "PMI_ID",
+                id,
+                "PMI_SPAWNED",
+                spawned ? "1" : "0",
+                "MPIR_CVAR_PMI_VERSION",
+                "1");
+    }
+
+    public void close() throws IOException {
+        listener.close();
     }
 
     private static void serve(Socket client, Pmi1Session.Job job, Admissions admissions) throws IOException {

@@ -2,7 +2,10 @@ package io.espalier.launch.pmi;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import io.espalier.launch.control.Call;
+import io.espalier.launch.control.Reply;
 import io.espalier.launch.os.Raw;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 
@@ -17,11 +20,16 @@ final class Pmi1Session {
     private final Consumer<String> replies;
     private final Runnable readmit;
     private final StringBuilder puts = new StringBuilder();
+    private SpawnRequest spawn = new SpawnRequest();
 
     /** What the sessions of one host share. */
     record Job(JobLayout layout, Optional<String> mapping, KeyStore keys, RankServices daemon) {
         static Job of(JobLayout layout, RankServices daemon) {
-            return new Job(layout, ProcessMapping.of(layout.map()), new KeyStore(), daemon);
+            return new Job(
+                    layout,
+                    ProcessMapping.of(layout.map()),
+                    new KeyStore(layout.parent().keys()),
+                    daemon);
         }
 
         int size() {
@@ -43,6 +51,10 @@ final class Pmi1Session {
     }
 
     void serve(String line) {
+        if (spawn.isBegun() || line.equals("mcmd=spawn")) {
+            spawn(line);
+            return;
+        }
         Pmi1Line request = new Pmi1Line(line);
         switch (request.get("cmd")) {
             case "init" ->
@@ -53,13 +65,14 @@ final class Pmi1Session {
             case "get_appnum" -> reply("appnum rc=0 appnum=" + job.layout().programOf(rank));
             case "get_my_kvsname" ->
                 reply("my_kvsname rc=0 kvsname=" + job.layout().name());
-            case "get_universe_size" -> reply("universe_size rc=0 size=" + job.size());
+            case "get_universe_size" ->
+                reply("universe_size rc=0 size=" + job.layout().universe());
             case "put" -> put(request.get("key"), request.get("value"));
             case "get" -> get(request.get("key"));
             case "barrier_in" -> barrier();
-            case "publish_name" -> reply("publish_result rc=-1 msg=not_supported");
-            case "unpublish_name" -> reply("unpublish_result rc=-1 msg=not_supported");
-            case "lookup_name" -> reply("lookup_result rc=-1 msg=not_supported");
+            case "publish_name" -> publish(request.get("service"), request.get("port"));
+            case "unpublish_name" -> ask("unpublish_result", new Call.Unpublish(List.of(request.get("service"))));
+            case "lookup_name" -> ask("lookup_result", new Call.Lookup(List.of(request.get("service")), 0, 0));
             case "abort" -> {
                 String code = request.get("exitcode");
                 job.daemon()
@@ -80,6 +93,42 @@ final class Pmi1Session {
                                 "sent the PMI-1 request '" + line.substring(0, Math.min(60, line.length()))
                                         + "', which is not served");
         }
+    }
+
+    private void spawn(String line) {
+        if (spawn.add(line)) {
+            SpawnRequest whole = spawn;
+            spawn = new SpawnRequest();
+            try {
+                ask("spawn_result", whole.toCall());
+            } catch (IllegalArgumentException e) {
+                job.daemon().note("rank " + rank + " cannot spawn: " + e.getMessage());
+                reply("spawn_result rc=-1");
+            }
+        }
+    }
+
+    private void publish(String service, String port) {
+        Call.Entry entry = new Call.Entry(
+                service, Call.Entry.TEXT, ISO_8859_1.encode(port), job.layout().world(), rank);
+        ask("publish_result", new Call.Publish(List.of(entry), /* once= */ false, /* shared= */ true));
+    }
+
+    private void ask(String result, Call call) {
+        var unused = job.daemon().ask(rank, call).thenAccept(answer -> reply(result + " " + fields(answer)));
+    }
+
+    /** MPICH 4 reads {@code info}, and version 5 {@code rc}. */
+    private static String fields(Reply answer) {
+        if (answer instanceof Reply.Found found) {
+            return "port=" + ISO_8859_1.decode(found.entries().get(0).value()) + " info=ok rc=0";
+        } else if (answer instanceof Reply.Done || answer instanceof Reply.World) {
+            return "info=ok rc=0";
+        }
+        String why = answer instanceof Reply.Taken
+                ? "key_already_present"
+                : answer instanceof Reply.Missing ? "service_not_found" : "refused";
+        return "info=" + why + " rc=1 msg=" + why;
     }
 
     private void put(String key, String value) {

@@ -1,12 +1,15 @@
 package io.espalier.launch.pmi;
 
 import io.espalier.core.Ranks;
+import io.espalier.launch.control.Call;
+import io.espalier.launch.control.Reply;
+import io.espalier.launch.control.Subset;
 import io.espalier.node.Gathered;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
-/** What a daemon does for the servers of PMI-1 and PMIx. Thread-safe, and no call blocks. */
+/** What a daemon does for one world in the servers of PMI-1 and PMIx. Thread-safe, and no call blocks. */
 public interface RankServices {
     void joined(int rank);
 
@@ -22,12 +25,14 @@ public interface RankServices {
     /** These ranks wait in the job's fence, and are not yet entered because others of their host are missing. */
     void gathering(Ranks ranks);
 
-    /** Enters one rank into the job's fence. If that fails, the job is ending and the future never completes. */
+    /** Enters one rank into its world's fence. If that fails, the job is ending, and the future fails only at its end. */
     CompletableFuture<Gathered> fence(int rank, byte[] data);
 
     /**
      * Enters all of this host's members into their fence, and the first brings the data. The result is empty if a
-     * caller's timeout passed, here or elsewhere.
+     * caller's timeout passed, here or elsewhere. The future fails if one of the worlds has ended.
      */
-    CompletableFuture<Optional<Gathered>> fence(Ranks members, byte[] data, Duration timeout);
+    CompletableFuture<Optional<Gathered>> fence(Subset members, byte[] data, Duration timeout);
+
+    CompletableFuture<Reply> ask(int rank, Call call);
 }

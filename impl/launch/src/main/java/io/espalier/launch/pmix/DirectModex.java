@@ -12,9 +12,9 @@ import io.espalier.node.Delivery;
 import io.espalier.node.Node;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
@@ -24,9 +24,9 @@ final class DirectModex {
     private final Libpmix library;
     private final LateCalls calls;
     private final Node node;
-    private final String namespace;
+    private final Namespaces namespaces;
     private final AtomicLong lastNumber = new AtomicLong();
-    private final Map<Long, CompletableFuture<Message.Answer>> asked = new ConcurrentHashMap<>();
+    private final Map<Long, Fetch> asked = new ConcurrentHashMap<>();
     private final Map<Long, Asker> serving = new ConcurrentHashMap<>();
 
     @SuppressWarnings("nullness:methodref.receiver.bound") // libpmix calls it only after the constructor has ended.
@@ -42,13 +42,15 @@ final class DirectModex {
         void invoke(int status, Pointer data, long length, long context);
     }
 
-    private record Asker(ProcessName daemon, long number) {}
+    private record Asker(int world, ProcessName daemon, long number) {}
 
-    DirectModex(Libpmix library, LateCalls calls, Node node, String namespace) {
+    private record Fetch(int world, CompletableFuture<Message.Answer> answer) {}
+
+    DirectModex(Libpmix library, LateCalls calls, Node node, Namespaces namespaces) {
         this.calls = calls;
         this.library = library;
         this.node = node;
-        this.namespace = namespace;
+        this.namespaces = namespaces;
     }
 
     /** Questions that came before the server was ready have been held. */
@@ -56,26 +58,59 @@ final class DirectModex {
         var unused = node.receive(Jobs.MODEX, delivery -> calls.run(() -> receive(delivery)));
     }
 
-    void fetch(int rank, Duration timeout, Pointer callback, Pointer context) {
+    /** The upcall. Asked for every rank, it is to tell libpmix of that world. */
+    int fetch(Pointer proc, Pointer infos, long infoCount, Pointer callback, Pointer context) {
+        int world = namespaces.world(proc);
+        int rank = Layouts.rank(proc);
         long number = lastNumber.incrementAndGet();
         CompletableFuture<Message.Answer> answer = new CompletableFuture<>();
-        asked.put(number, answer);
-        var unused = answer.completeOnTimeout(failure(number, Layouts.TIMEOUT), timeout.toSeconds(), SECONDS)
+        // Before the check, so that a world that ends now is not missed.
+        asked.put(number, new Fetch(world, answer));
+        if (rank >= namespaces.size(world) || (rank < 0 && rank != Layouts.EVERY_RANK)) {
+            asked.remove(number);
+            return Layouts.NOT_FOUND;
+        }
+        long seconds = Layouts.timeout(infos, infoCount).orElse(Jobs.FOREVER).toSeconds();
+        var unused = answer.completeOnTimeout(bare(number, Layouts.TIMEOUT), seconds, SECONDS)
                 .thenAccept(result -> calls.run(() -> {
                     asked.remove(number);
                     Libpmix.answer(callback, context, result.status(), List.of(result.data()));
                 }));
-        send(Jobs.process(rank), new Message.Question(number));
+        var unusedAsking = namespaces
+                .learn(world)
+                .thenApply(known -> {
+                    if (known && rank >= 0) {
+                        send(Jobs.process(world, rank), new Message.Question(number));
+                        return true;
+                    }
+                    return answer.complete(bare(number, known ? Layouts.SUCCESS : Layouts.NOT_FOUND));
+                })
+                .exceptionally(released -> answer.complete(bare(number, Layouts.NOT_FOUND)));
+        return Layouts.SUCCESS;
+    }
+
+    /** No answer will come from a world that has ended. */
+    void forget(int world) {
+        serving.values().removeIf(asker -> asker.world() == world);
+        asked.forEach((number, fetch) -> {
+            if (fetch.world() == world) {
+                fetch.answer().complete(bare(number, Layouts.NOT_FOUND));
+            }
+        });
     }
 
     private void receive(Delivery delivery) throws IOException {
         Message message = Records.decode(Message.class, delivery.view());
         if (message instanceof Message.Answer answer) {
-            asked.getOrDefault(answer.number(), new CompletableFuture<>()).complete(answer);
-        } else if (message instanceof Message.Question question) {
+            Optional.ofNullable(asked.get(answer.number()))
+                    .ifPresent(fetch -> fetch.answer().complete(answer));
+        } else if (message instanceof Message.Question question
+                && namespaces.size(delivery.target().job()) > 0) {
+            int world = delivery.target().job();
             long context = lastNumber.incrementAndGet();
-            serving.put(context, new Asker(delivery.source(), question.number()));
-            try (Memory proc = Layouts.proc(namespace, delivery.target().rank())) {
+            serving.put(context, new Asker(world, delivery.source(), question.number()));
+            try (Memory proc =
+                    Layouts.proc(namespaces.name(world), delivery.target().rank())) {
                 int status = library.status("PMIx_server_dmodex_request", proc, whenFound, context);
                 if (status != Layouts.SUCCESS) {
                     found(status, proc, 0, context);
@@ -93,7 +128,7 @@ final class DirectModex {
         }
     }
 
-    private static Message.Answer failure(long number, int status) {
+    private static Message.Answer bare(long number, int status) {
         return new Message.Answer(number, status, ByteBuffer.allocate(0));
     }
 

@@ -15,18 +15,17 @@ import java.util.Map;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 
-/** Tells libpmix what ranks may ask about their job. */
+/** Tells libpmix what ranks may ask about a world. */
 final class JobRegistration {
     private final Libpmix library;
     private final JobLayout layout;
     private final String hostName;
     private final List<Integer> firstRanks = new ArrayList<>();
 
-    JobRegistration(Libpmix library, JobLayout layout, String ownName) {
+    JobRegistration(Libpmix library, JobLayout layout, String hostName) {
         this.library = library;
         this.layout = layout;
-        // Open MPI 5 names the host by it in its messages, where "localhost" would say nothing.
-        hostName = layout.hosts().contains(ownName) ? layout.hosts().get(layout.here()) : ownName;
+        this.hostName = hostName;
         int first = 0;
         for (int size : layout.programSizes()) {
             firstRanks.add(first);
@@ -34,19 +33,24 @@ final class JobRegistration {
         }
     }
 
-    /** Returns the name by which libpmix finds this host in the map. */
-    String hostName() {
-        return hostName;
-    }
-
     /** Ranks keep their own files in the folder. */
-    void register(String folder) throws IOException {
+    void register(String folder, String namePrefix) throws IOException {
         Ranks local = layout.localRanks();
         try (Infos job = new Infos()) {
-            job.number("pmix.univ.size", layout.map().size()).text("pmix.tmpdir", folder);
+            job.number("pmix.univ.size", layout.universe())
+                    .number("pmix.max.size", layout.universe())
+                    .number("pmix.job.size", layout.map().size())
+                    .text("pmix.tmpdir", folder);
             if (layout.oversubscribed()) {
                 // Open MPI 5 looks only at whether the key is there.
                 job.flag("pmix.ndosub");
+            }
+            if (layout.parent().exists()) {
+                job.flag("pmix.spawned")
+                        .proc(
+                                "pmix.parent",
+                                namePrefix + layout.parent().world(),
+                                layout.parent().rank());
             }
             addMaps(job);
             addPrograms(job);
@@ -85,7 +89,9 @@ final class JobRegistration {
         StringJoiner hosts = new StringJoiner(",", "raw:", "");
         StringJoiner ranks = new StringJoiner(";", "raw:", "");
         ranksByHost.forEach((host, list) -> {
-            hosts.add(host == layout.here() ? hostName : layout.hosts().get(host));
+            String name = layout.hosts().get(host);
+            // libpmix finds this host by its name, which is fixed by the first world.
+            hosts.add(host == layout.here() ? hostName : name.equals(hostName) ? name + "-other" : name);
             ranks.add("" + list);
         });
         job.text("pmix.nmap", "" + hosts).text("pmix.pmap", "" + ranks);

@@ -1,5 +1,6 @@
 package io.espalier.launch.pmix;
 
+import com.sun.jna.Pointer;
 import io.espalier.launch.os.Background;
 import java.util.concurrent.Phaser;
 
@@ -19,6 +20,13 @@ final class LateCalls {
             } finally {
                 parties.arriveAndDeregister();
             }
+        }
+    }
+
+    /** Calls back libpmix, unless it gave no callback. */
+    void answer(Pointer callback, Object... arguments) {
+        if (Pointer.nativeValue(callback) != 0) {
+            run(() -> com.sun.jna.Function.getFunction(callback).invokeVoid(arguments));
         }
     }
 

@@ -1,5 +1,7 @@
 package io.espalier.launch.pmix;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import com.sun.jna.Memory;
 import com.sun.jna.Pointer;
 import java.time.Duration;
@@ -16,24 +18,30 @@ final class Layouts {
     static final int BAD_PARAMETER = -27;
     static final int NOT_FOUND = -46;
     static final int NOT_SUPPORTED = -47;
+    static final int DUPLICATE_KEY = -53;
     static final int LOST_CONNECTION = -61;
+    static final int FAILED_TO_LAUNCH = -181;
 
     /** Success, with no callback to follow. */
     static final int DONE = -157;
 
     static final short BOOL = 1;
     static final short STRING = 3;
+    static final short SIZE = 4;
     static final short INT = 6;
     static final short UINT32 = 14;
+    static final short STATUS = 20;
+    static final short PROC = 22;
     static final short INFO = 24;
     static final short BYTE_OBJECT = 27;
     static final short ARRAY = 39;
     static final short RANK = 40;
+    static final short VARIABLE = 46;
 
     static final int EVERY_RANK = -2;
 
     static final int PROC_BYTES = 260;
-    private static final int PROC_RANK = 256;
+    static final int PROC_RANK = 256;
 
     static final int ARRAY_BYTES = 24;
     static final int ARRAY_COUNT = 8;
@@ -88,6 +96,38 @@ final class Layouts {
             }
         }
         return Optional.empty();
+    }
+
+    /** Returns each {@code pmix_info_t} of the array, which may be null if it has none. */
+    static List<Pointer> each(Pointer infos, long count) {
+        List<Pointer> all = new ArrayList<>();
+        for (long at = 0; at < count * INFO_BYTES; at += INFO_BYTES) {
+            all.add(infos.share(at));
+        }
+        return all;
+    }
+
+    static Optional<Pointer> find(Pointer infos, long count, String key) {
+        return each(infos, count).stream()
+                .filter(info -> info.getString(0).equals(key))
+                .findFirst();
+    }
+
+    /** Returns the raw string to which the word at this offset points, or an empty one for null. */
+    static String raw(Pointer structure, long offset) {
+        return structure.getLong(offset) == 0
+                ? ""
+                : structure.getPointer(offset).getString(0, ISO_8859_1.name());
+    }
+
+    /** Likewise for an array of strings that ends with null. */
+    static List<String> raws(Pointer array) {
+        return Pointer.nativeValue(array) == 0 ? List.of() : List.of(array.getStringArray(0, ISO_8859_1.name()));
+    }
+
+    /** Returns the bytes of an info whose value is a byte object. */
+    static byte[] byteObject(Pointer info) {
+        return bytes(info.getPointer(INFO_VALUE), info.getLong(INFO_TYPE + VALUE_LENGTH));
     }
 
     /** Returns the strings that have one of these keys. */

@@ -1,5 +1,7 @@
 package io.espalier.launch.pmix;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import com.sun.jna.Function;
 import com.sun.jna.Native;
 import com.sun.jna.NativeLibrary;
@@ -8,6 +10,8 @@ import io.espalier.launch.os.Raw;
 import io.espalier.launch.os.ThisProcess;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -65,6 +69,19 @@ public final class Libpmix {
             }
         }
         return Optional.empty();
+    }
+
+    /** Returns the {@linkplain PmixVersion#revisionOf revision} of the one that the programs would load, or 0 for the system's. */
+    public static int revisionFor(List<List<String>> commands, Map<String, String> environment) throws IOException {
+        String file = LibpmixCandidates.of(commands, environment).get(0);
+        return file.equals(LibpmixCandidates.NAME)
+                ? 0
+                : PmixVersion.revisionOf(Posix.realPath(file).orElse(""));
+    }
+
+    /** Returns that of the one which this process has loaded. */
+    public static int revision() throws IOException {
+        return PmixVersion.revisionOf(Files.readString(Path.of("/proc/self/maps"), ISO_8859_1));
     }
 
     private static Libpmix load(String file, Linker linker) throws IOException {

@@ -19,9 +19,13 @@ public final class PmixOff {
 
     private PmixOff() {}
 
-    /** Returns the variables for every rank. The user is told why only if some rank asks for PMIx. */
-    public static Map<String, String> variables(String why, RankServices daemon) throws IOException {
-        int port = OwnUserListener.start("pmix-off", client -> turnAway(client, why, daemon));
+    /** The user is told why only if some rank asks for PMIx. */
+    public static OwnUserListener listen(String why, RankServices daemon) throws IOException {
+        return OwnUserListener.start("pmix-off", client -> turnAway(client, why, daemon));
+    }
+
+    /** Returns the variables that lead every rank to that listener. */
+    public static Map<String, String> variables(int port) {
         Map<String, String> variables = new HashMap<>(OpenMpi.ONLY_PMIX);
         variables.put("PMIX_NAMESPACE", "espalier");
         // If it cannot even reach the port, Open MPI 5 runs rank 0 alone, and fails in any other.

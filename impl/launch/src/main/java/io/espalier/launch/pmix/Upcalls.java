@@ -3,21 +3,17 @@ package io.espalier.launch.pmix;
 import com.sun.jna.Callback;
 import com.sun.jna.CallbackReference;
 import com.sun.jna.CallbackThreadInitializer;
-import com.sun.jna.Function;
 import com.sun.jna.Memory;
 import com.sun.jna.Native;
 import com.sun.jna.Pointer;
-import io.espalier.core.Ranks;
-import io.espalier.launch.control.Jobs;
 import io.espalier.launch.os.Background;
 import io.espalier.launch.pmi.RankServices;
-import io.espalier.node.Gathered;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 
 /**
  * What libpmix asks of its host: the table {@code pmix_server_module_t}. All calls come on the library's one progress
@@ -30,11 +26,19 @@ final class Upcalls {
     private static final CallbackThreadInitializer STAY_ATTACHED =
             new CallbackThreadInitializer(/* daemon= */ true, /* detach= */ false, "espalier-pmix");
 
-    private final String namespace;
-    private final Ranks everyone;
-    private final RankServices daemon;
+    /** By slot, the calls that name their caller first and are refused. libpmix itself refuses those that have no slot. */
+    private static final Map<Integer, String> NOT_SERVED = Map.of(
+            18, "PMIx_Allocation_request",
+            20, "PMIx_Process_monitor",
+            21, "PMIx_Get_credential",
+            22, "PMIx_Validate_credential",
+            24, "PMIx_IOF_push",
+            26, "PMIx_Fabric_register");
+
+    private final Namespaces namespaces;
     private final DirectModex modex;
     private final LateCalls calls;
+    private final Collectives collectives;
 
     /** Native code holds no reference that the collector sees. */
     private final List<Callback> kept = new ArrayList<>();
@@ -44,7 +48,15 @@ final class Upcalls {
     }
 
     public interface OfAbort extends Callback {
-        int invoke(Pointer proc, Pointer serverObject, int code, String message);
+        int invoke(
+                Pointer proc,
+                Pointer serverObject,
+                int code,
+                String message,
+                Pointer procs,
+                long count,
+                Pointer callback,
+                Pointer context);
     }
 
     public interface OfFence extends Callback {
@@ -59,7 +71,7 @@ final class Upcalls {
                 Pointer context);
     }
 
-    public interface OfModex extends Callback {
+    public interface OfInfos extends Callback {
         int invoke(Pointer proc, Pointer infos, long infoCount, Pointer callback, Pointer context);
     }
 
@@ -74,27 +86,67 @@ final class Upcalls {
                 Pointer context);
     }
 
-    Upcalls(String namespace, int size, RankServices daemon, DirectModex modex, LateCalls calls) {
-        this.calls = calls;
-        this.namespace = namespace;
-        this.everyone = Ranks.range(0, size);
-        this.daemon = daemon;
+    public interface OfConnect extends Callback {
+        int invoke(Pointer procs, long procCount, Pointer infos, long infoCount, Pointer callback, Pointer context);
+    }
+
+    public interface OfKeys extends Callback {
+        int invoke(Pointer proc, Pointer keys, Pointer infos, long infoCount, Pointer callback, Pointer context);
+    }
+
+    public interface OfSpawn extends Callback {
+        int invoke(
+                Pointer proc,
+                Pointer infos,
+                long infoCount,
+                Pointer apps,
+                long appCount,
+                Pointer callback,
+                Pointer context);
+    }
+
+    public interface OfGroup extends Callback {
+        int invoke(
+                int operation,
+                Pointer name,
+                Pointer procs,
+                long procCount,
+                Pointer infos,
+                long infoCount,
+                Pointer callback,
+                Pointer context);
+    }
+
+    Upcalls(Namespaces namespaces, DirectModex modex, LateCalls calls, int daemon) {
+        this.namespaces = namespaces;
         this.modex = modex;
+        this.calls = calls;
+        this.collectives = new Collectives(namespaces, calls, daemon);
     }
 
     /** The interfaces leave out trailing arguments that are not used, as C's calling convention allows. */
     Memory table() {
-        Map<Integer, Callback> slots = Map.of(
-                0, (OfClient) proc -> connected(proc),
-                1, (OfClient) proc -> finalized(proc),
-                2, (OfAbort) (proc, unused, code, message) -> abort(proc, code, message),
-                3, (OfFence) this::fence,
-                4, (OfModex) this::directModex,
-                17,
-                        (OfLog) (proc, infos, count, directives, directiveCount, callback, context) ->
-                                log(Layouts.rank(proc), infos, count, callback, context),
-                // Job control. Only if it exists does the library remove the files that clients register with it.
-                19, (OfClient) unused -> Layouts.NOT_SUPPORTED);
+        NameCalls names = new NameCalls(namespaces, calls);
+        Map<Integer, Callback> slots = new HashMap<>();
+        slots.put(0, (OfClient) proc -> tell(proc, Layouts.DONE, services -> services.joined(Layouts.rank(proc))));
+        slots.put(1, (OfClient) proc -> tell(proc, Layouts.DONE, services -> services.finalized(Layouts.rank(proc))));
+        slots.put(2, (OfAbort) (proc, unused, code, message, procs, count, callback, context) ->
+                abort(proc, code, message, callback, context));
+        slots.put(3, (OfFence) collectives::fence);
+        slots.put(4, (OfInfos) modex::fetch);
+        slots.put(5, (OfInfos) names::publish);
+        slots.put(6, (OfKeys) names::lookup);
+        slots.put(7, (OfKeys) names::unpublish);
+        slots.put(8, (OfSpawn) new SpawnCall(namespaces, calls)::spawn);
+        slots.put(9, (OfConnect) collectives::connect);
+        slots.put(10, (OfConnect) collectives::connect);
+        slots.put(17, (OfLog) (proc, infos, count, directives, directiveCount, callback, context) ->
+                log(proc, infos, count, callback, context));
+        // Job control. Only if it exists does the library remove the files that clients register with it.
+        slots.put(19, (OfClient) unused -> Layouts.NOT_SUPPORTED);
+        slots.put(25, (OfGroup) collectives::group);
+        NOT_SERVED.forEach((slot, name) -> slots.put(slot, (OfClient)
+                proc -> tell(proc, Layouts.NOT_SUPPORTED, services -> services.note(name + " is not served"))));
         Memory table = new Memory((long) SLOTS * Long.BYTES);
         table.clear();
         slots.forEach((slot, upcall) -> {
@@ -105,99 +157,30 @@ final class Upcalls {
         return table;
     }
 
-    private int connected(Pointer proc) {
-        daemon.joined(Layouts.rank(proc));
-        return Layouts.DONE;
+    private int tell(Pointer proc, int status, Consumer<RankServices> news) {
+        namespaces.services(namespaces.world(proc)).ifPresent(news);
+        return status;
     }
 
-    private int finalized(Pointer proc) {
-        daemon.finalized(Layouts.rank(proc));
-        return Layouts.DONE;
-    }
-
-    /** The rank gets no answer, and so stays where it is until it is ended. */
-    private int abort(Pointer proc, int code, String message) {
-        daemon.aborted(Layouts.rank(proc), code, message == null || message.equals("N/A") ? "" : message);
-        return Layouts.SUCCESS;
+    /** The rank gets its answer only when its world has ended, and so stays where it is. */
+    private int abort(Pointer proc, int code, String message, Pointer callback, Pointer context) {
+        String words = message == null || message.equals("N/A") ? "" : message;
+        namespaces.beforeForgetting(
+                namespaces.world(proc), () -> calls.answer(callback, Layouts.SUCCESS, Pointer.nativeValue(context)));
+        return tell(proc, Layouts.SUCCESS, services -> services.aborted(Layouts.rank(proc), code, words));
     }
 
     /** Open MPI 5 prints no error itself, but has its launcher do so. Blank lines and rules are left out. */
-    private void log(int rank, Pointer infos, long count, Pointer callback, Pointer context) {
+    private void log(Pointer proc, Pointer infos, long count, Pointer callback, Pointer context) {
         List<String> texts = Layouts.texts(infos, count, Set.of("pmix.log.stderr", "pmix.log.stdout"));
-        texts.stream()
-                .flatMap(String::lines)
-                .filter(line -> !line.matches("[-\\s]*"))
-                .forEach(line -> daemon.note("rank " + rank + ": " + line));
-        int status = texts.isEmpty() ? Layouts.NOT_SUPPORTED : Layouts.SUCCESS;
+        int status = tell(
+                proc,
+                texts.isEmpty() ? Layouts.NOT_SUPPORTED : Layouts.SUCCESS,
+                services -> texts.stream()
+                        .flatMap(String::lines)
+                        .filter(line -> !line.matches("[-\\s]*"))
+                        .forEach(line -> services.note("rank " + Layouts.rank(proc) + ": " + line)));
         // The library holds a lock that the callback takes.
-        Background.start("pmix-logged", () -> {
-            if (Pointer.nativeValue(callback) != 0) {
-                calls.run(() ->
-                        Function.getFunction(callback).invokeVoid(new Object[] {status, Pointer.nativeValue(context)}));
-            }
-        });
-    }
-
-    private int fence(
-            Pointer procs,
-            long procCount,
-            Pointer infos,
-            long infoCount,
-            Pointer data,
-            long length,
-            Pointer callback,
-            Pointer context) {
-        Optional<Ranks> members = members(procs, procCount);
-        if (members.isEmpty()) {
-            return Layouts.BAD_PARAMETER;
-        }
-        byte[] brought = Layouts.bytes(data, length);
-        // The data is the host's to free.
-        Native.free(Pointer.nativeValue(data));
-        var unused = daemon.fence(
-                        members.orElseThrow(),
-                        brought,
-                        Layouts.timeout(infos, infoCount).orElse(Jobs.FOREVER))
-                .thenAccept(result -> calls.run(() -> Libpmix.answer(
-                        callback,
-                        context,
-                        result.isPresent() ? Layouts.SUCCESS : Layouts.TIMEOUT,
-                        result.<List<ByteBuffer>>map(Upcalls::pieces).orElse(List.of()))));
-        return Layouts.SUCCESS;
-    }
-
-    private static List<ByteBuffer> pieces(Gathered result) {
-        List<ByteBuffer> pieces = new ArrayList<>();
-        for (int member = 0; member < result.size(); member++) {
-            pieces.add(result.view(member));
-        }
-        return pieces;
-    }
-
-    /** Returns nothing if a process is not of this job. */
-    private Optional<Ranks> members(Pointer procs, long count) {
-        int[] ranks = new int[Math.toIntExact(count)];
-        for (int index = 0; index < ranks.length; index++) {
-            Pointer proc = procs.share((long) index * Layouts.PROC_BYTES);
-            ranks[index] = Layouts.rank(proc);
-            if (ranks[index] == Layouts.EVERY_RANK && Layouts.namespace(proc).equals(namespace)) {
-                return Optional.of(everyone);
-            } else if (!isRank(proc)) {
-                return Optional.empty();
-            }
-        }
-        return Optional.of(Ranks.of(ranks));
-    }
-
-    private int directModex(Pointer proc, Pointer infos, long infoCount, Pointer callback, Pointer context) {
-        if (!isRank(proc)) {
-            return Layouts.NOT_FOUND;
-        }
-        modex.fetch(Layouts.rank(proc), Layouts.timeout(infos, infoCount).orElse(Jobs.FOREVER), callback, context);
-        return Layouts.SUCCESS;
-    }
-
-    private boolean isRank(Pointer proc) {
-        return Layouts.namespace(proc).equals(namespace) && everyone.contains(Layouts.rank(proc));
+        Background.start("pmix-logged", () -> calls.answer(callback, status, Pointer.nativeValue(context)));
     }
 }

@@ -6,13 +6,22 @@ import io.espalier.launch.os.JvmVariables;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
 
-/** Makes the class-data archive from which daemons start faster and smaller. It holds what a small job loads. */
+/** Makes the class-data archives from which the launcher and the daemons start faster and smaller. They hold what a small job loads. */
 public final class ClassArchive {
+    /** The command's {@code java.bash} knows these two names. The second is a link to the Java that made the first. */
+    private static final String OF_LAUNCHER = "launcher.jsa";
+
+    private static final String LAUNCHERS_JAVA = "launcher.java";
+
     /** A rank that passes one PMI-1 barrier. */
     private static final String TRAINING = """
             exec 3<>"/dev/tcp/${PMI_PORT/://}"
@@ -29,44 +38,87 @@ public final class ClassArchive {
 
     private ClassArchive() {}
 
-    /** Writes it beside the jars, and returns where. {@code launcher} is the main class of the espalier command. */
-    public static Path create(Class<?> launcher) throws IOException, InterruptedException {
-        List<File> classPath = DaemonJvm.classPath();
-        Path archive = DaemonJvm.archive(classPath).toPath();
-        File folder = classPath.get(0).getParentFile();
-        if (folder == null || !folder.canWrite()) {
-            throw new IOException("cannot write to " + folder + "; run this as the user who installed Espalier");
+    /** Makes the archives at the first job of this Java and this copy. If that fails, it is not tried again. */
+    public static void ensure(Class<?> launcher) throws InterruptedException {
+        File archive = DaemonJvm.archive();
+        File tried = new File(archive + ".tried");
+        if (DaemonJvm.isFromJars() && System.getProperty(DaemonJvm.CLASS_LIST) == null && !archive.exists()) {
+            try {
+                Files.createDirectories(archive.toPath().resolveSibling(""));
+                // Of jobs that start together, one does it.
+                if (tried.createNewFile()) {
+                    var unused = create(launcher);
+                    Files.delete(tried.toPath());
+                }
+            } catch (IOException | InvalidPathException e) {
+                // Only speed depends on it, and "espalier prepare" says what is wrong.
+            }
         }
-        Path list = Files.createTempFile(folder.toPath(), "daemon-", ".list");
-        Path draft = Files.createTempFile(folder.toPath(), "daemon-", ".draft");
+    }
+
+    /** Returns the daemons' archive. {@code launcher} is the main class of {@code espalier run}. */
+    public static Path create(Class<?> launcher) throws IOException, InterruptedException {
+        Path archive = DaemonJvm.archive().toPath();
+        Path folder = Files.createDirectories(archive.resolveSibling(""));
+        Path drafts = Files.createTempDirectory(folder, "drafts-");
+        String whole = System.getProperty("java.class.path", "");
         try {
+            Path ofLauncher = drafts.resolve("launcher");
+            Path ofDaemon = drafts.resolve("daemon");
+            Path ofLinks = drafts.resolve("links");
             java(List.of(
-                    "-D" + DaemonJvm.CLASS_LIST + "=" + list,
+                    "-XX:DumpLoadedClassList=" + ofLauncher,
+                    "-D" + DaemonJvm.CLASS_LIST + "=" + ofDaemon,
                     "-cp",
-                    System.getProperty("java.class.path", ""),
+                    whole,
                     launcher.getName(),
                     "run",
+                    // With it, this host's daemon has a JVM of its own.
+                    "--java=" + DaemonJvm.java(),
                     "--host=localhost:2",
                     "--fence-timeout=1m",
                     "bash",
                     "-c",
                     TRAINING));
-            java(List.of(
-                    "-Xshare:dump",
-                    "-XX:SharedClassListFile=" + list,
-                    "-XX:SharedArchiveFile=" + draft,
-                    "-cp",
-                    DaemonJvm.joined(classPath)));
-            // A daemon that is starting must not see half of it.
-            return Files.move(draft, archive, StandardCopyOption.ATOMIC_MOVE);
+            java(List.of("-XX:DumpLoadedClassList=" + ofLinks, "-cp", whole, LinkTraining.class.getName()));
+            Files.move(
+                    Files.createSymbolicLink(drafts.resolve("java"), Path.of(DaemonJvm.java())),
+                    folder.resolve(LAUNCHERS_JAVA),
+                    StandardCopyOption.ATOMIC_MOVE);
+            dump(List.of(ofLauncher, ofDaemon, ofLinks), whole, drafts, folder.resolve(OF_LAUNCHER));
+            dump(List.of(ofDaemon, ofLinks), DaemonJvm.joined(DaemonJvm.classPath()), drafts, archive);
+            return archive;
         } finally {
-            Files.deleteIfExists(list);
-            Files.deleteIfExists(draft);
+            try (Stream<Path> files = Files.list(drafts)) {
+                for (Path file : files.toList()) {
+                    Files.delete(file);
+                }
+            }
+            Files.delete(drafts);
         }
     }
 
+    private static void dump(List<Path> lists, String classPath, Path drafts, Path archive)
+            throws IOException, InterruptedException {
+        Set<String> classes = new LinkedHashSet<>();
+        for (Path list : lists) {
+            // Each list numbers its own lines.
+            Files.readAllLines(list).forEach(line -> classes.add(line.replaceFirst(" id: .*", "")));
+        }
+        Path draft = drafts.resolve("archive");
+        java(List.of(
+                "-Xshare:dump",
+                "-XX:SharedClassListFile=" + Files.write(drafts.resolve("all"), classes),
+                "-XX:SharedArchiveFile=" + draft,
+                "-cp",
+                classPath));
+        // A JVM that is starting must not see half of it.
+        Files.move(draft, archive, StandardCopyOption.ATOMIC_MOVE);
+    }
+
     private static void java(List<String> arguments) throws IOException, InterruptedException {
-        List<String> command = new ArrayList<>(List.of(DaemonJvm.java(), "-XX:+UseSerialGC"));
+        List<String> command =
+                new ArrayList<>(List.of(DaemonJvm.java(), "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"));
         command.addAll(arguments);
         ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
         // The small job is no part of a batch job from which this is called.

@@ -1,5 +1,6 @@
 package io.espalier.launch.start;
 
+import io.espalier.launch.control.DaemonConfig;
 import io.espalier.launch.control.DaemonConfig.Route;
 import io.espalier.launch.control.DaemonConfig.Target;
 import io.espalier.launch.os.JvmVariables;
@@ -15,14 +16,14 @@ final class DaemonCommand {
 
     private DaemonCommand() {}
 
-    static List<String> of(Route route, Target target) {
-        String script = script(route);
+    static List<String> of(DaemonConfig config, Target target) {
+        String script = script(config);
         if (target.local()) {
             return List.of("/bin/sh", "-c", script);
         }
         // The login shell may be of any kind, and sees only one quoted word.
         List<String> call = List.of(target.login(), "exec /bin/sh -c " + quoted(script));
-        List<String> command = new ArrayList<>(remoteShell(route.rsh()));
+        List<String> command = new ArrayList<>(remoteShell(config.route().rsh()));
         command.addAll(call);
         return command;
     }
@@ -34,23 +35,24 @@ final class DaemonCommand {
         return new File(rsh).isFile() ? List.of(rsh) : List.of("/bin/sh", "-c", "exec " + rsh + " \"$@\"", "rsh");
     }
 
-    static List<String> underSrun(Route route, Srun.Step step) {
+    static List<String> underSrun(DaemonConfig config, Srun.Step step) {
         List<String> command = new ArrayList<>(step.command());
         // srun itself would say nothing until the other tasks had ended too.
-        String reported = "exec 2>/dev/null; (" + script(route) + ") 2>&1 || echo \"" + Starter.MARK
+        String reported = "exec 2>/dev/null; (" + script(config) + ") 2>&1 || echo \"" + Starter.MARK
                 + " ended $SLURMD_NODENAME\"";
         command.addAll(List.of("/bin/sh", "-c", SPARE + "; " + reported));
         return command;
     }
 
-    private static String script(Route route) {
+    private static String script(DaemonConfig config) {
+        Route route = config.route();
         List<File> classPath = DaemonJvm.classPath();
         String own = DaemonJvm.java();
         String choice = route.java().isEmpty()
                 ? "java=" + quoted(own) + "; [ -x \"$java\" ] || java=java"
                 : "java=" + quoted(route.java());
         String sought = route.java().isEmpty() ? own + " or on the PATH" : route.java();
-        String archive = "" + DaemonJvm.archive(classPath);
+        String archive = "" + DaemonJvm.archive();
         return String.join(
                 "; ",
                 SPARE,
@@ -65,7 +67,7 @@ final class DaemonCommand {
                         + quoted("-XX:SharedArchiveFile=" + archive)
                         + " -XX:+UnlockDiagnosticVMOptions -XX:ArchiveRelocationMode=0",
                 "exec \"$@\" "
-                        + DaemonJvm.options().stream()
+                        + DaemonJvm.options(config.tree().standing()).stream()
                                 .<String>map(DaemonCommand::quoted)
                                 .collect(Collectors.joining(" "))
                         + " -cp " + quoted(DaemonJvm.joined(classPath)) + " " + DaemonJvm.MAIN);

@@ -31,6 +31,10 @@ public final class DaemonJvm {
     /** It grows only with large results, whose fences take longer if the young generation cannot grow too. */
     private static final List<String> SMALL_HEAP = List.of("-Xms4m", "-XX:NewSize=2m", "-XX:MaxNewSize=32m");
 
+    /** These replace the options above. With earlier compilation, a shorter warm-up does. */
+    private static final List<String> STANDING =
+            List.of("-XX:TieredStopAtLevel=4", "-XX:CICompilerCount=2", "-XX:NewSize=16m", "-Xms24m");
+
     private static final List<String> OWN_JARS =
             List.of("espalier-core", "espalier-node", "espalier-placement", "espalier-launch");
 
@@ -49,9 +53,12 @@ public final class DaemonJvm {
         return System.getProperty("java.home") + "/bin/java";
     }
 
-    static List<String> options() {
+    static List<String> options(boolean standing) {
         List<String> options = new ArrayList<>(OPTIONS);
         options.addAll(SMALL_HEAP);
+        if (standing) {
+            options.addAll(STANDING);
+        }
         // The daemon raises the limit itself, once it has read the user's.
         options.add("-XX:-MaxFDLimit");
         String list = System.getProperty(CLASS_LIST);
@@ -87,11 +94,28 @@ public final class DaemonJvm {
                 File.pathSeparator, classPath.stream().map(File::getPath).toList());
     }
 
-    /** Returns where the class-data archive is, if there is one. The name changes with all that would make it stale. */
-    static File archive(List<File> classPath) {
+    /** A class-data archive can hold nothing from a folder. */
+    static boolean isFromJars() {
+        return classPath().stream().allMatch(entry -> entry.isFile());
+    }
+
+    /**
+     * Returns where the class-data archive is, or is to be made: beside the jars, or else in the user's cache. The name
+     * changes with all that would make it stale.
+     */
+    static File archive() {
+        List<File> classPath = classPath();
         List<String> facts =
                 new ArrayList<>(Arrays.asList(java(), Runtime.version().toString()));
         classPath.forEach(jar -> facts.add(jar + " " + jar.length() + " " + jar.lastModified()));
-        return new File(classPath.get(0).getParentFile(), "daemon-" + Integer.toHexString(facts.hashCode()) + ".jsa");
+        String name = "daemon-" + Integer.toHexString(facts.hashCode()) + ".jsa";
+        File jars = new File(String.valueOf(classPath.get(0).getParent()));
+        String cache = System.getenv().getOrDefault("XDG_CACHE_HOME", "");
+        if (cache.isEmpty()) {
+            cache = System.getenv().getOrDefault("HOME", System.getProperty("user.home", "")) + "/.cache";
+        }
+        return jars.canWrite() || new File(jars, name).exists()
+                ? new File(jars, name)
+                : new File(cache + "/espalier" + jars, name);
     }
 }

@@ -14,6 +14,7 @@ import io.espalier.launch.os.Raw;
 import io.espalier.launch.os.Reaper;
 import io.espalier.launch.os.SystemException;
 import io.espalier.launch.os.ThisProcess;
+import io.espalier.launch.os.WorkingDirectory;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -48,6 +49,7 @@ public final class Starter {
     private final String program;
     private final Lifeline lifeline;
     private final Path folder;
+    private final int founders;
     private final Consumer<Report> reports;
     private final Map<String, Target> targets = new HashMap<>();
     private final CompletableFuture<Boolean> dismissed = new CompletableFuture<>();
@@ -69,7 +71,7 @@ public final class Starter {
             Child child,
             String program,
             Lifeline lifeline,
-            List<Target> targets,
+            Invocation invocation,
             Path folder,
             Consumer<Report> reports) {
         this.child = child;
@@ -77,7 +79,10 @@ public final class Starter {
         this.lifeline = lifeline;
         this.folder = folder;
         this.reports = reports;
-        targets.forEach(target -> this.targets.put(target.host(), target));
+        this.founders = invocation.config().tree().standing()
+                ? Integer.MAX_VALUE
+                : invocation.config().tree().size();
+        invocation.targets().forEach(target -> this.targets.put(target.host(), target));
     }
 
     /** Starts the daemons that are this node's to start, without waiting for them. Failures come as reports. */
@@ -89,16 +94,16 @@ public final class Starter {
         Map<String, String> users = ThisProcess.environment();
         List<Invocation> invocations = new ArrayList<>();
         if (!config.route().srun()) {
-            own.forEach(target -> invocations.add(new Invocation(
-                    DaemonCommand.of(config.route(), target), users, List.of(target), partFor(target, config))));
+            own.forEach(target -> invocations.add(
+                    new Invocation(DaemonCommand.of(config, target), users, List.of(target), partFor(target, config))));
         } else if (!own.isEmpty()) {
             try {
                 for (Srun.Step step : Srun.steps(own, users)) {
-                    List<String> command = DaemonCommand.underSrun(config.route(), step);
+                    List<String> command = DaemonCommand.underSrun(config, step);
                     invocations.add(new Invocation(command, Srun.environment(users), step.targets(), config));
                 }
             } catch (IOException e) {
-                reports.accept(new Report.Lost(own.get(0).id(), String.valueOf(e.getMessage())));
+                reports.accept(new Report.Lost(own.get(0).index(), String.valueOf(e.getMessage())));
             }
         }
         List<Starter> starters = new ArrayList<>();
@@ -107,7 +112,7 @@ public final class Starter {
                 starters.add(start(invocation, reaper, reports));
             } catch (IOException e) {
                 String why = "cannot run " + invocation.command().get(0) + ": " + e.getMessage();
-                reports.accept(new Report.Lost(invocation.targets().get(0).id(), why));
+                reports.accept(new Report.Lost(invocation.targets().get(0).index(), why));
                 break;
             }
         }
@@ -118,7 +123,8 @@ public final class Starter {
         io.espalier.core.Tree tree = all.tree().layout();
         List<Target> part = new ArrayList<>(List.of(daemon));
         all.targets().stream()
-                .filter(target -> tree.isBelow(target.id(), daemon.id()))
+                .filter(target ->
+                        target.starter() != io.espalier.core.Tree.ROOT && tree.isBelow(target.id(), daemon.id()))
                 .forEach(target -> part.add(target));
         return all.with(part);
     }
@@ -126,20 +132,28 @@ public final class Starter {
     private static Starter start(Invocation invocation, Reaper reaper, Consumer<Report> reports) throws IOException {
         Pipe lifeline = Descriptor.pipe();
         Pipe output = Descriptor.pipe();
-        Child child = Child.start(
-                invocation.command().stream().<String>map(Raw::of).toList(),
-                invocation.environment(),
-                lifeline.reading(),
-                output.writing(),
-                output.writing());
+        Child child;
+        try {
+            child = WorkingDirectory.unchanged(() -> Child.start(
+                    invocation.command().stream().<String>map(Raw::of).toList(),
+                    invocation.environment(),
+                    lifeline.reading(),
+                    output.writing(),
+                    output.writing()));
+        } catch (IOException e) {
+            lifeline.writing().close();
+            output.reading().close();
+            throw e;
+        } finally {
+            lifeline.reading().close();
+            output.writing().close();
+        }
         reaper.watchStarter(child);
-        lifeline.reading().close();
-        output.writing().close();
         Starter starter = new Starter(
                 child,
                 invocation.command().get(0),
                 new Lifeline(lifeline.writing()),
-                invocation.targets(),
+                invocation,
                 reaper.folder(),
                 reports);
         Background.start("lifeline", () -> starter.hold(invocation.config()));
@@ -170,6 +184,7 @@ public final class Starter {
                 hear(line);
             }
         } finally {
+            output.close();
             silent.complete(true);
         }
     }
@@ -195,6 +210,9 @@ public final class Starter {
         } else if (words[1].equals("started")) {
             anyStarted = true;
             started.add(target.host());
+            if (target.id() >= founders) {
+                reports.accept(new Report.Waiting(target.index()));
+            }
         } else if (words[1].equals("ended")) {
             lose(target, "");
         } else if (words[1].equals("gone") && gone.add(target.host()) && gone.size() == targets.size()) {
@@ -223,7 +241,7 @@ public final class Starter {
     private synchronized void lose(Target target, String otherwise) {
         if (!dismissed.isDone()) {
             boolean explained = !started.contains(target.host()) && !complaints.isEmpty();
-            reports.accept(new Report.Lost(target.id(), explained ? String.join("; ", complaints) : otherwise));
+            reports.accept(new Report.Lost(target.index(), explained ? String.join("; ", complaints) : otherwise));
         }
     }
 
@@ -245,6 +263,11 @@ public final class Starter {
         if (!ended.isDone()) {
             child.terminate();
         }
+    }
+
+    /** For a starter that has ended while its reaper goes on. */
+    public void forget(Reaper reaper) throws SystemException {
+        reaper.forgetStarter(child);
     }
 
     /** Completes when the daemons and their reapers have said all. */

@@ -1,7 +1,7 @@
 #!/bin/sh
 # Ends what its owner has started, however the owner itself ends. Reaper.java says how it is called.
 owner=$1 folder=$2 host=$3
-ranks=none starters=none
+ranks=none starters=none marked=no
 trap '' HUP INT TERM PIPE USR1 USR2
 
 # Sessions and not process groups, because shells and tools such as timeout make groups of their own.
@@ -11,11 +11,10 @@ in_sessions() { # SESSION|SESSION...
 
 # The variable also finds what has left its session, and a rank that the daemon did not live to tell of.
 find_ranks() {
-  found=$(
+  [ $marked = yes ] && found=$(
     in_sessions "$ranks"
-    [ "$host$ranks" = none ] || grep -slzxF "ESPALIER_TMPDIR=$folder" /proc/[0-9]*/environ | cut -d / -f 3
-  )
-  [ -n "$found" ]
+    grep -slzxF "ESPALIER_TMPDIR=$folder" /proc/[0-9]*/environ | cut -d / -f 3
+  ) && [ -n "$found" ]
 }
 
 find_starters() {
@@ -76,6 +75,12 @@ fi
 
 while read -r order session; do
   case $order in
+    marked) marked=yes ;;
+    forget)
+      starters="$starters|"
+      starters="${starters%%"|$session|"*}|${starters#*"|$session|"}"
+      starters=${starters%|}
+      ;;
     rank) ranks="$ranks|$session" ;;
     starter) starters="$starters|$session" ;;
     stop)
@@ -103,5 +108,7 @@ fi
 rm -rf "$folder"
 # The starters have lost their input, and end when their daemons have.
 kill_after 120 find_starters
+# A rank may have written there meanwhile.
+[ ! -e "$folder" ] || rm -rf "$folder"
 [ -z "$host" ] || echo "@espalier gone $host"
 kill -s KILL -- "-$$"

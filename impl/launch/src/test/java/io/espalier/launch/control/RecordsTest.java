@@ -14,9 +14,10 @@ import org.junit.jupiter.api.Test;
 
 class RecordsTest {
     private static final DaemonConfig CONFIG = new DaemonConfig(
-            new DaemonConfig.Tree(2, "flat", ByteBuffer.wrap(new byte[] {1, -1}), List.of("::1"), 7, 1L << 40, true),
+            new DaemonConfig.Tree(
+                    2, 3, false, "flat", ByteBuffer.wrap(new byte[] {1, -1}), List.of("::1"), 7, 1L << 40, true),
             new DaemonConfig.Route("ssh -p 22", "", false),
-            List.of(new DaemonConfig.Target(1, "nœud", "ops@nœud", 0, false)));
+            List.of(new DaemonConfig.Target(1, 0, "nœud", "ops@nœud", 0, false, false)));
 
     @Property(seed = "1", tries = 100)
     void anyBytesOfACommandArrive(@ForAll List<@CharRange(from = 1, to = 255) String> command) {
@@ -27,7 +28,16 @@ class RecordsTest {
 
     @Test
     void listsOfNumbersAndOfRanksArrive() {
-        Order order = new Order.Start(List.of(1, 1), List.of(Ranks.of(0, 2, 3), Ranks.of()), Ranks.of(1), 5, "", false);
+        Order order = new Order.Start(
+                new WorldInfo(1, List.of(new WorldInfo.Seat(1, "a")), List.of(1, 1), 4),
+                Order.Parent.NONE,
+                List.of(),
+                List.of(),
+                List.of(Ranks.of(0, 2, 3), Ranks.of()),
+                Ranks.of(1),
+                5,
+                "",
+                false);
         assertThat(Records.decode(Order.class, ByteBuffer.wrap(Records.encode(Order.class, order))))
                 .isEqualTo(order);
     }

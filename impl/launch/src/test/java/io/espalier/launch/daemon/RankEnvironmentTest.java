@@ -3,6 +3,7 @@ package io.espalier.launch.daemon;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.espalier.launch.control.DaemonConfig.Target;
+import java.nio.ByteBuffer;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
@@ -49,6 +50,10 @@ class RankEnvironmentTest {
     private static Map<String, String> ofHost(
             Map<String, String> launcher, Map<String, String> host, String login, boolean srun) {
         return RankEnvironment.ofHost(
-                launcher, host, new DaemonContext("job", new Target(1, "b", login, 0, false), srun, Map.of()), "b");
+                launcher,
+                host,
+                new DaemonContext(
+                        new Target(1, 0, "b", login, 0, false, false), srun, false, ByteBuffer.allocate(0), ""),
+                "b");
     }
 }

@@ -3,15 +3,13 @@ package io.espalier.launch.head;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.espalier.placement.Hosts;
-import io.espalier.placement.Policy;
 import org.junit.jupiter.api.Test;
 
 class PmixVersionsTest {
     private static PmixVersions of(String... versions) {
-        PmixVersions found = new PmixVersions(
-                HostTable.of(Policy.mapBy("slot").bindTo("none").place(Hosts.parse("n[1-3]:1"))));
+        PmixVersions found = new PmixVersions(new HostTable(Hosts.parse("n[1-3]:1")));
         for (int index = 0; index < versions.length; index++) {
-            found.add(index + 1, versions[index]);
+            found.add(index, versions[index]);
         }
         return found;
     }

@@ -4,6 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.espalier.core.ProcessMap;
 import io.espalier.core.Ranks;
+import io.espalier.launch.control.Call;
+import io.espalier.launch.control.Order;
+import io.espalier.launch.control.Program;
+import io.espalier.launch.control.Reply;
+import io.espalier.launch.control.Subset;
 import io.espalier.node.Gathered;
 import io.espalier.node.InMemoryNetwork;
 import io.espalier.node.Node;
@@ -15,9 +20,11 @@ import java.util.Random;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class Pmi1SessionTest {
+    private final List<Call> asked = new ArrayList<>();
     private final List<String> told = new ArrayList<>();
     private final BlockingQueue<String> replies = new LinkedBlockingQueue<>();
 
@@ -59,11 +66,18 @@ class Pmi1SessionTest {
             }
 
             @Override
-            public CompletableFuture<Optional<Gathered>> fence(Ranks members, byte[] data, Duration timeout) {
+            public CompletableFuture<Optional<Gathered>> fence(Subset members, byte[] data, Duration timeout) {
                 throw new AssertionError("PMI-1 has no subsets");
             }
+
+            @Override
+            public CompletableFuture<Reply> ask(int rank, Call call) {
+                asked.add(call);
+                return CompletableFuture.completedFuture(new Reply.Done());
+            }
         };
-        JobLayout layout = new JobLayout("job", List.of(), map, 0, List.of(map.size()), List.of(), false);
+        JobLayout layout =
+                new JobLayout(1, "job", List.of(), map, 0, List.of(map.size()), List.of(), false, 9, Order.Parent.NONE);
         return new Pmi1Session(0, Pmi1Session.Job.of(layout, daemon), replies::add, () -> {});
     }
 
@@ -94,9 +108,8 @@ class Pmi1SessionTest {
         assertThat(call(session, "cmd=put kvsname=job key=k value=" + "x".repeat(1025)))
                 .contains("rc=-1");
         assertThat(call(session, "cmd=init pmi_version=2 pmi_subversion=0")).contains("rc=-1");
-        assertThat(call(session, "cmd=publish_name service=a port=b")).contains("rc=-1");
-        session.serve("mcmd=spawn");
-        assertThat(told).singleElement().asString().contains("mcmd=spawn", "not served");
+        session.serve("cmd=create_kvs");
+        assertThat(told).singleElement().asString().contains("create_kvs", "not served");
     }
 
     @Test
@@ -114,5 +127,31 @@ class Pmi1SessionTest {
                 session(ProcessMap.of(new Random(1).ints(600, 0, 3).toArray()), Optional.empty());
         assertThat(call(session, "cmd=get kvsname=job key=PMI_process_mapping")).contains("rc=-1");
         assertThat(told).singleElement().asString().contains("PMI_process_mapping is withheld");
+    }
+
+    @Test
+    void aSpawnOfSeveralProgramsIsOneCall() throws InterruptedException {
+        Pmi1Session session = session(ProcessMap.of(0), Optional.empty());
+        String first =
+                "mcmd=spawn,nprocs=2,execname=a,totspawns=2,spawnssofar=1,arg1=x = y,arg2=,preput_key_0=K,preput_val_0=v=w,endcmd";
+        String second = "mcmd=spawn,nprocs=1,execname=b,totspawns=2,spawnssofar=2,info_key_0=host,info_val_0=n1";
+        Stream.of((first + "," + second).split(",", -1)).forEach(session::serve);
+        assertThat(call(session, "endcmd")).isEqualTo("cmd=spawn_result info=ok rc=0");
+        assertThat(asked)
+                .containsExactly(new Call.Spawn(
+                        List.of(
+                                new Call.App(new Program(List.of("a", "x = y", ""), List.of(), ""), 2, ""),
+                                new Call.App(new Program(List.of("b"), List.of(), ""), 1, "n1")),
+                        List.of("K=v=w")));
+    }
+
+    @Test
+    void aSpawnWithAKeyThatIsNotServedFailsByItsName() throws InterruptedException {
+        Pmi1Session session = session(ProcessMap.of(0), Optional.empty());
+        Stream.of("mcmd=spawn", "nprocs=1", "execname=a", "info_key_0=hostfile", "info_val_0=f")
+                .forEach(session::serve);
+        assertThat(call(session, "endcmd")).contains("rc=-1");
+        assertThat(told).singleElement().asString().contains("'hostfile' is not served");
+        assertThat(asked).isEmpty();
     }
 }

@@ -9,7 +9,7 @@ class ArrivalsTest {
     private final Arrivals arrivals = new Arrivals();
 
     private void arrive(int rank, int names) {
-        arrivals.hear("[n1:00025] recvd fence from [job-7," + rank + "] with " + names + " procs");
+        arrivals.hear("[n1:00025] recvd fence from [job@7," + rank + "] with " + names + " procs");
     }
 
     @Test
@@ -17,9 +17,9 @@ class ArrivalsTest {
         for (String end : new String[] {"fence LOCALLY complete", "ALERT: fence timeout fired"}) {
             arrive(12, 1);
             arrive(3, 1);
-            assertThat(arrivals.inside()).isEqualTo(Ranks.of(3, 12));
+            assertThat(arrivals.inside(7)).isEqualTo(Ranks.of(3, 12));
             arrivals.hear("[n1:00025] " + end);
-            assertThat(arrivals.inside()).isEmpty();
+            assertThat(arrivals.inside(7)).isEmpty();
         }
     }
 
@@ -29,6 +29,15 @@ class ArrivalsTest {
         arrive(1, 2);
         arrive(2, 2);
         arrivals.hear("[n1:00025] fence LOCALLY complete");
-        assertThat(arrivals.inside()).isEqualTo(Ranks.of(0));
+        assertThat(arrivals.inside(7)).isEqualTo(Ranks.of(0));
+    }
+
+    @Test
+    void theFenceOfAnotherWorldChangesNothing() {
+        arrive(0, 1);
+        arrivals.hear("[n1:00025] recvd fence from [job@8,1] with 1 procs");
+        arrivals.hear("[n1:00025] fence LOCALLY complete");
+        assertThat(arrivals.inside(7)).isEqualTo(Ranks.of(0));
+        assertThat(arrivals.inside(8)).isEmpty();
     }
 }

@@ -70,6 +70,7 @@ public interface Subject {
             case "PausedFenceSolo" -> new TermSubjects.OfPausedFence();
             case "RegroupSolo" -> new TermSubjects.OfRegrouping();
             case "FoundingSolo" -> new TermSubjects.OfFounding();
+            case "Jobs", "SupervisorSolo" -> new SupervisorSubject(number(model, "Turns"));
             case "RepeatSolo" -> new OfRepeat();
             default -> throw new IllegalArgumentException(model.name() + " is no model to replay");
         };

@@ -1,5 +1,6 @@
-package io.espalier.launch.head;
+package io.espalier.launch.client;
 
+import io.espalier.launch.os.WorkingDirectory;
 import java.io.File;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -30,7 +31,7 @@ final class OutputFiles {
 
     /** Opens the file anew, because a job may have more ranks than this process may have open files. */
     void append(int rank, boolean errors, byte[] bytes) throws IOException {
-        try (FileOutputStream out = new FileOutputStream(of(rank, errors), true)) {
+        try (FileOutputStream out = WorkingDirectory.unchanged(() -> new FileOutputStream(of(rank, errors), true))) {
             out.write(bytes);
         }
     }

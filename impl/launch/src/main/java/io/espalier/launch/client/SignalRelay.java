@@ -1,12 +1,13 @@
-package io.espalier.launch.head;
+package io.espalier.launch.client;
 
-import io.espalier.launch.control.Order;
+import io.espalier.launch.control.FromClient;
 import io.espalier.launch.os.Signals;
 import io.espalier.launch.os.ThisProcess;
 import java.time.Duration;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 
 /** Holds the signals that are meant for the job until the launcher can pass them on. */
 final class SignalRelay {
@@ -41,20 +42,20 @@ final class SignalRelay {
         });
     }
 
-    /** The daemons must all have joined. After SIGTSTP it returns when the launcher is continued. */
-    void passOn(DaemonTree daemons) throws InterruptedException {
+    /** After SIGTSTP it returns when this process is continued. */
+    void passOn(Consumer<FromClient> launcher) throws InterruptedException {
         for (Integer signal = forRanks.poll(); signal != null; signal = forRanks.poll()) {
-            daemons.broadcast(new Order.Signal(signal));
+            launcher.accept(new FromClient.Signal(signal));
         }
         if (suspend.getAndSet(false)) {
             long since = System.nanoTime() - CLOSE.toNanos();
-            daemons.suspend(true);
+            launcher.accept(new FromClient.Suspend(true));
             Thread.sleep(CLOSE.toMillis());
-            // Nobody would continue a launcher that stopped after its SIGCONT.
+            // Nobody would continue a process that stopped after its SIGCONT.
             if (continuedNanos - since < 0) {
                 ThisProcess.suspend();
             }
-            daemons.suspend(false);
+            launcher.accept(new FromClient.Suspend(false));
         }
     }
 }

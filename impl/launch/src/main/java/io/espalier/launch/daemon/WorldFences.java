@@ -4,6 +4,7 @@ import io.espalier.core.Ranks;
 import io.espalier.launch.control.Jobs;
 import io.espalier.launch.control.Report;
 import io.espalier.launch.control.Status;
+import io.espalier.launch.control.Subset;
 import io.espalier.node.Fence;
 import io.espalier.node.FenceAbortedException;
 import io.espalier.node.Gathered;
@@ -14,27 +15,37 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 
-/** Puts ranks' fences on the tree's, and tells the launcher of those that fail. */
-final class JobFences {
+/** Puts the fences of a world's ranks on the tree's, and tells the launcher of those that fail. */
+final class WorldFences {
     private static final byte[] NOTHING = new byte[0];
 
     private final Node node;
+    private final int world;
     private final Fence whole;
+    private final Subset everyone;
     private final Duration limit;
     private final Consumer<Report> reports;
-    private final Map<Ranks, CompletableFuture<Fence>> subsets = new ConcurrentHashMap<>();
+    private final Map<Subset, CompletableFuture<Fence>> subsets = new ConcurrentHashMap<>();
 
+    /** How many rounds each labelled subset has had. Each has a fence of its own, so that none is held for long. */
+    private final Map<Subset, Integer> uses = new ConcurrentHashMap<>();
+
+    private final Set<CompletableFuture<?>> waiting = ConcurrentHashMap.newKeySet();
     private final AtomicBoolean hasEndedJob = new AtomicBoolean();
+    private volatile boolean closed;
 
-    JobFences(Node node, Fence whole, Duration limit, Consumer<Report> reports) {
+    WorldFences(Node node, int world, Fence whole, Duration limit, Consumer<Report> reports) {
         this.node = node;
+        this.world = world;
         this.whole = whole;
+        this.everyone = Subset.of(world, Ranks.range(0, whole.size()));
         this.limit = limit;
         this.reports = reports;
     }
@@ -48,21 +59,33 @@ final class JobFences {
                     if (problem == null) {
                         completed.complete(result);
                     } else {
-                        report(problem, Ranks.range(0, whole.size()), start, Jobs.FOREVER);
+                        report(problem, everyone, start, Jobs.FOREVER);
+                        failAtTheEnd(completed);
                     }
                 });
         return completed;
     }
 
-    CompletableFuture<Optional<Gathered>> enterAll(Ranks members, byte[] data, Duration timeout) {
+    CompletableFuture<Optional<Gathered>> enterAll(Subset members, byte[] data, Duration timeout) {
+        Subset subset = members.label().isEmpty()
+                ? members
+                : new Subset(members.label() + " " + uses.merge(members, 1, (a, b) -> a + b), members.parts());
         CompletableFuture<Optional<Gathered>> ended = new CompletableFuture<>();
         long start = RunningTime.nanos();
-        var unused = fenceOf(members)
+        failAtTheEnd(ended);
+        var unused = fenceOf(subset)
                 .thenCompose(fence -> enterAll(fence, data, timeout.compareTo(limit) < 0 ? timeout : limit))
                 .whenComplete((result, problem) -> {
+                    if (!subset.label().isEmpty()) {
+                        subsets.remove(subset);
+                        reports.accept(new Report.Closed(subset));
+                    }
                     if (problem == null) {
                         ended.complete(Optional.of(result));
-                    } else if (report(problem, members, start, timeout)) {
+                    } else if (subset.parts().size() > 1 && isOfEndedWorld(problem)) {
+                        // That world may be another job's, whose end does not end this one.
+                        ended.completeExceptionally(problem);
+                    } else if (report(problem, subset, start, timeout)) {
                         ended.complete(Optional.empty());
                     }
                 });
@@ -81,19 +104,48 @@ final class JobFences {
                         .thenCompose(unused -> calls.get(0));
     }
 
-    private CompletableFuture<Fence> fenceOf(Ranks members) {
-        return members.size() == whole.size()
+    private CompletableFuture<Fence> fenceOf(Subset members) {
+        return members.equals(everyone)
                 ? CompletableFuture.completedFuture(whole)
                 : subsets.computeIfAbsent(members, fresh -> {
+                    // First, so that the launcher knows of every fence that it has to release.
                     reports.accept(new Report.Opened(fresh));
-                    return Jobs.open(node, fresh);
+                    return fresh.open(node);
                 });
     }
 
+    /** libpmix keeps a call until it is answered. */
+    private void failAtTheEnd(CompletableFuture<?> call) {
+        waiting.add(call);
+        var unused = call.whenComplete((result, problem) -> waiting.remove(call));
+        if (closed) {
+            call.cancel(false);
+        }
+    }
+
+    void forget(int otherWorld) {
+        subsets.keySet().removeIf(subset -> subset.has(otherWorld));
+        uses.keySet().removeIf(subset -> subset.has(otherWorld));
+    }
+
+    void close() {
+        closed = true;
+        waiting.forEach(call -> call.cancel(false));
+    }
+
+    private static boolean isOfEndedWorld(Throwable failure) {
+        return !(causeOf(failure) instanceof FenceAbortedException aborted)
+                || aborted.reason().equals(FenceAbortedException.LOST);
+    }
+
+    private static Throwable causeOf(Throwable failure) {
+        Throwable cause = failure.getCause();
+        return failure instanceof CompletionException && cause != null ? cause : failure;
+    }
+
     /** Returns whether the callers should hear of a timeout. Otherwise the job ends, and their errors would only distract. */
-    private boolean report(Throwable failure, Ranks members, long startNanos, Duration timeout) {
-        Throwable problem =
-                failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;
+    private boolean report(Throwable failure, Subset members, long startNanos, Duration timeout) {
+        Throwable problem = causeOf(failure);
         if (problem instanceof FenceAbortedException aborted
                 && !aborted.reason().equals(FenceAbortedException.LIMIT)) {
             if (aborted.reason().equals(FenceAbortedException.LOST)) {
@@ -103,7 +155,7 @@ final class JobFences {
             Duration waited = Duration.ofNanos(RunningTime.nanos() - startNanos);
             boolean fatal = limit.compareTo(timeout) <= 0 && waited.compareTo(limit) >= 0;
             if (!fatal || !hasEndedJob.getAndSet(true)) {
-                reports.accept(new Report.TimedOut(Jobs.ranksOf(aborted.blamedMembers(), members), fatal));
+                reports.accept(new Report.TimedOut(members.ranksOf(world, aborted.blamedMembers()), fatal));
             }
             return !fatal;
         }

@@ -1,6 +1,6 @@
-package io.espalier.launch.head;
+package io.espalier.launch.client;
 
-import io.espalier.launch.control.Order;
+import io.espalier.launch.control.FromClient;
 import io.espalier.launch.os.Descriptor;
 import io.espalier.launch.os.SystemException;
 import io.espalier.launch.os.ThisProcess;
@@ -13,20 +13,21 @@ final class InputFeed {
     private static final int PIECE_BYTES = 64 << 10;
     private static final int BACKGROUND_MILLIS = 500;
 
-    private final Semaphore taken = new Semaphore(0);
+    private final Semaphore wanted = new Semaphore(0);
 
-    void run(Consumer<Order> rankZero) throws InterruptedException, SystemException {
+    void run(Consumer<FromClient> launcher) throws InterruptedException, SystemException {
         ThisProcess.keepRunningInBackground();
         byte[] buffer = new byte[PIECE_BYTES];
-        for (int count = ThisProcess.hasInput() ? read(buffer) : 0; count > 0; count = read(buffer)) {
-            rankZero.accept(new Order.Input(ByteBuffer.wrap(buffer, 0, count)));
-            taken.acquire();
-        }
-        rankZero.accept(new Order.Input(ByteBuffer.allocate(0)));
+        int count;
+        do {
+            wanted.acquire();
+            count = ThisProcess.hasInput() ? read(buffer) : 0;
+            launcher.accept(new FromClient.Input(ByteBuffer.wrap(buffer, 0, count)));
+        } while (count > 0);
     }
 
-    void taken() {
-        taken.release();
+    void want() {
+        wanted.release();
     }
 
     /** Input that cannot be read, as under nohup, counts as empty. */

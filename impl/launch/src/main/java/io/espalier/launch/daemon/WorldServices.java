@@ -1,8 +1,11 @@
 package io.espalier.launch.daemon;
 
 import io.espalier.core.Ranks;
+import io.espalier.launch.control.Call;
+import io.espalier.launch.control.Reply;
 import io.espalier.launch.control.Report;
 import io.espalier.launch.control.Status;
+import io.espalier.launch.control.Subset;
 import io.espalier.launch.os.Child;
 import io.espalier.launch.pmi.RankServices;
 import io.espalier.node.Gathered;
@@ -12,14 +15,16 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
-/** Follows one host's ranks through their life in PMI, and reports it. */
-final class Supervisor implements RankServices {
-    private final JobFences fences;
+/** Follows one host's ranks of a world through their life in PMI, and reports it. */
+final class WorldServices implements RankServices {
+    private final WorldFences fences;
+    private final Uplink uplink;
     private final Consumer<Report> reports;
     private final Map<Integer, RankProcess> processes;
 
-    Supervisor(JobFences fences, Map<Integer, RankProcess> processes, Consumer<Report> reports) {
+    WorldServices(WorldFences fences, Uplink uplink, Map<Integer, RankProcess> processes, Consumer<Report> reports) {
         this.fences = fences;
+        this.uplink = uplink;
         this.processes = processes;
         this.reports = reports;
     }
@@ -69,7 +74,12 @@ final class Supervisor implements RankServices {
     }
 
     @Override
-    public CompletableFuture<Optional<Gathered>> fence(Ranks members, byte[] data, Duration timeout) {
+    public CompletableFuture<Optional<Gathered>> fence(Subset members, byte[] data, Duration timeout) {
         return fences.enterAll(members, data, timeout);
+    }
+
+    @Override
+    public CompletableFuture<Reply> ask(int rank, Call call) {
+        return uplink.ask(rank, call);
     }
 }

@@ -1,4 +1,4 @@
-package io.espalier.launch.head;
+package io.espalier.launch.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;

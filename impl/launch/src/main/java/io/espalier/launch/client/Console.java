@@ -1,43 +1,46 @@
-package io.espalier.launch.head;
+package io.espalier.launch.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.espalier.launch.control.OutputSettings;
 import io.espalier.launch.control.Records;
 import io.espalier.launch.control.Report;
 import io.espalier.launch.os.Background;
 import io.espalier.launch.os.Descriptor;
 import io.espalier.launch.os.SystemException;
 import io.espalier.launch.os.ThisProcess;
+import io.espalier.launch.os.WorkingDirectory;
+import java.io.File;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.Optional;
+import java.util.Map;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 
-/** The launcher's standard output and error. Each has a thread, so a stalled reader holds up nothing but the writers. */
+/** The client's standard output and error. Each has a thread, so a stalled reader holds up nothing but the writers. */
 final class Console {
     private static final long LAUNCHER = -1;
 
-    private final RunOptions.Output options;
     private final BlockingQueue<Piece> output = new LinkedBlockingQueue<>();
     private final BlockingQueue<Piece> errors;
     private final AtomicInteger unwritten = new AtomicInteger();
 
-    private volatile Optional<OutputFiles> files = Optional.empty();
+    private final Map<Integer, OutputFiles> files = new ConcurrentHashMap<>();
+    private volatile OutputSettings options = new OutputSettings(true, false, "", false);
 
     private record Piece(long writer, String tag, ByteBuffer bytes, Runnable written) {}
 
-    private Console(RunOptions.Output options, boolean oneStream) {
-        this.options = options;
+    private Console(boolean oneStream) {
         this.errors = oneStream ? output : new LinkedBlockingQueue<>();
     }
 
-    static Console open(RunOptions.Output options, Consumer<IOException> onFailure) throws SystemException {
+    static Console open(Consumer<IOException> onFailure) throws SystemException {
         // Two threads on one pipe would cut each other's lines.
         boolean oneStream = ThisProcess.outputAndErrorsAreOne();
-        Console console = new Console(options, oneStream);
+        Console console = new Console(oneStream);
         Background.start("output", () -> console.write(console.output, Descriptor.OUTPUT, onFailure));
         if (!oneStream) {
             Background.start("errors", () -> console.write(console.errors, Descriptor.ERRORS, onFailure));
@@ -45,16 +48,20 @@ final class Console {
         return console;
     }
 
-    /** Makes the ranks' files, if they are to have any. */
-    void expect(int ranks) throws IOException {
-        if (options.folder().isPresent()) {
-            files = Optional.of(OutputFiles.create(options.folder().orElseThrow(), ranks));
-        }
+    void configure(OutputSettings settings) {
+        options = settings;
     }
 
-    void print(Report.Output report, Runnable written) {
-        long writer = 2L * report.rank() + (report.errors() ? 1 : 0);
-        String tag = options.tagged() ? "[" + report.rank() + "] " : "";
+    /** Makes the files of a world's ranks. */
+    void expect(int world, int ranks) throws IOException {
+        File folder =
+                options.numbered() || world > 1 ? new File(options.folder(), "" + world) : new File(options.folder());
+        files.put(world, WorkingDirectory.unchanged(() -> OutputFiles.create(folder, ranks)));
+    }
+
+    void print(int world, Report.Output report, Runnable written) {
+        long writer = ((long) world << Integer.SIZE) + 2L * report.rank() + (report.errors() ? 1 : 0);
+        String tag = options.tagged() ? "[" + (world > 1 ? world + "," : "") + report.rank() + "] " : "";
         unwritten.incrementAndGet();
         (report.errors() ? errors : output).add(new Piece(writer, tag, report.bytes(), written));
     }
@@ -72,8 +79,9 @@ final class Console {
 
     private void keep(long writer, byte[] bytes, Consumer<IOException> onFailure) {
         try {
-            if (files.isPresent()) {
-                files.orElseThrow().append((int) (writer / 2), writer % 2 == 1, bytes);
+            OutputFiles ofWorld = files.get((int) (writer >> Integer.SIZE));
+            if (ofWorld != null) {
+                ofWorld.append((int) writer / 2, writer % 2 == 1, bytes);
             }
         } catch (IOException e) {
             onFailure.accept(e);

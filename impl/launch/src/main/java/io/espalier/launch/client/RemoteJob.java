@@ -1,0 +1,60 @@
+package io.espalier.launch.client;
+
+import io.espalier.launch.control.ClientSocket;
+import io.espalier.launch.control.FromClient;
+import io.espalier.launch.control.Status;
+import io.espalier.launch.control.ToClient;
+import io.espalier.launch.os.Background;
+import io.espalier.launch.os.ThisProcess;
+import java.io.IOException;
+import java.util.function.Consumer;
+
+/** Runs a job on the daemons of {@code serve}. That reads the command line too, since it is warm and this process is not. */
+public final class RemoteJob {
+    private RemoteJob() {}
+
+    /** The last {@code words} of this process's arguments are the job's, from {@code run} on. */
+    public static void runAndExit(String file, int words) throws IOException, InterruptedException {
+        ThisProcess.prepare();
+        FromClient.Submit job = new FromClient.Submit(
+                ThisProcess.lastArguments(words),
+                ThisProcess.entries(),
+                ThisProcess.directory(),
+                ProcessHandle.current().pid(),
+                Client.hasTerminal());
+        Client.runAndExit(client -> {
+            ClientSocket socket = ClientSocket.connect(file);
+            socket.send(FromClient.class, job);
+            Background.start("launcher", () -> listen(socket, file, client));
+            return word -> send(socket, word);
+        });
+    }
+
+    public static ToClient.Listing survey(String file) throws IOException {
+        try (ClientSocket socket = ClientSocket.connect(file)) {
+            socket.send(FromClient.class, new FromClient.Survey());
+            return (ToClient.Listing) socket.receive(ToClient.class);
+        }
+    }
+
+    private static void listen(ClientSocket socket, String file, Consumer<ToClient> client) {
+        try {
+            ToClient word;
+            do {
+                word = socket.receive(ToClient.class);
+                client.accept(word);
+            } while (!(word instanceof ToClient.End));
+        } catch (IOException e) {
+            client.accept(new ToClient.Note("the daemons at " + file + " are gone: " + e.getMessage()));
+            client.accept(new ToClient.End(Status.BROKEN));
+        }
+    }
+
+    private static void send(ClientSocket socket, FromClient word) {
+        try {
+            socket.send(FromClient.class, word);
+        } catch (IOException gone) {
+            // The listening thread says so.
+        }
+    }
+}

@@ -1,0 +1,203 @@
+package io.espalier.launch.head;
+
+import io.espalier.core.Ranks;
+import io.espalier.core.job.Cause;
+import io.espalier.core.job.JobInput;
+import io.espalier.core.job.Supervisor;
+import io.espalier.launch.Durations;
+import io.espalier.launch.control.FromClient;
+import io.espalier.launch.control.Order;
+import io.espalier.launch.control.Report;
+import io.espalier.launch.control.Status;
+import io.espalier.launch.control.ToClient;
+import io.espalier.launch.os.Raw;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** One job at the launcher: its client, its clocks, and its worlds. {@link Supervisor} decides what becomes of it. */
+final class RunningJob {
+    /** A reader that has taken output this lately is still reading. */
+    private static final long READING_NANOS = 1_000_000_000;
+
+    private static final long NEVER = Long.MAX_VALUE;
+
+    final int number;
+    final Submission submission;
+
+    /** That of its programs' libpmix, or 0 if any will do. */
+    final int pmixRevision;
+
+    /** Of all the worlds that it has had, in order. */
+    final List<RankTable> tables = new ArrayList<>();
+
+    /** Those that are not yet freed. */
+    final List<World> worlds = new ArrayList<>();
+
+    private final Head head;
+    private final Set<String> noted = new HashSet<>();
+
+    /** By ordinal, what starts a world once the client has made its files. */
+    private final Map<Integer, Runnable> expected = new HashMap<>();
+
+    private Optional<Consumer<ToClient>> client;
+    private long startNanos;
+    private long suspendedNanos = NEVER;
+    private long dueNanos = NEVER;
+    private long writtenNanos = -READING_NANOS;
+    private int unwritten;
+
+    RunningJob(Head head, int number, Submission submission, int pmixRevision, Consumer<ToClient> client) {
+        this.head = head;
+        this.number = number;
+        this.submission = submission;
+        this.pmixRevision = pmixRevision;
+        this.client = Optional.of(client);
+        this.startNanos = head.now();
+    }
+
+    /** Returns how long it has run, without the time for which it was suspended. */
+    long age() {
+        return Math.min(head.now(), suspendedNanos) - startNanos;
+    }
+
+    boolean isOpen() {
+        return head.supervisor.phase(number) == Supervisor.Phase.OPEN;
+    }
+
+    void hear(int rank, JobInput.Event event, int code, String text) {
+        head.give(new JobInput.OfRank(number, rank, event, code, text));
+    }
+
+    void fail(Cause.Reason reason, int status, String text) {
+        head.give(new JobInput.Fail(number, reason, status, text));
+    }
+
+    void failOn(int host, Report.Failed failure) {
+        fail(
+                Cause.Reason.HOST,
+                failure.status(),
+                "on " + head.hosts.table.get(host).name() + ", " + failure.why());
+    }
+
+    void hear(FromClient word) {
+        if (word instanceof FromClient.Written written) {
+            unwritten--;
+            writtenNanos = age();
+            head.hosts.send(written.host(), written.world(), new Order.Credit(written.weight()));
+        } else if (word instanceof FromClient.Input input) {
+            worlds.stream()
+                    .filter(world -> world.ranks.ordinal() == 1)
+                    .forEach(first ->
+                            head.hosts.send(first.ranks.map().node(0), first.number, new Order.Input(input.bytes())));
+        } else if (word instanceof FromClient.Signal signal) {
+            worlds.forEach(world -> head.hosts.broadcast(world.number, new Order.Signal(signal.number())));
+        } else if (word instanceof FromClient.Suspend suspension) {
+            suspend(suspension.suspended());
+        } else if (word instanceof FromClient.Expecting expecting) {
+            Optional.ofNullable(expected.remove(expecting.world())).ifPresent(start -> start.run());
+        } else if (word instanceof FromClient.Failed failed) {
+            fail(Cause.Reason.LAUNCHER, failed.status(), failed.why());
+        } else if (word instanceof FromClient.Interrupt) {
+            interrupt("the launcher was interrupted, and has ended the job");
+        }
+    }
+
+    void interrupt(String why) {
+        if (suspendedNanos != NEVER) {
+            suspend(false);
+        }
+        head.give(new JobInput.Interrupt(number, why));
+    }
+
+    private void suspend(boolean suspended) {
+        startNanos = head.now() - age();
+        suspendedNanos = suspended ? head.now() : NEVER;
+        worlds.forEach(world -> head.hosts.broadcast(world.number, new Order.Suspend(suspended)));
+    }
+
+    /** The client is gone, so the job ends, and its output waits for nobody. */
+    void hangUp() {
+        client = Optional.empty();
+        worlds.forEach(world -> head.hosts.broadcast(world.number, new Order.Credit(Integer.MAX_VALUE)));
+        interrupt("");
+    }
+
+    /** Goes on once the client has the files for a world's output, if it is to have any. */
+    void expect(RankTable world, Runnable then) {
+        if (submission.options().output().folder().isEmpty()) {
+            then.run();
+        } else {
+            expected.put(world.ordinal(), then);
+            tell(new ToClient.Expect(world.ordinal(), world.map().size()));
+        }
+    }
+
+    void print(ToClient.Output output) {
+        unwritten++;
+        tell(output);
+    }
+
+    void note(String text) {
+        tell(new ToClient.Note(text));
+    }
+
+    void noteOnce(String text) {
+        if (noted.add(text)) {
+            note(text);
+        }
+    }
+
+    void tell(ToClient word) {
+        client.ifPresent(listener -> listener.accept(word));
+    }
+
+    void finish(int status) {
+        tell(new ToClient.End(status));
+        client = Optional.empty();
+    }
+
+    void waitFor(Duration time) {
+        dueNanos = age() + time.toNanos();
+    }
+
+    void elapse() {
+        if (age() >= dueNanos) {
+            dueNanos = NEVER;
+            head.give(new JobInput.Elapse(number, unwritten > 0 || age() - writtenNanos < READING_NANOS));
+        }
+    }
+
+    /** Looks at all else that depends on the time. */
+    void look() {
+        for (World world : List.copyOf(worlds)) {
+            if (isOpen()) {
+                world.look(age());
+            }
+        }
+        submission
+                .options()
+                .timeout()
+                .filter(limit -> isOpen() && Duration.ofNanos(age()).compareTo(limit) >= 0)
+                .ifPresent(limit -> fail(
+                        Cause.Reason.TIMEOUT,
+                        Status.TIMED_OUT,
+                        "the job ran for " + Durations.seconds(limit) + ", which is its --timeout"));
+    }
+
+    ToClient.ListedJob listed() {
+        Ranks hosts = Ranks.of(worlds.stream().flatMapToInt(world -> world.ranks.hostsOf(world.ranks.all()).stream()));
+        return new ToClient.ListedJob(
+                number,
+                !isOpen() ? "ending" : suspendedNanos == NEVER ? "running" : "suspended",
+                worlds.stream().mapToInt(world -> world.ranks.map().size()).sum(),
+                head.hosts.table.name(hosts),
+                Raw.toText(String.join(" ", submission.programs().get(0).command())));
+    }
+}
