@@ -20,7 +20,10 @@ espalier_has_archive() { # FOLDER
   [[ -r $1/launcher.jsa && ${JAVA_HOME:-${BASH_CMDS[java]}}${JAVA_HOME:+/bin/java} -ef $1/launcher.java ]]
 }
 
-if [[ ${2-} == run ]]; then
+if [[ ${2-} == run && ${3-} == --on ]]; then
+  # Such a client only copies bytes, and would compete with the job for the CPU while it compiled.
+  set -- -XX:TieredStopAtLevel=1 -cp "$1" io.espalier.cli.JobMain "${@:2}"
+elif [[ ${2-} == run ]]; then
   set -- -Despalier.command="$0" -cp "$1" io.espalier.cli.JobMain "${@:2}"
 else
   set -- -Despalier.command="$0" -cp "$1" io.espalier.cli.Main "${@:2}"

@@ -43,16 +43,21 @@ public record Subset(String label, List<Part> parts) {
         return Ranks.of();
     }
 
+    public String name() {
+        StringBuilder name = new StringBuilder(label);
+        parts.forEach(part ->
+                name.append(" ranks ").append(part.ranks()).append(" of ").append(part.world()));
+        return name.toString().strip();
+    }
+
     /** The future fails if one of the worlds has been released. */
     public CompletableFuture<Fence> open(Node node) {
-        StringBuilder name = new StringBuilder(label);
         List<ProcessName> members = new ArrayList<>();
         for (Part part : parts) {
-            name.append(" ranks ").append(part.ranks()).append(" of ").append(part.world());
             part.ranks().stream().forEach(rank -> members.add(Jobs.process(part.world(), rank)));
         }
         try {
-            return node.open(name.toString().strip(), Group.of(members), Jobs.FOREVER);
+            return node.open(name(), Group.of(members), Jobs.FOREVER);
         } catch (MapException | IllegalStateException e) {
             return CompletableFuture.failedFuture(e);
         }

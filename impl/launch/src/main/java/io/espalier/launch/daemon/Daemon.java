@@ -25,8 +25,8 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** Obeys the launcher's orders on one host, for any number of worlds. It runs in a {@link HostDaemon}, or in the launcher. */
 public final class Daemon {
-    /** A heap that a job has made larger than this is given back when the last world ends. */
-    private static final long IDLE_HEAP_BYTES = 48 << 20;
+    /** If more than this is in use when the last world ends, it is collected then, and not in the next job's fences. */
+    private static final long IDLE_HEAP_BYTES = 32 << 20;
 
     final Node node;
     final DaemonContext context;
@@ -103,7 +103,9 @@ public final class Daemon {
         pmix.ifPresent(server -> patiently(() -> server.forget(number)));
         if (world != null) {
             new Uplink(node, number).send(new Report.Cleaned());
-            if (context.standing() && worlds.isEmpty() && Runtime.getRuntime().totalMemory() > IDLE_HEAP_BYTES) {
+            if (context.standing()
+                    && worlds.isEmpty()
+                    && Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory() > IDLE_HEAP_BYTES) {
                 System.gc();
             }
         }

@@ -50,20 +50,15 @@ final class WorldFences {
         this.reports = reports;
     }
 
-    CompletableFuture<Gathered> enter(int rank, byte[] data) {
-        CompletableFuture<Gathered> completed = new CompletableFuture<>();
+    /** A thread that waits reads the node's sockets itself, so the result needs no other. */
+    Optional<Gathered> await(int rank, byte[] data) {
         long start = RunningTime.nanos();
-        var unused = CompletableFuture.completedFuture(whole)
-                .thenCompose(fence -> fence.allgather(rank, data, limit))
-                .whenComplete((result, problem) -> {
-                    if (problem == null) {
-                        completed.complete(result);
-                    } else {
-                        report(problem, everyone, start, Jobs.FOREVER);
-                        failAtTheEnd(completed);
-                    }
-                });
-        return completed;
+        try {
+            return Optional.of(whole.allgather(rank, data, limit).join());
+        } catch (CompletionException | IllegalArgumentException | IllegalStateException e) {
+            report(e, everyone, start, Jobs.FOREVER);
+            return Optional.empty();
+        }
     }
 
     CompletableFuture<Optional<Gathered>> enterAll(Subset members, byte[] data, Duration timeout) {

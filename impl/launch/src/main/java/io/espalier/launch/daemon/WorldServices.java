@@ -69,8 +69,8 @@ final class WorldServices implements RankServices {
     }
 
     @Override
-    public CompletableFuture<Gathered> fence(int rank, byte[] data) {
-        return fences.enter(rank, data);
+    public Optional<Gathered> await(int rank, byte[] data) {
+        return fences.await(rank, data);
     }
 
     @Override

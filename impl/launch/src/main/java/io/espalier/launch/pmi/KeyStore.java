@@ -2,20 +2,23 @@ package io.espalier.launch.pmi;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import io.espalier.launch.control.Records;
 import io.espalier.launch.os.ThisProcess;
 import io.espalier.node.Gathered;
-import java.util.ArrayList;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Queue;
 
 /** The keys of the job that have passed a barrier. A rank brings its own as lines of key, space and value. */
 final class KeyStore {
     private final Map<String, String> values = new HashMap<>();
 
     /** Read at the next get, to keep the work out of the barrier. */
-    private final List<byte[]> unread = new ArrayList<>();
+    private final Queue<ByteBuffer> unread = new ArrayDeque<>();
 
     private long round;
 
@@ -33,23 +36,25 @@ final class KeyStore {
         if (result.round() > round) {
             round = result.round();
             for (int rank = 0; rank < result.size(); rank++) {
-                if (result.view(rank).hasRemaining()) {
-                    unread.add(result.get(rank));
+                ByteBuffer entries = result.view(rank);
+                if (entries.hasRemaining()) {
+                    unread.add(entries);
                 }
             }
         }
     }
 
     synchronized Optional<String> get(String key) {
-        for (int index = 0; index < unread.size(); index++) {
-            // Dropped as they are read, or the keys would be held twice.
-            String entries = new String(unread.set(index, new byte[0]), ISO_8859_1);
-            for (String entry : entries.split("\n", 0)) {
-                int space = entry.indexOf(' ');
-                values.put(entry.substring(0, space), entry.substring(space + 1));
+        // Dropped as they are read, or the keys would be held twice.
+        for (ByteBuffer next = unread.poll(); next != null; next = unread.poll()) {
+            String entries = new String(Records.toArray(next), ISO_8859_1);
+            for (int start = 0; start < entries.length(); ) {
+                int space = entries.indexOf(' ', start);
+                int end = entries.indexOf('\n', space);
+                values.put(entries.substring(start, space), entries.substring(space + 1, end));
+                start = end + 1;
             }
         }
-        unread.clear();
         return Optional.ofNullable(values.get(key));
     }
 }

@@ -83,7 +83,9 @@ public final class OwnUserListener {
                 clients.stream().map(client -> client.socket().getPort()).toList();
         Set<Integer> own = SocketOwner.portsOf(ThisProcess.user(), from, port());
         for (SocketChannel client : clients) {
-            if (own.contains(client.socket().getPort())) {
+            // Another loopback address may use the same port as one of this user's clients.
+            if (own.contains(client.socket().getPort())
+                    && server.socket().getInetAddress().equals(client.socket().getInetAddress())) {
                 Background.start(name + "-client", () -> serve(client, handler));
             } else {
                 served.remove(client);

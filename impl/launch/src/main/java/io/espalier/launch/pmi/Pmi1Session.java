@@ -154,7 +154,7 @@ final class Pmi1Session {
     private void barrier() {
         byte[] brought = puts.toString().getBytes(ISO_8859_1);
         puts.setLength(0);
-        var unused = job.daemon().fence(rank, brought).thenAccept(result -> {
+        job.daemon().await(rank, brought).ifPresent(result -> {
             job.keys().add(result);
             reply("barrier_out rc=0");
         });

@@ -9,7 +9,7 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
-/** What a daemon does for one world in the servers of PMI-1 and PMIx. Thread-safe, and no call blocks. */
+/** What a daemon does for one world in the servers of PMI-1 and PMIx. Thread-safe, and only {@link #await} blocks. */
 public interface RankServices {
     void joined(int rank);
 
@@ -25,8 +25,8 @@ public interface RankServices {
     /** These ranks wait in the job's fence, and are not yet entered because others of their host are missing. */
     void gathering(Ranks ranks);
 
-    /** Enters one rank into its world's fence. If that fails, the job is ending, and the future fails only at its end. */
-    CompletableFuture<Gathered> fence(int rank, byte[] data);
+    /** Enters one rank into its world's fence, and waits. If that fails, the job is ending and the result is empty. */
+    Optional<Gathered> await(int rank, byte[] data);
 
     /**
      * Enters all of this host's members into their fence, and the first brings the data. The result is empty if a

@@ -28,12 +28,12 @@ final class Upcalls {
 
     /** By slot, the calls that name their caller first and are refused. libpmix itself refuses those that have no slot. */
     private static final Map<Integer, String> NOT_SERVED = Map.of(
-            18, "PMIx_Allocation_request",
-            20, "PMIx_Process_monitor",
-            21, "PMIx_Get_credential",
-            22, "PMIx_Validate_credential",
-            24, "PMIx_IOF_push",
-            26, "PMIx_Fabric_register");
+            18, "Allocation_request",
+            20, "Process_monitor",
+            21, "Get_credential",
+            22, "Validate_credential",
+            24, "IOF_push",
+            26, "Fabric_register");
 
     private final Namespaces namespaces;
     private final DirectModex modex;
@@ -145,8 +145,8 @@ final class Upcalls {
         // Job control. Only if it exists does the library remove the files that clients register with it.
         slots.put(19, (OfClient) unused -> Layouts.NOT_SUPPORTED);
         slots.put(25, (OfGroup) collectives::group);
-        NOT_SERVED.forEach((slot, name) -> slots.put(slot, (OfClient)
-                proc -> tell(proc, Layouts.NOT_SUPPORTED, services -> services.note(name + " is not served"))));
+        NOT_SERVED.forEach((slot, name) -> slots.put(slot, (OfClient) proc ->
+                tell(proc, Layouts.NOT_SUPPORTED, services -> services.note("PMIx_" + name + " is not served"))));
         Memory table = new Memory((long) SLOTS * Long.BYTES);
         table.clear();
         slots.forEach((slot, upcall) -> {

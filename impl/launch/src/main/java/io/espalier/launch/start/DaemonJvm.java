@@ -17,7 +17,6 @@ public final class DaemonJvm {
     public static final List<String> OPTIONS = List.of(
             "-XX:+UseSerialGC",
             // The optimising compiler makes warm fences up to three times as fast, but takes a daemon past 64 MiB.
-            // Compiling after fewer calls speeds up cold fences, but passes 64 MiB too.
             "-XX:TieredStopAtLevel=1",
             "-XX:CICompilerCount=1",
             "-XX:-UsePerfData",
@@ -31,9 +30,28 @@ public final class DaemonJvm {
     /** It grows only with large results, whose fences take longer if the young generation cannot grow too. */
     private static final List<String> SMALL_HEAP = List.of("-Xms4m", "-XX:NewSize=2m", "-XX:MaxNewSize=32m");
 
-    /** These replace the options above. With earlier compilation, a shorter warm-up does. */
-    private static final List<String> STANDING =
-            List.of("-XX:TieredStopAtLevel=4", "-XX:CICompilerCount=2", "-XX:NewSize=16m", "-Xms24m");
+    /** A job of a few hundred fences would otherwise end before their code is compiled. */
+    private static final List<String> FRESH = List.of("-XX:Tier3InvocationThreshold=60");
+
+    /** These replace the options above. */
+    private static final List<String> STANDING = List.of(
+            // The optimising compiler alone, early, and with less inlining, is through in half the time.
+            "-XX:TieredStopAtLevel=4",
+            "-XX:-TieredCompilation",
+            "-XX:CompileThreshold=1000",
+            "-XX:MaxInlineLevel=9",
+            "-XX:FreqInlineSize=120",
+            "-XX:InlineSmallCode=1200",
+            "-XX:LoopUnrollLimit=0",
+            // Otherwise it leaves out what the warm-up has not met, and compiles again in a user's job.
+            "-XX:PerMethodTrapLimit=0",
+            "-XX:PerBytecodeTrapLimit=0",
+            // A fence's data is kept until its job ends, so it is not copied to and fro, nor does the heap grow by
+            // steps.
+            "-Xms64m",
+            "-XX:NewSize=12m",
+            "-XX:MaxNewSize=12m",
+            "-XX:PretenureSizeThreshold=256k");
 
     private static final List<String> OWN_JARS =
             List.of("espalier-core", "espalier-node", "espalier-placement", "espalier-launch");
@@ -56,9 +74,7 @@ public final class DaemonJvm {
     static List<String> options(boolean standing) {
         List<String> options = new ArrayList<>(OPTIONS);
         options.addAll(SMALL_HEAP);
-        if (standing) {
-            options.addAll(STANDING);
-        }
+        options.addAll(standing ? STANDING : FRESH);
         // The daemon raises the limit itself, once it has read the user's.
         options.add("-XX:-MaxFDLimit");
         String list = System.getProperty(CLASS_LIST);
@@ -96,7 +112,8 @@ public final class DaemonJvm {
 
     /** A class-data archive can hold nothing from a folder. */
     static boolean isFromJars() {
-        return classPath().stream().allMatch(entry -> entry.isFile());
+        return Stream.of(System.getProperty("java.class.path", "").split(File.pathSeparator, -1))
+                .allMatch(entry -> new File(entry).isFile());
     }
 
     /**

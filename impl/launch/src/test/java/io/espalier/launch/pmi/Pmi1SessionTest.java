@@ -61,8 +61,10 @@ class Pmi1SessionTest {
             }
 
             @Override
-            public CompletableFuture<Gathered> fence(int rank, byte[] data) {
-                return node.orElseThrow().allgather(data, Duration.ofMinutes(1));
+            public Optional<Gathered> await(int rank, byte[] data) {
+                return Optional.of(node.orElseThrow()
+                        .allgather(data, Duration.ofMinutes(1))
+                        .join());
             }
 
             @Override

@@ -113,17 +113,16 @@ class DistributionIT {
     }
 
     @Test
-    void afterPrepareDaemonsStartFromTheArchive() throws IOException {
+    void theFirstJobMakesTheArchivesThatLaterOnesStartFrom() throws IOException {
+        String maps = "cat /proc/$PPID/maps";
+        assertThat(call(JAVA_HOME, link, "run", "-n", "1", "--java", JAVA_HOME + "/bin/java", "sh", "-c", maps)
+                        .out())
+                .containsPattern("/lib/daemon-\\w+\\.jsa");
+        assertThat(call(JAVA_HOME, link, "run", "-n", "1", "sh", "-c", maps).out())
+                .contains("/lib/launcher.jsa");
         Ran prepared = call(JAVA_HOME, link, "prepare", "--json");
         assertThat(prepared.status()).as(prepared.err()).isZero();
-        Path archive = Path.of(prepared.json().get("archive").asText());
-        try {
-            assertThat(call(JAVA_HOME, link, "run", "-H", "localhost:1", "sh", "-c", "cat /proc/$PPID/maps")
-                            .out())
-                    .contains("" + archive);
-        } finally {
-            Files.delete(archive);
-        }
+        assertThat(Path.of(prepared.json().get("archive").asText())).isNotEmptyFile();
     }
 
     @Test

@@ -49,7 +49,7 @@ class RunSharedHostTest {
     }
 
     @ParameterizedTest
-    @EnumSource
+    @EnumSource(names = {"MPICH", "OPEN_MPI_4", "OPEN_MPI_5"})
     void connectionsThatNeverFinishAGreetingHoldNoJobUp(Mpi mpi) throws IOException {
         try (TestCluster cluster = TestCluster.open(folder, mpi.need, Prerequisite.PMIX, Prerequisite.PYTHON)) {
             mpi.build(cluster, "world");

@@ -125,7 +125,8 @@ class RunSignalsTest {
     void noDaemonDiesOfTheUsersSignals() throws IOException {
         try (TestCluster cluster = TestCluster.open(folder)) {
             cluster.rank("report; await go; echo done");
-            Job job = cluster.launch("-H localhost,node1 ./rank").awaitRanks(2);
+            // With --java, the launcher's host has a daemon of its own too.
+            Job job = cluster.launch("--java java -H localhost,node1 ./rank").awaitRanks(2);
             cluster.sh("for signal in USR1 USR2; do kill -s $signal $(cat daemon.*); done; : >go");
             job.prints("done", "done");
         }

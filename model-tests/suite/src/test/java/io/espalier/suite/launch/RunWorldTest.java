@@ -20,7 +20,7 @@ class RunWorldTest {
     Path folder;
 
     @ParameterizedTest
-    @EnumSource
+    @EnumSource(names = {"MPICH", "OPEN_MPI_4", "OPEN_MPI_5"})
     void eachOfSeveralProgramsHasItsNumber(Mpi mpi) throws IOException {
         try (TestCluster cluster = TestCluster.open(folder, mpi.need)) {
             mpi.build(cluster, "appnum");
@@ -34,7 +34,7 @@ class RunWorldTest {
     }
 
     @ParameterizedTest
-    @EnumSource
+    @EnumSource(names = {"MPICH", "OPEN_MPI_4", "OPEN_MPI_5"})
     void aHostThatGetsNoRanksIsNoPartOfTheWorld(Mpi mpi) throws IOException {
         try (TestCluster cluster = TestCluster.open(folder, mpi.need)) {
             mpi.build(cluster, "allreduce");

@@ -27,6 +27,10 @@ public enum Prerequisite {
             "conda-forge's openmpi 5 and mpi4py, in the environment that -Despalier.conda names",
             "gcc",
             conda("bin/ompi_info") + " --version | grep 'v5[.]' && " + conda("bin/python") + " -c 'import mpi4py'"),
+    MPICH_5(
+            "conda-forge's mpich 5 and mpi4py, in the environment that -Despalier.mpich names",
+            "gcc",
+            mpich("bin/mpichversion") + " --version | grep '5[.]' && " + mpich("bin/python") + " -c 'import mpi4py'"),
     TWO_CPUS("two CPUs in the first socket", "lscpu", "[ $(lscpu --parse=socket | grep -cx 0) -ge 2 ]"),
     PMIX("gcc, pkgconf and libpmix-dev", "gcc pkg-config", "pkg-config --exists pmix"),
     CMAKE("cmake and make", "cmake ctest make", "true"),
@@ -52,13 +56,18 @@ public enum Prerequisite {
         return TestCluster.quote(List.of(condaPrefix() + "/" + path));
     }
 
+    /** Likewise for the environment of MPICH. */
+    public static String mpich(String path) {
+        return TestCluster.quote(List.of(System.getProperty("espalier.mpich", "") + "/" + path));
+    }
+
     private static String condaPrefix() {
         return System.getProperty("espalier.conda", "");
     }
 
     public void check() {
-        // CI provides it only where micromamba is installed.
-        assumeTrue(this != OPEN_MPI_5 || !condaPrefix().isEmpty(), "this needs " + what);
+        // .ci/run provides these only where micromamba is installed, and then they must work.
+        assumeTrue((this != OPEN_MPI_5 && this != MPICH_5) || !condaPrefix().isEmpty(), "this needs " + what);
         boolean installed = Stream.of(programs.split(" ", -1)).allMatch(Prerequisite::isInstalled);
         require(installed && Checkout.run(List.of("sh", "-c", probe)).status() == 0, what);
     }

@@ -1,0 +1,181 @@
+package io.espalier.suite.launch;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.espalier.suite.support.Job;
+import io.espalier.suite.support.OnlyInCi;
+import io.espalier.suite.support.Prerequisite;
+import io.espalier.suite.support.TestCluster;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Standing daemons. They take long to warm, so each test tells several stories on one tree. */
+@OnlyInCi
+class ServeTest {
+    private static final String IDLE = "host node%d: up, 2 of 2 slots free";
+
+    @TempDir
+    Path folder;
+
+    @Test
+    void jobsShareTheSlotsAndEndApart() throws IOException {
+        try (TestCluster cluster = TestCluster.open(folder, Prerequisite.ROOT)) {
+            StandingTree tree = new StandingTree(cluster, "-H node1:2,node2:2,head:1");
+            eachJobHasItsOwnDirectoryVariablesKeysAndInput(cluster);
+            badInputIsRefused(cluster, tree);
+
+            cluster.rank("cd \"$1\"; trap 'echo USR1' USR1; report; until [[ -e go ]]; do sleep 0.05; done; echo done");
+            cluster.sh("mkdir a b c d");
+            Job survivor = started(cluster, tree.run("-H node1 ./rank a"), "a");
+            Job killed = started(cluster, tree.run("-H node1 ./rank b"), "b");
+            Job lost = started(cluster, tree.run("-H node2 ./rank c"), "c");
+            assertThat(tree.listing())
+                    .contains("host node1: up, 0 of 2 slots free")
+                    .anyMatch(line -> line.endsWith("running, 1 rank on node2: ./rank c"));
+            tree.run("-n 3 true").failsWith(1, "not enough slots");
+            tree.run("-H node2 sh -c 'exit 9'").failsWith(9, "rank 0 on node2");
+
+            killed.signal("KILL");
+            cluster.sh("kill -KILL $(<c/daemon.0)");
+            lost.failsWith(125, "the daemon on node2");
+            cluster.sh("while kill -0 $(<b/pid.0) || kill -0 $(<c/pid.0); do sleep 0.05; done 2>/dev/null");
+            tree.server.awaitErr("node2 is back");
+            tree.run("-H node1,node2:2 hostname").prints("node1", "node2", "node2");
+
+            survivor.signal("TSTP");
+            cluster.sh("until grep -q '^State:.T' /proc/$(<a/pid.0)/status; do sleep 0.05; done");
+            tree.run("-H node1 hostname").prints("node1");
+            survivor.signal("CONT");
+            survivor.signal("USR1");
+            survivor.awaitOut("USR1");
+            cluster.write("a/go", "");
+            survivor.prints("USR1", "done");
+            tree.awaitListing(IDLE.formatted(1), IDLE.formatted(2), "host head: up, 1 of 1 slots free");
+
+            Job last = started(cluster, tree.run("-H node2 ./rank d"), "d");
+            tree.end();
+            last.failsWith(125, "serve was told to end");
+            tree.run("true").failsWith(125, "cannot use the daemons at socket");
+        }
+    }
+
+    private static Job started(TestCluster cluster, Job job, String name) {
+        Job.await(() -> Files.exists(cluster.file(name + "/up.0")), () -> "the rank of " + job);
+        return job;
+    }
+
+    private static void eachJobHasItsOwnDirectoryVariablesKeysAndInput(TestCluster cluster) {
+        cluster.rank("""
+                pmi_join
+                pmi 'get key=k' || found=no
+                pmi 'put key=k value=v'
+                pmi barrier_in
+                pmi finalize
+                echo "${PWD##*/} ${OWN-} ${OF_SERVE-} ${found-yes} $(cat)"
+                """);
+        cluster.start("""
+                mkdir one two
+                (cd one; echo in | OWN=1 espalier run --on ../socket --hostfile <(echo head) ../rank)
+                (cd two; echo head >hosts; espalier run -f hosts --on=../socket ../rank)
+                """).prints("one 1  no in", "two   no ");
+    }
+
+    private static void badInputIsRefused(TestCluster cluster, StandingTree tree) {
+        tree.run("-H node4 true").failsWith(2, "outside the standing daemons: node4");
+        tree.run("--rsh ssh true").failsWith(2, "give it to serve");
+        tree.run("--nonsense true").failsWith(2, "Unknown option");
+        tree.run("-n 1 ./missing").failsWith(127, "cannot run");
+        cluster.start("espalier serve --socket socket").failsWith(3, "another server listens there");
+        cluster.start("echo mine >file; espalier serve --socket file").failsWith(3, "is no socket");
+        assertThat(cluster.file("file")).hasContent("mine");
+        // Even if the file lets it in, another user is not so much as greeted.
+        assertThat(cluster.sh("""
+                stat -c %a socket
+                chmod 777 socket .
+                knock='import socket; s = socket.socket(socket.AF_UNIX); s.connect("socket"); print(len(s.recv(1)))'
+                setpriv --reuid=65534 --regid=65534 --clear-groups /usr/bin/python3 -I -c "$knock"
+                /usr/bin/python3 -c "$knock"
+                """).lines()).containsExactly("600", "0", "1");
+    }
+
+    @Test
+    void aHostThatDoesNotStartEndsTheServer() throws IOException {
+        try (TestCluster cluster = TestCluster.open(folder)) {
+            cluster.start("espalier serve --rsh on -H node1,node9 --socket socket")
+                    .failsWith(125, "node9 did not start");
+            assertThat(cluster.file("socket")).doesNotExist();
+            cluster.assertNothingIsLeft();
+        }
+    }
+
+    /** Give {@code -Despalier.jobs=1000} for the long run, which prints what the daemons hold after each tenth. */
+    @Test
+    void manyJobsLeaveNothingBehind() throws IOException {
+        int batch = Integer.getInteger("espalier.jobs", 20) / 10;
+        try (TestCluster cluster = TestCluster.open(folder, Prerequisite.OPEN_MPI, Prerequisite.PMIX)) {
+            Mpi.OPEN_MPI_4.build(cluster, "allreduce");
+            cluster.sh("gcc -o fences " + TestCluster.resource("fences.c") + " $(pkg-config --cflags --libs pmix)");
+            StandingTree tree = new StandingTree(cluster, "-H node1:2,node2:2,node3:2");
+            List<String> files = cluster.temporaryFiles();
+            List<String> held = new ArrayList<>();
+            for (int tenth = 0; tenth < 10; tenth++) {
+                for (int job = tenth * batch; job < (tenth + 1) * batch; job++) {
+                    runOfKind(job % 10, cluster, tree);
+                }
+                tree.awaitListing(IDLE.formatted(1), IDLE.formatted(2), IDLE.formatted(3));
+                held.add(cluster.sh("""
+                        for daemon in $(pgrep -f 'java .*[H]ostDaemon$'); do
+                          echo $daemon $(pgrep -cP $daemon) $(ls /proc/$daemon/fd | wc -l) $(cat /proc/$daemon/task/*/comm | grep -c ^espalier)
+                        done
+                        """));
+                System.out.print("after " + (tenth + 1) * batch + " jobs, KiB: "
+                        + cluster.sh("echo $(ps -o rss= -p $(pgrep -d, -x java))"));
+            }
+            assertThat(held.get(0).lines())
+                    .as("each daemon's id, children, files and threads")
+                    .hasSize(3);
+            assertThat(held.get(9)).isEqualTo(held.get(0));
+            assertThat(cluster.temporaryFiles()).containsExactlyInAnyOrderElementsOf(files);
+            assertThat(cluster.sh("pgrep -x 'sleep|rank|fences|allreduce' || true"))
+                    .isEmpty();
+            tree.end();
+            assertThat(tree.server.err()).isEmpty();
+        }
+    }
+
+    private static void runOfKind(int kind, TestCluster cluster, StandingTree tree) {
+        switch (kind) {
+            case 0 -> tree.run("./allreduce").prints("ok size=6 nodes=3");
+            case 1, 2 -> tree.run("./fences subsets").endsWith(0);
+            case 3 -> {
+                cluster.rank("[[ $ESPALIER_RANK != 3 ]] || { sleep 0.3; exit 5; }; exec ./allreduce");
+                tree.run("./rank").endsWith(5);
+            }
+            case 4 -> {
+                cluster.rank("pmi_join; ((rank != 1)) || kill -KILL $$; pmi barrier_in");
+                tree.run("./rank").failsWith(137, "rank 1 on node1");
+            }
+            case 5, 6 -> {
+                cluster.sh("rm -f up.*");
+                cluster.rank("touch $ESPALIER_TMPDIR/file; linger");
+                Job job = tree.run("./rank").awaitRanks(6);
+                job.signal(kind == 5 ? "KILL" : "TERM");
+                job.endsWith(kind == 5 ? 137 : 143);
+                tree.awaitListing(IDLE.formatted(1), IDLE.formatted(2), IDLE.formatted(3));
+            }
+            case 7 -> tree.run("./missing").endsWith(127);
+            default -> {
+                cluster.rank("""
+                        setsid sleep 600 &>/dev/null &
+                        pmi_join; pmi "put key=$rank value=v"; pmi barrier_in; pmi "publish_name service=$rank port=p"; pmi finalize
+                        """);
+                tree.run("./rank").prints();
+            }
+        }
+    }
+}
