@@ -7,10 +7,14 @@ import io.espalier.launch.control.ToClient;
 import io.espalier.launch.os.Background;
 import io.espalier.launch.os.ThisProcess;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.function.Consumer;
 
 /** Runs a job on the daemons of {@code serve}. That reads the command line too, since it is warm and this process is not. */
 public final class RemoteJob {
+    /** How long an interrupted client waits for its job's end. A server that is not frozen needs half of it at most. */
+    private static final Duration ENDING = Duration.ofSeconds(12);
+
     private RemoteJob() {}
 
     /** The last {@code words} of this process's arguments are the job's, from {@code run} on. */
@@ -22,11 +26,27 @@ public final class RemoteJob {
                 ThisProcess.directory(),
                 ProcessHandle.current().pid(),
                 Client.hasTerminal());
+        ClientSocket socket;
+        try {
+            // It waits for a server that is not ready, and a signal then needs no handler.
+            socket = ClientSocket.connect(file);
+        } catch (IOException e) {
+            System.err.println("espalier: " + e.getMessage());
+            ThisProcess.exit(Status.BROKEN);
+            return;
+        }
         Client.runAndExit(client -> {
-            ClientSocket socket = ClientSocket.connect(file);
             socket.send(FromClient.class, job);
             Background.start("launcher", () -> listen(socket, file, client));
-            return word -> send(socket, word);
+            return word -> {
+                if (word instanceof FromClient.Interrupt) {
+                    Background.start("patience", () -> {
+                        Thread.sleep(ENDING.toMillis());
+                        socket.close();
+                    });
+                }
+                send(socket, word);
+            };
         });
     }
 
@@ -45,7 +65,7 @@ public final class RemoteJob {
                 client.accept(word);
             } while (!(word instanceof ToClient.End));
         } catch (IOException e) {
-            client.accept(new ToClient.Note("the daemons at " + file + " are gone: " + e.getMessage()));
+            client.accept(new ToClient.Note("the daemons at " + file + " are gone, or do not answer"));
             client.accept(new ToClient.End(Status.BROKEN));
         }
     }

@@ -82,7 +82,14 @@ final class FenceWatch {
     }
 
     private boolean look(Watched watched, long nowNanos) {
-        FenceStatus status = watched.fence().status();
+        FenceStatus status;
+        try {
+            status = watched.fence().status();
+        } catch (IllegalStateException released) {
+            // A late word of its opening came while it was being released.
+            fences.remove(watched.members());
+            return false;
+        }
         Ranks held = watched.members().equals(Subset.of(world, ranks.all())) ? held() : Ranks.of();
         Ranks awaited = status.done().isEmpty() && held.isEmpty()
                 ? Ranks.of()

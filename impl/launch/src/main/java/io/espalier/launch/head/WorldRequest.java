@@ -93,12 +93,11 @@ final class WorldRequest {
             Placement placement = pending.orElseThrow().finish(head.hosts.hardware());
             RankTable ranks = tableOf(placement);
             job.tables.add(ranks);
-            job.expect(
-                    ranks,
-                    () -> head.start(
-                            world(placement, ranks),
-                            !head.hosts.isStanding() && !parent.exists()
-                                    || !placement.oversubscribed().isEmpty()));
+            // A policy may count other slots than cores, which is its user's choice where the daemons are the job's
+            // own.
+            boolean isForced = (!head.hosts.isStanding() && !parent.exists())
+                    || job.submission.options().oversubscribe();
+            job.expect(ranks, () -> head.start(world(placement, ranks), isForced));
         } catch (PlacementException | IllegalArgumentException e) {
             pending = Optional.empty();
             if (e instanceof PlacementException

@@ -57,9 +57,7 @@ final class Pmi1Session {
         }
         Pmi1Line request = new Pmi1Line(line);
         switch (request.get("cmd")) {
-            case "init" ->
-                reply("response_to_init pmi_version=1 pmi_subversion=1 rc="
-                        + (request.get("pmi_version").equals("1") ? 0 : -1));
+            case "init" -> init(request.get("pmi_version"));
             case "get_maxes" ->
                 reply("maxes rc=0 kvsname_max=256 keylen_max=" + KEY_BYTES + " vallen_max=" + VALUE_BYTES);
             case "get_appnum" -> reply("appnum rc=0 appnum=" + job.layout().programOf(rank));
@@ -93,6 +91,13 @@ final class Pmi1Session {
                                 "sent the PMI-1 request '" + line.substring(0, Math.min(60, line.length()))
                                         + "', which is not served");
         }
+    }
+
+    private void init(String version) {
+        if (!version.equals("1")) {
+            job.daemon().note("PMI-" + version + " is not served");
+        }
+        reply("response_to_init pmi_version=1 pmi_subversion=1 rc=" + (version.equals("1") ? 0 : -1));
     }
 
     private void spawn(String line) {

@@ -111,7 +111,8 @@ class Pmi1SessionTest {
                 .contains("rc=-1");
         assertThat(call(session, "cmd=init pmi_version=2 pmi_subversion=0")).contains("rc=-1");
         session.serve("cmd=create_kvs");
-        assertThat(told).singleElement().asString().contains("create_kvs", "not served");
+        assertThat(told)
+                .containsExactly("PMI-2 is not served", "sent the PMI-1 request 'cmd=create_kvs', which is not served");
     }
 
     @Test

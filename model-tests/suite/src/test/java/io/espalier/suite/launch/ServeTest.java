@@ -9,8 +9,7 @@ import io.espalier.suite.support.TestCluster;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -113,69 +112,14 @@ class ServeTest {
         }
     }
 
-    /** Give {@code -Despalier.jobs=1000} for the long run, which prints what the daemons hold after each tenth. */
     @Test
-    void manyJobsLeaveNothingBehind() throws IOException {
-        int batch = Integer.getInteger("espalier.jobs", 20) / 10;
+    void jobsOfManyKindsLeaveNothingBehind() throws IOException {
         try (TestCluster cluster = TestCluster.open(folder, Prerequisite.OPEN_MPI, Prerequisite.PMIX)) {
-            Mpi.OPEN_MPI_4.build(cluster, "allreduce");
-            cluster.sh("gcc -o fences " + TestCluster.resource("fences.c") + " $(pkg-config --cflags --libs pmix)");
-            StandingTree tree = new StandingTree(cluster, "-H node1:2,node2:2,node3:2");
-            List<String> files = cluster.temporaryFiles();
-            List<String> held = new ArrayList<>();
-            for (int tenth = 0; tenth < 10; tenth++) {
-                for (int job = tenth * batch; job < (tenth + 1) * batch; job++) {
-                    runOfKind(job % 10, cluster, tree);
-                }
-                tree.awaitListing(IDLE.formatted(1), IDLE.formatted(2), IDLE.formatted(3));
-                held.add(cluster.sh("""
-                        for daemon in $(pgrep -f 'java .*[H]ostDaemon$'); do
-                          echo $daemon $(pgrep -cP $daemon) $(ls /proc/$daemon/fd | wc -l) $(cat /proc/$daemon/task/*/comm | grep -c ^espalier)
-                        done
-                        """));
-                System.out.print("after " + (tenth + 1) * batch + " jobs, KiB: "
-                        + cluster.sh("echo $(ps -o rss= -p $(pgrep -d, -x java))"));
-            }
-            assertThat(held.get(0).lines())
-                    .as("each daemon's id, children, files and threads")
-                    .hasSize(3);
-            assertThat(held.get(9)).isEqualTo(held.get(0));
-            assertThat(cluster.temporaryFiles()).containsExactlyInAnyOrderElementsOf(files);
-            assertThat(cluster.sh("pgrep -x 'sleep|rank|fences|allreduce' || true"))
-                    .isEmpty();
-            tree.end();
-            assertThat(tree.server.err()).isEmpty();
-        }
-    }
-
-    private static void runOfKind(int kind, TestCluster cluster, StandingTree tree) {
-        switch (kind) {
-            case 0 -> tree.run("./allreduce").prints("ok size=6 nodes=3");
-            case 1, 2 -> tree.run("./fences subsets").endsWith(0);
-            case 3 -> {
-                cluster.rank("[[ $ESPALIER_RANK != 3 ]] || { sleep 0.3; exit 5; }; exec ./allreduce");
-                tree.run("./rank").endsWith(5);
-            }
-            case 4 -> {
-                cluster.rank("pmi_join; ((rank != 1)) || kill -KILL $$; pmi barrier_in");
-                tree.run("./rank").failsWith(137, "rank 1 on node1");
-            }
-            case 5, 6 -> {
-                cluster.sh("rm -f up.*");
-                cluster.rank("touch $ESPALIER_TMPDIR/file; linger");
-                Job job = tree.run("./rank").awaitRanks(6);
-                job.signal(kind == 5 ? "KILL" : "TERM");
-                job.endsWith(kind == 5 ? 137 : 143);
-                tree.awaitListing(IDLE.formatted(1), IDLE.formatted(2), IDLE.formatted(3));
-            }
-            case 7 -> tree.run("./missing").endsWith(127);
-            default -> {
-                cluster.rank("""
-                        setsid sleep 600 &>/dev/null &
-                        pmi_join; pmi "put key=$rank value=v"; pmi barrier_in; pmi "publish_name service=$rank port=p"; pmi finalize
-                        """);
-                tree.run("./rank").prints();
-            }
+            Job jobs = cluster.start(TestCluster.resource("many-jobs") + " 20");
+            // Each wait has its own patience.
+            IntStream.of(4, 12, 20).forEach(count -> jobs.awaitOut("after " + count + " jobs"));
+            assertThat(jobs.endsWith(0).err()).isEmpty();
+            cluster.assertNothingIsLeft();
         }
     }
 }
