@@ -114,7 +114,7 @@ public final class Client {
     private void expect(ToClient.Expect expected) {
         try {
             console.expect(expected.world(), expected.ranks());
-            send(new FromClient.Expecting(expected.world()));
+            send(new FromClient.Expecting());
         } catch (IOException e) {
             send(new FromClient.Failed(Status.BROKEN, String.valueOf(e.getMessage())));
         }

@@ -17,7 +17,7 @@ public sealed interface FromClient {
     /** The only word of a client that wants the hosts and the jobs. */
     record Survey() implements FromClient {}
 
-    record Expecting(int world) implements FromClient {}
+    record Expecting() implements FromClient {}
 
     /** This world's number is the tree's. */
     record Written(int world, int host, int weight) implements FromClient {}

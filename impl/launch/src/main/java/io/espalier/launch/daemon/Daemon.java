@@ -16,6 +16,8 @@ import io.espalier.node.Delivery;
 import io.espalier.node.Node;
 import io.espalier.placement.Topology;
 import java.io.IOException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +29,8 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class Daemon {
     /** If more than this is in use when the last world ends, it is collected then, and not in the next job's fences. */
     private static final long IDLE_HEAP_BYTES = 32 << 20;
+
+    private static final int STUCK_SECONDS = 60;
 
     final Node node;
     final DaemonContext context;
@@ -100,7 +104,7 @@ public final class Daemon {
             worlds.remove(number);
         }
         worlds.values().forEach(other -> other.forget(number));
-        pmix.ifPresent(server -> patiently(() -> server.forget(number)));
+        pmix.ifPresent(server -> forget(server, number));
         if (world != null) {
             new Uplink(node, number).send(new Report.Cleaned());
             if (context.standing()
@@ -108,6 +112,29 @@ public final class Daemon {
                     && Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory() > IDLE_HEAP_BYTES) {
                 System.gc();
             }
+        }
+    }
+
+    /** A libpmix that is stuck would hold up every later world, so a standing daemon then has itself replaced. */
+    private void forget(PmixServer server, int world) {
+        CompletableFuture<Boolean> forgotten = Background.run("pmix-forget", () -> server.forget(world));
+        if (!forgotten
+                        .completeOnTimeout(false, context.standing() ? STUCK_SECONDS : 1, SECONDS)
+                        .join()
+                && context.standing()) {
+            report(new Report.Failed(Status.BROKEN, "its libpmix does not answer"));
+        }
+    }
+
+    /** Likewise if a cleaner of temporary files has taken its folder. */
+    Reaper reaperOf(int world) throws IOException {
+        if (!Files.isDirectory(reaper.folder())) {
+            report(new Report.Failed(Status.BROKEN, "its folder " + reaper.folder() + " has been removed"));
+        }
+        try {
+            return reaper.ofWorld(world);
+        } catch (FileSystemException e) {
+            throw new IOException("cannot make a folder in " + reaper.folder(), e);
         }
     }
 
@@ -121,11 +148,9 @@ public final class Daemon {
         List<CompletableFuture<Boolean>> closing = new ArrayList<>();
         worlds.values().forEach(world -> closing.add(Background.run("close", () -> world.close())));
         closing.forEach(world -> world.join());
-        pmix.ifPresent(server -> patiently(() -> server.close()));
-    }
-
-    /** libpmix may block for ever if a client misbehaved. */
-    private static void patiently(Background.Task call) {
-        Background.run("pmix-close", call).completeOnTimeout(false, 1, SECONDS).join();
+        // libpmix may block for ever if a client misbehaved.
+        pmix.ifPresent(server -> Background.run("pmix-close", () -> server.close())
+                .completeOnTimeout(false, 1, SECONDS)
+                .join());
     }
 }

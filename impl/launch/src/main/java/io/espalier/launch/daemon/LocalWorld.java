@@ -63,6 +63,7 @@ final class LocalWorld {
     private volatile boolean stopped;
     private volatile boolean closed;
     private boolean suspended;
+    private CompletableFuture<Boolean> lastOrder = CompletableFuture.completedFuture(true);
 
     /** The host cannot run the program. */
     private static final class Refusal extends IOException {
@@ -89,7 +90,7 @@ final class LocalWorld {
         try {
             start(daemon.node.job(number, LAUNCH_TIMEOUT).join(), running);
             report(new Report.Started());
-        } catch (IOException | CompletionException | MapException e) {
+        } catch (IOException | CompletionException | MapException | OutOfMemoryError e) {
             int status = e instanceof Refusal refusal ? refusal.status : Status.BROKEN;
             report(new Report.Failed(status, String.valueOf(e.getMessage())));
         } finally {
@@ -111,7 +112,7 @@ final class LocalWorld {
         WorldFences own = new WorldFences(daemon.node, number, fence, limit, report -> report(report));
         fences = Optional.of(own);
         WorldServices services = new WorldServices(own, uplink, processes, report -> report(report));
-        Reaper ofRanks = daemon.reaper.ofWorld(number);
+        Reaper ofRanks = daemon.reaperOf(number);
         reaper = Optional.of(ofRanks);
 
         Map<String, String> ofHost = RankEnvironment.ofHost(order.environment(), daemon.context);
@@ -239,10 +240,15 @@ final class LocalWorld {
             // A signal that comes while the ranks are starting waits for the last of them.
             var unused = started.thenRun(() -> processes.values().forEach(process -> process.signal(signal.number())));
         } else if (next instanceof Order.Suspend suspension) {
-            suspend(suspension.suspended());
+            inTurn(() -> suspend(suspension.suspended()));
         } else if (next instanceof Order.Stop) {
-            stop();
+            inTurn(() -> stop());
         }
+    }
+
+    /** These wait for a rank's start, which a stalled file system can hold up. Other worlds' orders must not wait too. */
+    private void inTurn(Background.Task task) {
+        lastOrder = lastOrder.thenCompose(unused -> Background.run("order", task));
     }
 
     synchronized void suspend(boolean isSuspended) {

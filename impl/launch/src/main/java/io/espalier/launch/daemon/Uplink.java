@@ -40,10 +40,15 @@ final class Uplink {
         long number = lastNumber.incrementAndGet();
         CompletableFuture<Reply> reply = new CompletableFuture<>();
         asked.put(number, reply);
-        if (closed) {
+        try {
+            if (closed) {
+                answer(number, new Reply.Refused());
+            } else {
+                send(new Report.Ask(number, rank, call));
+            }
+        } catch (IllegalArgumentException tooLarge) {
+            send(new Report.Note("a call of rank " + rank + " is refused: " + tooLarge.getMessage()));
             answer(number, new Reply.Refused());
-        } else {
-            send(new Report.Ask(number, rank, call));
         }
         return reply;
     }

@@ -15,11 +15,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 
 /** Puts the fences of a world's ranks on the tree's, and tells the launcher of those that fail. */
@@ -37,7 +37,8 @@ final class WorldFences {
     /** How many rounds each labelled subset has had. Each has a fence of its own, so that none is held for long. */
     private final Map<Subset, Integer> uses = new ConcurrentHashMap<>();
 
-    private final Set<CompletableFuture<?>> waiting = ConcurrentHashMap.newKeySet();
+    private final Map<Long, CompletableFuture<?>> waiting = new ConcurrentHashMap<>();
+    private final AtomicLong lastCall = new AtomicLong();
     private final AtomicBoolean hasEndedJob = new AtomicBoolean();
     private volatile boolean closed;
 
@@ -111,8 +112,9 @@ final class WorldFences {
 
     /** libpmix keeps a call until it is answered. */
     private void failAtTheEnd(CompletableFuture<?> call) {
-        waiting.add(call);
-        var unused = call.whenComplete((result, problem) -> waiting.remove(call));
+        long number = lastCall.incrementAndGet();
+        waiting.put(number, call);
+        var unused = call.whenComplete((result, problem) -> waiting.remove(number));
         if (closed) {
             call.cancel(false);
         }
@@ -125,7 +127,7 @@ final class WorldFences {
 
     void close() {
         closed = true;
-        waiting.forEach(call -> call.cancel(false));
+        waiting.values().forEach(call -> call.cancel(false));
     }
 
     private static boolean isOfEndedWorld(Throwable failure) {

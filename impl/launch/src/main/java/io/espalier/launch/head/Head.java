@@ -277,7 +277,7 @@ final class Head implements HostPool.Listener {
         world.job.tell(new ToClient.Launched());
     }
 
-    /** Another world has taken its slots while it waited, or a host is lost, or its job is ending anyway. */
+    /** Its policy has counted more slots than are free, as by hardware threads. */
     private void decline(World world) {
         worlds.remove(world.number);
         String why = "the free slots on " + hosts.table.name(world.ranks.hostsOf(world.ranks.all())) + " are too few";

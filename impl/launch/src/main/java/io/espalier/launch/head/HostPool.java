@@ -73,6 +73,7 @@ final class HostPool {
     private final List<Entry> entries = new ArrayList<>();
     private final Map<Integer, Integer> hostsByDaemon = new HashMap<>();
     private final BitSet up = new BitSet();
+    private final BitSet replacing = new BitSet();
 
     /** Most hosts of a cluster are alike. */
     private final Map<String, Topology> decoded = new HashMap<>();
@@ -202,6 +203,16 @@ final class HostPool {
         entry.prepare = Optional.of(new Order.Prepare(job.programs(), job.environment(), "", /* hardware= */ true));
         entry.pause = Duration.ZERO;
         lose(host, "is replaced by one with a newer libpmix", listener);
+        replacing.set(host);
+    }
+
+    /** Returns whether some host is down only for that, so that its slots are worth waiting for. */
+    boolean isReplacing() {
+        return !replacing.isEmpty();
+    }
+
+    Duration startTimeout() {
+        return setup.startTimeout();
     }
 
     /** Returns whether the daemons take whichever libpmix suits the jobs. */
@@ -236,6 +247,9 @@ final class HostPool {
         entries.get(host).state = state;
         entries.get(host).sinceNanos = clock.getAsLong();
         up.set(host, state == State.UP);
+        if (state == State.UP || state == State.LOST) {
+            replacing.clear(host);
+        }
     }
 
     private boolean hasLasted(int host, Duration time) {

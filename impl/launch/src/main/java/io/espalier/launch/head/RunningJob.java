@@ -12,12 +12,12 @@ import io.espalier.launch.control.Status;
 import io.espalier.launch.control.ToClient;
 import io.espalier.launch.os.Raw;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.Set;
 import java.util.function.Consumer;
 
@@ -43,15 +43,19 @@ final class RunningJob {
     private final Head head;
     private final Set<String> noted = new HashSet<>();
 
-    /** By ordinal, what starts a world once the client has made its files. */
-    private final Map<Integer, Runnable> expected = new HashMap<>();
+    /** The receipts of the output that the client has yet to write. */
+    private final Queue<FromClient.Written> unwritten = new ArrayDeque<>();
+
+    /** The files that the client was last asked to make. */
+    private Optional<ToClient.Expect> expected = Optional.empty();
+
+    private boolean isMakingFiles;
 
     private Optional<Consumer<ToClient>> client;
     private long startNanos;
     private long suspendedNanos = NEVER;
     private long dueNanos = NEVER;
     private long writtenNanos = -READING_NANOS;
-    private int unwritten;
 
     RunningJob(Head head, int number, Submission submission, int pmixRevision, Consumer<ToClient> client) {
         this.head = head;
@@ -88,9 +92,9 @@ final class RunningJob {
 
     void hear(FromClient word) {
         if (word instanceof FromClient.Written written) {
-            unwritten--;
+            unwritten.remove(written);
             writtenNanos = age();
-            head.hosts.send(written.host(), written.world(), new Order.Credit(written.weight()));
+            credit(written);
         } else if (word instanceof FromClient.Input input) {
             worlds.stream()
                     .filter(world -> world.ranks.ordinal() == 1)
@@ -100,8 +104,8 @@ final class RunningJob {
             worlds.forEach(world -> head.hosts.broadcast(world.number, new Order.Signal(signal.number())));
         } else if (word instanceof FromClient.Suspend suspension) {
             suspend(suspension.suspended());
-        } else if (word instanceof FromClient.Expecting expecting) {
-            Optional.ofNullable(expected.remove(expecting.world())).ifPresent(start -> start.run());
+        } else if (word instanceof FromClient.Expecting) {
+            isMakingFiles = false;
         } else if (word instanceof FromClient.Failed failed) {
             fail(Cause.Reason.LAUNCHER, failed.status(), failed.why());
         } else if (word instanceof FromClient.Interrupt) {
@@ -125,23 +129,36 @@ final class RunningJob {
     /** The client is gone, so the job ends, and its output waits for nobody. */
     void hangUp() {
         client = Optional.empty();
-        worlds.forEach(world -> head.hosts.broadcast(world.number, new Order.Credit(Integer.MAX_VALUE)));
+        unwritten.forEach(receipt -> credit(receipt));
+        unwritten.clear();
         interrupt("");
     }
 
-    /** Goes on once the client has the files for a world's output, if it is to have any. */
-    void expect(RankTable world, Runnable then) {
-        if (submission.options().output().folder().isEmpty()) {
-            then.run();
-        } else {
-            expected.put(world.ordinal(), then);
-            tell(new ToClient.Expect(world.ordinal(), world.map().size()));
+    /** Returns whether the client has the files for that world's output, if it is to have any, and otherwise asks for them. */
+    boolean hasFilesFor(RankTable world) {
+        ToClient.Expect wanted =
+                new ToClient.Expect(world.ordinal(), world.map().size());
+        if (!submission.options().output().folder().isEmpty()
+                && !isMakingFiles
+                && !expected.equals(Optional.of(wanted))) {
+            expected = Optional.of(wanted);
+            isMakingFiles = true;
+            tell(wanted);
         }
+        return !isMakingFiles;
     }
 
     void print(ToClient.Output output) {
-        unwritten++;
-        tell(output);
+        if (client.isPresent()) {
+            unwritten.add(output.receipt());
+            tell(output);
+        } else {
+            credit(output.receipt());
+        }
+    }
+
+    private void credit(FromClient.Written receipt) {
+        head.hosts.send(receipt.host(), receipt.world(), new Order.Credit(receipt.weight()));
     }
 
     void note(String text) {
@@ -170,7 +187,7 @@ final class RunningJob {
     void elapse() {
         if (age() >= dueNanos) {
             dueNanos = NEVER;
-            head.give(new JobInput.Elapse(number, unwritten > 0 || age() - writtenNanos < READING_NANOS));
+            head.give(new JobInput.Elapse(number, !unwritten.isEmpty() || age() - writtenNanos < READING_NANOS));
         }
     }
 
@@ -179,6 +196,9 @@ final class RunningJob {
         for (World world : List.copyOf(worlds)) {
             if (isOpen()) {
                 world.look(age());
+            }
+            if (isOpen() && head.hosts.isStanding()) {
+                world.requireStarted(head.hosts.startTimeout());
             }
         }
         submission

@@ -111,14 +111,17 @@ public final class Server implements HostPool.Listener {
         closed.join();
     }
 
-    private static void accept(ServerSocketFile socket, HeadThread thread, Reader reader) throws IOException {
-        try {
-            while (true) {
+    private static void accept(ServerSocketFile socket, HeadThread thread, Reader reader) throws InterruptedException {
+        while (true) {
+            try {
                 SocketChannel client = socket.accept();
                 Background.start("client", () -> ClientSession.serve(client, thread, reader));
+            } catch (ClosedChannelException ending) {
+                return;
+            } catch (IOException e) {
+                log("cannot take a client: " + e.getMessage());
+                Thread.sleep(1_000);
             }
-        } catch (ClosedChannelException ending) {
-            // The jobs are ended next.
         }
     }
 

@@ -51,7 +51,7 @@ final class TreeFences {
         open.put(members, opening);
         var unused = opening.thenAcceptAsync(
                 fence -> {
-                    if (opening.equals(open.get(members))) {
+                    if (open.containsKey(members)) {
                         forWorlds(members, world -> world.fences.add(fence, members));
                     }
                 },

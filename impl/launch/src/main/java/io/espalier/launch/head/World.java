@@ -1,11 +1,17 @@
 package io.espalier.launch.head;
 
+import io.espalier.core.Ranks;
+import io.espalier.core.job.Cause;
 import io.espalier.core.job.JobInput;
+import io.espalier.launch.Durations;
 import io.espalier.launch.control.FromClient;
 import io.espalier.launch.control.Order;
 import io.espalier.launch.control.Reply;
 import io.espalier.launch.control.Report;
+import io.espalier.launch.control.Status;
 import io.espalier.launch.control.ToClient;
+import java.time.Duration;
+import java.util.BitSet;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -23,7 +29,8 @@ final class World {
 
     private final OutputWatch output;
     private final Set<Report> heardOnce = new HashSet<>();
-    private int starting;
+    private final BitSet starting = new BitSet();
+    private final long sinceNanos;
 
     World(RunningJob job, RankTable ranks, Order.Start order, Consumer<Reply> spawner) {
         this.number = order.info().number();
@@ -33,7 +40,10 @@ final class World {
         this.spawner = spawner;
         this.fences = new FenceWatch(number, ranks, job);
         this.output = new OutputWatch(ranks, job.submission.options().fenceWarning());
-        this.starting = order.info().seats().size();
+        this.sinceNanos = job.age();
+        for (int host : ranks.hostsOf(ranks.all())) {
+            starting.set(host);
+        }
     }
 
     void hear(int host, Report report) {
@@ -42,8 +52,11 @@ final class World {
                     new ToClient.Output(ranks.ordinal(), piece, new FromClient.Written(number, host, piece.weight())));
         } else if (report instanceof Report.OutputHeld held) {
             output.hear(held);
-        } else if (report instanceof Report.Started && --starting == 0) {
-            spawner.accept(new Reply.World(order.info()));
+        } else if (report instanceof Report.Started) {
+            starting.clear(host);
+            if (starting.isEmpty()) {
+                spawner.accept(new Reply.World(order.info()));
+            }
         } else if (report instanceof Report.Joined joined) {
             fences.joined(joined.rank());
             job.hear(ranks.first() + joined.rank(), JobInput.Event.JOIN, 0, "");
@@ -73,6 +86,17 @@ final class World {
             job.noteOnce(note.text());
         } else if (report instanceof Report.InputWanted) {
             job.tell(new ToClient.InputWanted());
+        }
+    }
+
+    /** Ends the job if a host has not started its ranks within the limit. */
+    void requireStarted(Duration limit) {
+        if (!starting.isEmpty() && Duration.ofNanos(job.age() - sinceNanos).compareTo(limit) >= 0) {
+            job.fail(
+                    Cause.Reason.TIMEOUT,
+                    Status.BROKEN,
+                    "the ranks on " + ranks.hosts().name(Ranks.of(starting.stream())) + " have not started within "
+                            + Durations.seconds(limit) + "; see serve's --start-timeout");
         }
     }
 

@@ -15,7 +15,6 @@ import io.espalier.placement.PlacementException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -33,7 +32,6 @@ final class WorldRequest {
     private final Order.Parent parent;
     private final Consumer<Reply> spawner;
     private final long sinceNanos;
-    private Optional<PendingPlacement> pending = Optional.empty();
     private Ranks awaited = Ranks.of();
 
     private WorldRequest(
@@ -76,30 +74,35 @@ final class WorldRequest {
     boolean advance() {
         if (!job.isOpen()) {
             return true;
+        } else if (!head.hosts.areUp(awaited) || head.hosts.isReplacing()) {
+            return false;
         }
         try {
-            if (pending.isEmpty()) {
-                pending = Optional.of(placer.apply(head.hosts.available(host -> head.supervisor.free(host))));
-                awaited = head.hosts.table.indicesOf(pending.orElseThrow().hosts());
-                head.hosts.start(awaited);
-                head.hosts
-                        .outdated(awaited, job.pmixRevision)
-                        .filter(host -> head.supervisor.free(host) == head.hosts.slots(host))
-                        .forEach(host -> head.hosts.replace(host, job.submission, job.pmixRevision, head));
-            }
-            if (!head.hosts.areUp(awaited)) {
+            // Anew after each wait, since other worlds may have taken slots meanwhile.
+            PendingPlacement pending = placer.apply(head.hosts.available(host -> head.supervisor.free(host)));
+            Ranks hosts = head.hosts.table.indicesOf(pending.hosts());
+            head.hosts.start(hosts);
+            head.hosts
+                    .outdated(hosts, job.pmixRevision)
+                    .filter(host -> head.supervisor.free(host) == head.hosts.slots(host))
+                    .forEach(host -> head.hosts.replace(host, job.submission, job.pmixRevision, head));
+            if (!head.hosts.areUp(hosts)) {
+                // A standing host that does not come back is left out.
+                awaited = head.hosts.isStanding() ? Ranks.of() : hosts;
                 return false;
             }
-            Placement placement = pending.orElseThrow().finish(head.hosts.hardware());
+            Placement placement = pending.finish(head.hosts.hardware());
             RankTable ranks = tableOf(placement);
+            if (!job.hasFilesFor(ranks)) {
+                return false;
+            }
             job.tables.add(ranks);
             // A policy may count other slots than cores, which is its user's choice where the daemons are the job's
             // own.
             boolean isForced = (!head.hosts.isStanding() && !parent.exists())
                     || job.submission.options().oversubscribe();
-            job.expect(ranks, () -> head.start(world(placement, ranks), isForced));
+            head.start(world(placement, ranks), isForced);
         } catch (PlacementException | IllegalArgumentException e) {
-            pending = Optional.empty();
             if (e instanceof PlacementException
                     && job.worlds.size() > 1
                     && job.age() - sinceNanos < PATIENCE.toNanos()) {

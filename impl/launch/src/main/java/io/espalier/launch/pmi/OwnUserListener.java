@@ -7,7 +7,6 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.StandardProtocolFamily;
 import java.net.StandardSocketOptions;
-import java.nio.channels.ClosedChannelException;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.util.ArrayList;
@@ -21,6 +20,7 @@ import java.util.concurrent.ConcurrentHashMap;
  */
 public final class OwnUserListener {
     private static final int BACKLOG = 4096;
+    private static final int PAUSE_MILLIS = 100;
 
     /** Asking the kernel is slow on a large host, so it is asked once for all that wait, up to this many. */
     private static final int BATCH = 128;
@@ -56,18 +56,25 @@ public final class OwnUserListener {
         }
     }
 
-    private void listen(String name, Handler handler) throws IOException {
-        try {
-            while (true) {
-                admit(waiting(), name, handler);
+    private void listen(String name, Handler handler) throws IOException, InterruptedException {
+        while (server.isOpen()) {
+            List<SocketChannel> clients = new ArrayList<>();
+            try {
+                accept(clients);
+                admit(clients, name, handler);
+            } catch (IOException | OutOfMemoryError closedOrExhausted) {
+                // These ranks fail, and their job with them. The daemon may have others.
+                for (SocketChannel client : clients) {
+                    served.remove(client);
+                    client.close();
+                }
+                Thread.sleep(server.isOpen() ? PAUSE_MILLIS : 0);
             }
-        } catch (ClosedChannelException closed) {
-            close();
         }
+        close();
     }
 
-    private List<SocketChannel> waiting() throws IOException {
-        List<SocketChannel> clients = new ArrayList<>();
+    private void accept(List<SocketChannel> clients) throws IOException {
         server.configureBlocking(true);
         for (SocketChannel client = server.accept(); client != null; ) {
             clients.add(client);
@@ -75,7 +82,6 @@ public final class OwnUserListener {
             server.configureBlocking(false);
             client = clients.size() < BATCH ? server.accept() : null;
         }
-        return clients;
     }
 
     private void admit(List<SocketChannel> clients, String name, Handler handler) throws IOException {

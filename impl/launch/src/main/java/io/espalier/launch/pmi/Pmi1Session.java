@@ -140,7 +140,7 @@ final class Pmi1Session {
         if (key.isEmpty() || key.length() > KEY_BYTES || value.length() > VALUE_BYTES) {
             reply("put_result rc=-1 msg=key_or_value_too_long_or_missing");
         } else {
-            puts.append(KeyStore.entry(key, value));
+            puts.append(puts.isEmpty() ? KeyStore.MARK : "").append(KeyStore.entry(key, value));
             reply("put_result rc=0");
         }
     }
@@ -160,8 +160,11 @@ final class Pmi1Session {
         byte[] brought = puts.toString().getBytes(ISO_8859_1);
         puts.setLength(0);
         job.daemon().await(rank, brought).ifPresent(result -> {
-            job.keys().add(result);
-            reply("barrier_out rc=0");
+            if (job.keys().add(result)) {
+                reply("barrier_out rc=0");
+            } else {
+                job.daemon().refuse(rank, "uses PMI-1, and other ranks of its world use PMIx");
+            }
         });
     }
 

@@ -8,6 +8,7 @@ import com.sun.jna.Pointer;
 import io.espalier.launch.control.Jobs;
 import io.espalier.launch.control.Records;
 import io.espalier.launch.control.Subset;
+import io.espalier.launch.pmi.KeyStore;
 import io.espalier.launch.pmi.RankServices;
 import io.espalier.node.Gathered;
 import java.io.ByteArrayOutputStream;
@@ -163,6 +164,13 @@ final class Collectives {
                 .<Ending>thenApply(result -> result.isPresent()
                         ? new Ending(Layouts.SUCCESS, pieces(result.orElseThrow()))
                         : new Ending(Layouts.TIMEOUT, List.of()))
+                .<Ending>thenApply(ending -> {
+                    if (ending.pieces().stream().noneMatch(piece -> KeyStore.isMarked(piece))) {
+                        return ending;
+                    }
+                    services.orElseThrow().note("some ranks of the world use PMIx, and others PMI-1");
+                    return failed;
+                })
                 .exceptionally(problem -> failed);
     }
 

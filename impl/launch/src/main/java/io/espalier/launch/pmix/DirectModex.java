@@ -124,7 +124,11 @@ final class DirectModex {
         Asker asker = serving.remove(context);
         if (asker != null) {
             ByteBuffer bytes = ByteBuffer.wrap(Layouts.bytes(data, length));
-            send(asker.daemon(), new Message.Answer(asker.number(), status, bytes));
+            try {
+                send(asker.daemon(), new Message.Answer(asker.number(), status, bytes));
+            } catch (IllegalArgumentException tooLarge) {
+                send(asker.daemon(), bare(asker.number(), Layouts.BAD_PARAMETER));
+            }
         }
     }
 

@@ -157,4 +157,17 @@ class Pmi1SessionTest {
         assertThat(told).singleElement().asString().contains("'hostfile' is not served");
         assertThat(asked).isEmpty();
     }
+
+    @Test
+    void dataThatAnotherRankHasBroughtByPmixEndsTheJob() {
+        InMemoryNetwork network = new InMemoryNetwork();
+        try (Node node = Node.builder(0, 2).network(network).start();
+                Node other = Node.builder(1, 2).network(network).start()) {
+            var entered = other.allgather(new byte[] {1, 2, 3}, Duration.ofMinutes(1));
+            session(ProcessMap.of(0, 1), Optional.of(node)).serve("cmd=barrier_in");
+            entered.join();
+            assertThat(told).containsExactly("uses PMI-1, and other ranks of its world use PMIx");
+            assertThat(replies).isEmpty();
+        }
+    }
 }

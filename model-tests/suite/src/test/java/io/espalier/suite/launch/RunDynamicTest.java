@@ -80,7 +80,7 @@ class RunDynamicTest {
     @Test
     void jobsOfDifferentLibrariesShareStandingDaemonsAndConnectToEachOther() throws IOException {
         try (TestCluster cluster = TestCluster.open(folder, Prerequisite.OPEN_MPI, Prerequisite.OPEN_MPI_5)) {
-            StandingTree tree = new StandingTree(cluster, "-H node1:1,node2:1,node3:1");
+            StandingTree tree = new StandingTree(cluster, "-H node1:1,node2:2");
             Mpi.OPEN_MPI_4.build(cluster, "connect");
             Job accepting = tree.run("-H node1 ./connect accept");
             tree.run("-H node2 ./connect connect").prints("ok connect");

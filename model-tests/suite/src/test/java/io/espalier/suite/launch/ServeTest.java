@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -27,6 +28,12 @@ class ServeTest {
             StandingTree tree = new StandingTree(cluster, "-H node1:2,node2:2,head:1");
             eachJobHasItsOwnDirectoryVariablesKeysAndInput(cluster);
             badInputIsRefused(cluster, tree);
+            // Each fits only if it is placed after the other has taken its slots.
+            cluster.rank("touch \"$1.$ESPALIER_RANK\"; await x.0 y.0");
+            Stream.of("x", "y")
+                    .map(name -> tree.run("-n 2 --output-filename " + name + " ./rank " + name))
+                    .toList()
+                    .forEach(Job::prints);
 
             cluster.rank("cd \"$1\"; trap 'echo USR1' USR1; report; until [[ -e go ]]; do sleep 0.05; done; echo done");
             cluster.sh("mkdir a b c d");
@@ -45,6 +52,10 @@ class ServeTest {
             cluster.sh("while kill -0 $(<b/pid.0) || kill -0 $(<c/pid.0); do sleep 0.05; done 2>/dev/null");
             tree.server.awaitErr("node2 is back");
             tree.run("-H node1,node2:2 hostname").prints("node1", "node2", "node2");
+
+            cluster.sh("on node2 'rm -r $TMPDIR/espalier-*'");
+            tree.run("-H node2 true").failsWith(125, "has been removed");
+            tree.server.awaitErr("(?s)has been removed.*node2 is back");
 
             survivor.signal("TSTP");
             cluster.sh("until grep -q '^State:.T' /proc/$(<a/pid.0)/status; do sleep 0.05; done");
