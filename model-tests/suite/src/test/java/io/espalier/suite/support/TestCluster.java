@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.espalier.cli.Main;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -11,6 +12,8 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -20,6 +23,8 @@ import java.util.stream.Stream;
 public final class TestCluster implements AutoCloseable {
     private static final Path RESOURCES = Checkout.ROOT.resolve("model-tests/suite/src/test/resources/run");
     private static final int NOT_ALLOWED = 77;
+
+    private static final String ESPALIER = espalierCommand();
 
     private final Path folder;
     private final Process process;
@@ -39,14 +44,32 @@ public final class TestCluster implements AutoCloseable {
         }
     }
 
+    /**
+     * The command's own script, with this build's classes. Where the build has packaged them, it takes the distribution's
+     * jars as users do, since their class-data archives halve each JVM's start.
+     */
+    private static String espalierCommand() {
+        String jar = "" + Main.class.getProtectionDomain().getCodeSource().getLocation();
+        Matcher packaged =
+                Pattern.compile("/cli/target/espalier-cli-([^/]+)[.]jar$").matcher(jar);
+        boolean isPackaged = packaged.find();
+        String classPath = isPackaged
+                ? Checkout.ROOT.resolve("cli/target/espalier-" + packaged.group(1) + "/lib") + "/*"
+                : Checkout.CLASS_PATH;
+        String command =
+                "source " + quote(List.of("" + Checkout.ROOT.resolve("cli/src/distribution/lib/java.bash"), classPath));
+        if (isPackaged && System.getProperty("os.name").equals("Linux")) {
+            // The first job makes the archives, which no test's job is to wait for.
+            Checkout.run(List.of("bash", "-c", command + " run -n 1 true"));
+        }
+        return command;
+    }
+
     public static TestCluster open(Path folder, Prerequisite... needs) throws IOException {
         Prerequisite.HOSTS.check();
         Stream.of(needs).forEach(Prerequisite::check);
         Path bin = Files.createDirectory(folder.resolve("bin"));
-        // The command's own script, with this build's classes.
-        String espalier =
-                quote(List.of("" + Checkout.ROOT.resolve("cli/src/distribution/lib/java.bash"), Checkout.CLASS_PATH));
-        writeProgram(bin.resolve("espalier"), "#!/bin/bash\nsource " + espalier + " \"$@\"\n");
+        writeProgram(bin.resolve("espalier"), "#!/bin/bash\n" + ESPALIER + " \"$@\"\n");
 
         List<String> command = new ArrayList<>(List.of("" + RESOURCES.resolve("test-cluster")));
         if (List.of(needs).contains(Prerequisite.SSHD)) {
