@@ -81,7 +81,7 @@ while read -r order session; do
       starters="${starters%%"|$session|"*}|${starters#*"|$session|"}"
       starters=${starters%|}
       ;;
-    rank) ranks="$ranks|$session" ;;
+    rank) ranks="$ranks|$session" marked=yes ;;
     starter) starters="$starters|$session" ;;
     stop)
       stop_ranks

@@ -30,6 +30,9 @@ class DistributionIT {
     private static Path home;
     private static Path link;
 
+    /** As unpacked, before a job has added its class-data archives. */
+    private static List<String> shipped;
+
     @BeforeAll
     static void unpack() throws IOException, XPathExpressionException {
         built = Checkout.ROOT.resolve("cli/target/espalier-" + Checkout.version());
@@ -37,6 +40,7 @@ class DistributionIT {
         Ran tar = Checkout.run(List.of("tar", "-xzf", built + ".tar.gz", "-C", parent.toString()));
         assertThat(tar.status()).as(tar.err()).isZero();
         home = parent.resolve(built.getFileName());
+        shipped = List.copyOf(files(home));
         Path relative =
                 Files.createSymbolicLink(folder.resolve("a link"), folder.relativize(home.resolve("bin/espalier")));
         link = Files.createSymbolicLink(
@@ -45,7 +49,7 @@ class DistributionIT {
 
     @Test
     void theFolderAndTheArchiveHoldTheProgramAndItsDocs() throws IOException {
-        assertThat(files(home))
+        assertThat(shipped)
                 .contains("bin/espalier", "lib/espalier-node.jar", "LICENSE", "README.md", "docs/commands.md")
                 .noneMatch(file -> file.matches("lib/.*(junit|jqwik|assertj).*"))
                 .isSubsetOf(files(built));
